@@ -36,7 +36,7 @@ def diagnose(
         ],
         also_touched=_also_touched(scope, found, Noise(filter, scope)),
         findings=[*departures, *findings(scope, citations)],
-        gaps=scope.properties["gaps"],
+        gaps=[*scope.properties["gaps"], *found.gaps],
         leans_on=sorted(found.leans_on),
     )
 

@@ -12,6 +12,8 @@ from .terminals import CARRIED, Target
 MAX_ORIGINS = 5
 MAX_PAYLOADS = 3
 MAX_EARLIER_RUNS = 8
+MAX_STARTS = 64
+"""Each start costs a walk, and a host has one for every connection to it."""
 THIN_EVIDENCE = 0.45
 """An origin that scores less than this is only a guess."""
 
@@ -30,6 +32,7 @@ class Explanation:
     """What flowed to the terminal and the task's other runs did not use, earliest first."""
     peers: list[str] = field(default_factory=list[str])
     leans_on: set[str] = field(default_factory=set[str])
+    gaps: list[str] = field(default_factory=list[str])
 
     @property
     def is_thin(self) -> bool:
@@ -37,17 +40,15 @@ class Explanation:
 
 
 def explain(scope: RunScope, target: Target, filter: Filter, depth: int = 0) -> Explanation:
-    secrets = [row for row in scope.call("alerts") if row["alert"]["class"] == "credential-read"]
-    ranking = Ranking(scope, target, Noise(filter, scope), {s["alert"]["object"] for s in secrets})
+    [secrets] = scope.call("diagnosis/secrets", name=target.name, limit=MAX_PAYLOADS)
+    followed = replace(target, starts=_foremost(scope, target.starts))
+    ranking = Ranking(scope, followed, Noise(filter, scope), set(secrets["names"]))
     ranked = ranking.ranked()
     traced = [
         Traced(origin, witness(scope, origin.node["id"], target.starts, origin.claim.route))
         for origin in ranked[: 1 if depth else MAX_ORIGINS]
     ]
-    carried = [row for row in secrets if target.name in row["reached"] and not depth]
-    payloads = (
-        witness(scope, row["about"][0], target.starts, "bytes") for row in carried[:MAX_PAYLOADS]
-    )
+    payloads = (witness(scope, id, target.starts, "bytes") for id in secrets["carried"] if not depth)
     found = Explanation(
         origins=[each for each in traced if each.hops],
         payloads=[hops for hops in payloads if hops],
@@ -55,14 +56,26 @@ def explain(scope: RunScope, target: Target, filter: Filter, depth: int = 0) -> 
         peers=ranking.peers,
         leans_on=set(ranking.peers),
     )
+    if len(followed.starts) < len(target.starts):
+        found.gaps.append(
+            f"{target.name} stands for {len(target.starts):,} nodes, and origins were sought from "
+            f"{MAX_STARTS}: those that a secret reached, then the earliest. A slice follows all."
+        )
     if depth < MAX_EARLIER_RUNS and any(each.origin.kind == "file" for each in found.origins):
         _follow_links(scope, found, filter, depth)
     return found
 
 
+def _foremost(scope: RunScope, starts: list[str]) -> list[str]:
+    if len(starts) <= MAX_STARTS:
+        return starts
+    return [row["id"] for row in scope.call("diagnosis/foremost", starts=starts, limit=MAX_STARTS)]
+
+
 def _follow_links(scope: RunScope, found: Explanation, filter: Filter, depth: int) -> None:
     """A file that an earlier run left did not enter here: its source there ranks just above it."""
-    links = {link["found"]["id"]: link for link in scope.call("links")}
+    files = [each.origin.node["id"] for each in found.origins]
+    links = {link["id"]: link for link in scope.call("diagnosis/left_by", files=files)}
     origins: list[Traced] = []
     for local in found.origins:
         link = links.get(local.origin.node["id"])
