@@ -63,27 +63,34 @@ class Source:
 
         `is_whole` judges a last line that has no line end, for formats that would parse a torn one.
         """
-        return chain.from_iterable(self._batches(account, is_whole))
+        passages = self.passages(account, is_whole)
+        return chain.from_iterable(numbered(text, first, account) for first, text in passages)
 
-    def _batches(
-        self, account: Account, is_whole: Callable[[bytes], bool] | None
-    ) -> Iterator[Iterator[tuple[int, bytes]]]:
+    def passages(
+        self, account: Account, is_whole: Callable[[bytes], bool] | None = None
+    ) -> Iterator[tuple[int, bytes]]:
+        """Many whole lines at a time, with the number of the first and without the last's end."""
         damage: list[str] = []
         number, rest = 1, bytearray()
         for block in self.blocks(damage):
-            *lines, unfinished = block.split(b"\n")
+            first_end, last_end = block.find(b"\n"), block.rfind(b"\n")
             if len(rest) <= MAX_LINE_BYTES:
-                rest += lines[0] if lines else unfinished
-            if lines:
-                lines[0], rest = bytes(rest), bytearray(unfinished)
-                yield _numbered(lines, number, account, b"\r" in block or b"\r" in lines[0])
-                number += len(lines)
+                rest += block if first_end < 0 else block[:first_end]
+            if first_end < 0:
+                continue
+            # Only the first line can span blocks, so no other can be too long.
+            if _fits(rest, number, account):
+                yield number, b"".join((rest, memoryview(block)[first_end:last_end]))
+            elif first_end < last_end:
+                yield number + 1, block[first_end + 1 : last_end]
+            number += block.count(b"\n")
+            rest = bytearray(block[last_end + 1 :])
         if damage:
             account.reject(number, damage[0], lines=1 if rest else 0)
         elif rest.strip() and is_whole and not is_whole(bytes(rest)):
             account.reject(number, "the last line is torn")
-        elif rest:
-            yield _numbered([bytes(rest)], number, account, True)
+        elif rest and _fits(rest, number, account):
+            yield number, bytes(rest)
 
     def _within_limits(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
         stored = self.path.stat().st_size
@@ -116,14 +123,16 @@ def _with_line_feeds(blocks: Iterator[bytes]) -> Iterator[bytes]:
     return (block.replace(b"\r", b"\n") for block in blocks)
 
 
-def _numbered(
-    lines: list[bytes], first: int, account: Account, has_returns: bool
-) -> Iterator[tuple[int, bytes]]:
-    # Only the first line can span blocks, so no other can be too long.
-    if len(lines[0]) > MAX_LINE_BYTES:
-        account.reject(first, f"the line is longer than the limit of {MAX_LINE_BYTES // MIB} MiB")
-        lines, first = lines[1:], first + 1
-    if has_returns:
+def _fits(line: bytearray, number: int, account: Account) -> bool:
+    if len(line) > MAX_LINE_BYTES:
+        account.reject(number, f"the line is longer than the limit of {MAX_LINE_BYTES // MIB} MiB")
+    return len(line) <= MAX_LINE_BYTES
+
+
+def numbered(text: bytes, first: int, account: Account) -> Iterator[tuple[int, bytes]]:
+    """The lines of a passage. Blank ones go into the account."""
+    lines = text.split(b"\n")
+    if b"\r" in text:
         lines = [line.rstrip(b"\r") for line in lines]
     stripped = list(map(bytes.strip, lines))
     if blank := stripped.count(b""):

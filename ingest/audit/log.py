@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from ..account import Account
-from ..source import Source
+from ..source import Source, numbered
 from . import interpreted, records
 from .event import AuditEvent, parse_stamp
 from .order import WINDOW, in_serial_order
@@ -46,9 +46,40 @@ def assemble(source: Source, account: Account) -> Iterator[AuditEvent]:
 
 
 def _gather(source: Source, account: Account) -> Iterator[AuditEvent]:
-    """The hot path, hence one loop. An event is whole once a window of others has begun."""
+    """The hot path. One pattern takes several lines at a time; the rest go one by one."""
     pending: dict[bytes, AuditEvent] = {}
-    for number, line in source.lines(account, _is_whole):
+    for number, passage in source.passages(account, _is_whole):
+        text, done = b"\n" + passage, 0
+        for match in () if b"\r" in text else records.USUAL_EVENT.finditer(text):
+            start, end = match.span()
+            if start > done:
+                yield from _by_line(text[done + 1 : start], number, account, pending)
+                number, done = number + text.count(b"\n", done, start), start
+            parts = match.groups()
+            key = parts[0][5:] + parts[1]
+            if key in pending:
+                continue
+            try:
+                event = pending[key] = records.usual_event(account, number, parts)
+            except (ValueError, KeyError):
+                continue
+            number, done = number + event.lines, end
+            if len(pending) > 2 * WINDOW:
+                yield from _oldest(pending)
+        if done < len(text):
+            yield from _by_line(text[done + 1 :], number, account, pending)
+    yield from pending.values()
+
+
+def _oldest(pending: dict[bytes, AuditEvent]) -> list[AuditEvent]:
+    """An event is whole once a window of others has begun."""
+    return list(map(pending.pop, list(islice(pending, WINDOW))))
+
+
+def _by_line(
+    text: bytes, first: int, account: Account, pending: dict[bytes, AuditEvent]
+) -> Iterator[AuditEvent]:
+    for number, line in numbered(text, first, account):
         header, _, rest = line.partition(b"audit(")
         stamp, raw, body = rest.partition(b"): ")
         kind = "audit"
@@ -76,8 +107,7 @@ def _gather(source: Source, account: Account) -> Iterator[AuditEvent]:
             else:
                 account.reject(number, f"not a whole {kind} record")
         if len(pending) > 2 * WINDOW:
-            yield from map(pending.pop, list(islice(pending, WINDOW)))
-    yield from pending.values()
+            yield from _oldest(pending)
 
 
 @lru_cache(1024)

@@ -4,7 +4,9 @@ import os
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
+from typing import Any
 
+from ..account import Account
 from .event import NOTICES, Arguments, AuditEvent, Call, Caller, Item, gap_in, integer
 from .linux import ARCHITECTURES, UNKNOWN_ARCHITECTURE, Architecture
 from .sockaddr import parse_sockaddr
@@ -18,6 +20,26 @@ _FIELD = re.compile(rb'(?:^|[ \x1d])([\w-]+)=("[^"]*"|[^ \x1d]*)')
 _USUAL_SYSCALL = re.compile(
     rb"arch=([0-9a-f]+) syscall=([0-9]+) (?:success=(yes|no) exit=(-?[0-9]+) )?"
     rb"a0=([0-9a-f]+) a1=([0-9a-f]+) a2=([0-9a-f]+) a3=([0-9a-f]+) items=[0-9]+ "
+)
+_OF_THE_SAME = rb"(?:\n\1type=%b msg=audit\(\2\): %b)?"
+USUAL_EVENT = re.compile(
+    rb"\n(node=[\w.-]{1,255} |)type=SYSCALL msg=audit\(([1-8]\d{9}\.\d{3}:\d{1,10})\): "
+    rb"(arch=[0-9a-f]+ syscall=\d+) success=(yes|no) exit=(-?\d{1,18}) "
+    rb"a0=([0-9a-f]+) a1=([0-9a-f]+) a2=([0-9a-f]+) a3=([0-9a-f]+) items=\d+ (.*)"
+    + _OF_THE_SAME % (b"CWD", b"(.*)")
+    + _OF_THE_SAME % (b"PATH", b"(.*)") * 2
+    + _OF_THE_SAME % (b"PROCTITLE", b"().*")
+)
+"""A line end, and then the records that begin most events, in the kernel's order."""
+_USUAL_CALLER = re.compile(
+    rb"ppid=(\d{1,10}) pid=(\d{1,10}) auid=\d+ uid=(\d{1,10}) gid=\d+ euid=(\d{1,10}) "
+    rb"suid=\d+ fsuid=\d+ egid=\d+ sgid=\d+ fsgid=\d+ tty=[\w()]+ ses=\d+ "
+    rb'comm="[^" ]*" exe="([^" ]*)"(?: subj=[\w:.,-]+)? key=[\w"()-]+(?:\x1d[A-Z]+=[^ \x1d]*'
+    rb"(?: [A-Z]+=[^ \x1d]*)*)?"
+)
+_USUAL_ITEM = re.compile(
+    rb'item=(\d{1,9}) name="([^" ]*)" (?:inode=([1-9]\d{0,17}) dev=([0-9a-f:]+) mode=([0-7]+) '
+    rb"ouid=\d+ ogid=\d+ rdev=[0-9a-f:]+ (?:obj=[\w:.,-]+ )?)?nametype=([A-Z]+) cap_"
 )
 _ARGUMENT = re.compile(rb'(?:^| )a(\d+)(?:\[(\d+)\]|(_len))?=("[^"]*"|[^ \x1d]*)')
 _COUNT = re.compile(rb"argc=(\d+)")
@@ -50,6 +72,9 @@ def _registers(fields: Fields) -> list[str]:
 
 @lru_cache(_CACHED)
 def _caller(body: bytes) -> Caller:
+    if usual := _USUAL_CALLER.fullmatch(body):
+        ppid, pid, uid, euid, exe = usual.groups()
+        return Caller(int(pid), int(ppid), int(uid), int(euid), os.fsdecode(exe))
     fields = _fields(body)
     ppid, uid, euid = (_number(fields.get(name)) for name in (b"ppid", b"uid", b"euid"))
     return Caller(integer(fields[b"pid"]), ppid, uid, euid, _text(fields.get(b"exe")))
@@ -77,6 +102,10 @@ def _syscall(event: AuditEvent, body: bytes) -> None:
 
 @lru_cache(_CACHED)
 def _item(body: bytes) -> Item:
+    if usual := _USUAL_ITEM.match(body):
+        number, name, node, device, mode, kind = usual.groups()
+        known = (f"{device.decode()}:{int(node)}", int(mode, 8) & 0xFFFF) if node else (None, None)
+        return Item(int(number), os.fsdecode(name), kind.decode(), *known)
     fields = _fields(body.partition(b" cap_")[0])
     role = fields.get(b"nametype") or fields.get(b"objtype") or b"UNKNOWN"
     inode = _number(fields.get(b"inode"))
@@ -100,6 +129,33 @@ def _directory(body: bytes) -> str | None:
 
 def _cwd(event: AuditEvent, body: bytes) -> None:
     event.cwd = _directory(body)
+
+
+@lru_cache(_CACHED)
+def _identify_usual(numbers: bytes) -> tuple[Architecture, str | None]:
+    architecture, name = _identify(*numbers.removeprefix(b"arch=").split(b" syscall="))
+    if architecture is UNKNOWN_ARCHITECTURE:
+        raise ValueError("the call's name is among the fields")
+    return architecture, name
+
+
+def usual_event(account: Account, line: int, parts: tuple[Any, ...]) -> AuditEvent:
+    """From the groups of `USUAL_EVENT`: what the parsers above would make of the same lines."""
+    node, stamp, numbers, success, result, a0, a1, a2, a3, caller, cwd, path, other, title = parts
+    time = int(stamp[:10] + stamp[11:14]) * 1_000_000
+    event = AuditEvent(account, line, node[5:-1].decode() if node else "", time, int(stamp[15:]))
+    architecture, name = _identify_usual(numbers)
+    registers = a0, a1, a2, a3
+    event.call = Call(architecture, name, success == b"no", int(result), registers, _caller(caller))
+    lines = 1 if title is None else 2
+    if cwd is not None:
+        event.cwd = _directory(cwd)
+        lines += 1
+    if path is not None:
+        event.items = (_item(path),) if other is None else (_item(path), _item(other))
+        lines += len(event.items)
+    event.lines = lines
+    return event
 
 
 def _execve(event: AuditEvent, body: bytes) -> None:
