@@ -6,7 +6,7 @@ CALL (run) {
   MATCH (run)-[has:HAS_SKILL]->(skill) WHERE size(has.files) > 0
   WITH run, collect({name: skill.name, files: has.files}) AS skills
   WITH skills, COLLECT {
-    MATCH (run)-[:CONTAINS]->(file:File)
+    MATCH (file:File {run: run.id} WHERE file.seq >= 0)
     WHERE file.skill IS NOT NULL
       AND EXISTS { (file)<-[act:READ|WROTE|EXECUTED {role: 'tool'}]-() WHERE act.error IS NULL }
     RETURN [file.skill, file.skill_file]

@@ -13,20 +13,23 @@ import shutil
 import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from pydantic import BaseModel, Field, ValidationError
 
 from ..ingest.errors import EnvironmentFault
-from ..ingest.manifest import Manifest
-from ..ingest.recording import Recording
-from ..ingest.source import Source
 from .annotations import Annotations
 from .format import FORMAT, check_format
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
+
+    # Imported late, as every command opens the store and few read a log.
+    from ..ingest.manifest import Manifest
+    from ..ingest.recording import Recording
+    from ..ingest.source import Source
 
 RECORD = "record.json"
 BLOCK_BYTES = 1 << 20
@@ -66,7 +69,9 @@ class Record(BaseModel):
         listing = [[file.name, file.sha256, file.log] for file in self.files]
         return hashlib.sha256(json.dumps([listing, self.manifest]).encode()).hexdigest()
 
-    def declared(self) -> Manifest:
+    def declared(self) -> "Manifest":
+        from ..ingest.manifest import Manifest
+
         return Manifest.model_validate(json.loads(self.manifest))
 
 
@@ -92,10 +97,14 @@ class EvidenceStore:
         found = (read_record(path) for path in sorted(self.root.glob(f"*/{RECORD}")))
         return (record for record in found if record)
 
-    def source(self, run: str, file: KeptFile) -> Source:
+    def source(self, run: str, file: KeptFile) -> "Source":
+        from ..ingest.source import Source
+
         return Source(self.folder(run) / file.blob, file.name)
 
-    def recording(self, record: Record) -> Recording:
+    def recording(self, record: Record) -> "Recording":
+        from ..ingest.recording import Recording
+
         logs = [self.source(record.run, file) for file in record.files if file.log]
         for log in logs:
             if not log.path.is_file():
@@ -125,26 +134,27 @@ class EvidenceStore:
             finally:
                 self._tidy(run)
 
-    def keep(self, run: str, source: Source, *, log: bool) -> KeptFile:
+    def keep(self, run: str, source: "Source", *, log: bool) -> KeptFile:
         """Copies a file in. It counts only once a committed record names it."""
-        import zstandard
+        from . import frames
 
         folder = self.folder(run)
         folder.mkdir(exist_ok=True)
-        sha256, size = hashlib.sha256(), 0
+        sha256 = hashlib.sha256()
         with source.path.open("rb") as given, _replacing(folder) as (copy, name_it):
-            block = given.read(BLOCK_BYTES)
-            packer = (
-                None if block.startswith(_COMPRESSED) else zstandard.ZstdCompressor(1).compressobj()
-            )
-            while block:
-                sha256.update(block)
-                size += len(block)
-                copy.write(packer.compress(block) if packer else block)
-                block = given.read(BLOCK_BYTES)
-            copy.write(packer.flush() if packer else b"")
+            first, size = given.read(BLOCK_BYTES), 0
+
+            def blocks() -> Iterator[bytes]:
+                nonlocal size
+                for block in chain([first], iter(lambda: given.read(BLOCK_BYTES), b"")):
+                    sha256.update(block)
+                    size += len(block)
+                    yield block
+
+            packed = not first.startswith(_COMPRESSED)
+            copy.writelines(frames.packed(blocks()) if packed else blocks())
             kept = KeptFile(
-                name=source.name, sha256=sha256.hexdigest(), size=size, log=log, packed=bool(packer)
+                name=source.name, sha256=sha256.hexdigest(), size=size, log=log, packed=packed
             )
             name_it(kept.blob)
         return kept
@@ -154,7 +164,8 @@ class EvidenceStore:
         import zstandard
 
         with (self.folder(run) / file.blob).open("rb") as blob:
-            stream = zstandard.ZstdDecompressor().stream_reader(blob) if file.packed else blob
+            unpacker = zstandard.ZstdDecompressor()
+            stream = unpacker.stream_reader(blob, read_across_frames=True) if file.packed else blob
             yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
 
     def commit(self, record: Record) -> None:

@@ -1,11 +1,14 @@
 """Fetches the raw lines that an answer cites."""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 from ..ingest.errors import InputError
 from ..ingest.source import Source
+from . import frames
 from .masking import Masker
 
 MAX_QUOTE = 4000
@@ -22,7 +25,7 @@ def quote(source: Source, lines: Iterable[int], masker: Masker) -> dict[int, str
     """The text at each line. Packets have none, and nor has evidence that is out of reach."""
     try:
         found = _quote(source, tuple(sorted(set(lines))))
-    except InputError:
+    except (InputError, OSError):
         return {}
     return {line: shown(raw, masker) for line, raw in found.items()}
 
@@ -43,20 +46,42 @@ def _quote(source: Source, wanted: tuple[int, ...]) -> dict[int, bytes]:
 
 def _lines(source: Source, needed: list[int]) -> dict[int, bytes]:
     found: dict[int, bytes] = {}
-    number, at = 1, 0
-    for block in source.blocks():
-        if at == len(needed) or (number == 1 and not found and _PACKET_MAGIC.match(block)):
-            break
-        last = number + block.count(b"\n")
-        if needed[at] <= last:
-            lines = block.split(b"\n")
-            for line in needed[at:]:
-                if line > last:
-                    break
-                found[line] = (found.get(line, b"") + lines[line - number])[:MAX_READ]
-                at += line < last  # The block's last line goes on in the next block.
-        number = last
+    for first, block in _blocks(source, needed):
+        lines = block.split(b"\n")
+        # A block's last line goes on in the next block.
+        for line in _within(needed, first, first + len(lines) - 1):
+            found[line] = (found.get(line, b"") + lines[line - first])[:MAX_READ]
     return found
+
+
+def _within(needed: list[int], first: int, last: int) -> list[int]:
+    return needed[bisect_left(needed, first) : bisect_right(needed, last)]
+
+
+def _blocks(source: Source, needed: list[int]) -> Iterator[tuple[int, bytes]]:
+    """Those that hold a needed line, each with the number of its first line."""
+    blocks = source.blocks()
+    head = next(blocks, b"")
+    if not needed or _PACKET_MAGIC.match(head):
+        return
+    with source.path.open("rb") as file:
+        index = frames.index(file) if source.path.suffix == ".zst" else []
+        start = frames.unpack(file, index[0]) if index else None
+        # The index counts the lines as they were given, so it is of no use if they are recoded.
+        if start and head.startswith(start):
+            for frame in (each for each in index if _within(needed, each.first, each.last)):
+                if (block := frames.unpack(file, frame)) is None:
+                    return
+                yield frame.first, block
+            return
+    first = 1
+    for block in chain([head], blocks):
+        last = first + block.count(b"\n")
+        if _within(needed, first, last):
+            yield first, block
+        if last > needed[-1]:
+            return
+        first = last
 
 
 def _with_its_records(found: dict[int, bytes], line: int) -> bytes:

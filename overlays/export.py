@@ -30,14 +30,22 @@ def export(
 
 
 def export_pieces(
-    store: Store, run: str, format: Format, name: str | None = None, *, forward: bool = False
+    store: Store,
+    run: str,
+    format: Format,
+    name: str | None = None,
+    *,
+    forward: bool = False,
+    timeout: float | None = None,
 ) -> Iterator[str]:
     """The same document in pieces. Bad arguments fail before the first is asked for."""
     if format not in get_args(Format):
         raise InputError(f"{format!r} is no format; there are {', '.join(get_args(Format))}")
     if forward and name is None:
         raise InputError("a forward slice needs a name to start from")
-    part = None if name is None else _sliced(store, store.slice(run, name, forward=forward))
+    part = None
+    if name is not None:
+        part = _sliced(store, store.slice(run, name, forward=forward, timeout=timeout))
     if format == "jsonl":
         record = _record(store, run)
         events = read_run(store.evidence, record).events()

@@ -8,22 +8,22 @@ from .noise import Noise
 from .scope import RunScope
 
 
-def find(scope: RunScope, name: str) -> list[Row]:
-    """The nodes called `name`. A path may also start at the workspace, or at `~`."""
+def find(scope: RunScope, name: str, procedure: str = "named") -> list[Row]:
+    """The procedure's rows for `name`. A path may also start at the workspace, or at `~`."""
     manifest, given = scope.manifest, storable(name)
     spellings = [given, given.lower(), given.rstrip("/")[:MAX_NAME]]
     if given.startswith("~/") and manifest.agent.home:
         spellings.append(manifest.agent.home.rstrip("/") + given[1:])
     spellings += [folder + given.removeprefix("./") for folder in scope.workspace]
     for spelling in dict.fromkeys(spellings):
-        if rows := scope.call("named", name=spelling):
+        if rows := scope.call(procedure, name=spelling):
             return [row | {"spelling": spelling} for row in rows]
     raise scope.unknown_name(name)
 
 
 def slice_of(scope: RunScope, name: str, noise: Noise, *, forward: bool = False) -> Slice:
-    name = find(scope, name)[0]["spelling"]
-    rows = scope.call("slice_forward" if forward else "slice_backward", name=name)
+    rows = find(scope, name, "slice_forward" if forward else "slice_backward")
+    name = rows[0]["spelling"]
     nodes = [
         Node(**node_fields(row["node"]), routine=_is_routine(row["node"], noise)) for row in rows
     ]

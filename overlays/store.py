@@ -14,6 +14,7 @@ from ..graph.format import prepare
 from ..graph.home import home
 from ..graph.procedures import Row, call
 from .answers import Alerts, Comparison, Diagnosis, Ingested, Runs, RunSummary, Slice, Star, moment
+from .time_limit import TimeLimit
 
 if TYPE_CHECKING:
     from ..ingest.recording import Recording
@@ -75,7 +76,13 @@ class Store:
         for name in ("settings", "_loading"):
             vars(self).pop(name, None)
 
-    def ask(self, run: str, question: "Callable[[RunScope, Citations], T]") -> T:
+    def ask(
+        self,
+        run: str,
+        question: "Callable[[RunScope, Citations], T]",
+        *,
+        limit: TimeLimit | None = None,
+    ) -> T:
         """Answers a question about one run in one transaction, and quotes what it cited."""
         from .citations import Citations
         from .scope import RunScope
@@ -87,7 +94,7 @@ class Store:
             citations.quote()
             return answer
 
-        return self.database.read(work)
+        return limit.read(self.database, work) if limit else self.database.read(work)
 
     def ingest(
         self,
@@ -156,20 +163,28 @@ class Store:
 
         return self.ask(run, alerts)
 
-    def slice(self, run: str, name: str, *, forward: bool = False) -> Slice:
+    def slice(
+        self, run: str, name: str, *, forward: bool = False, timeout: float | None = None
+    ) -> Slice:
         """All that can have flowed to `name`, or with `forward` from it."""
         from .noise import Noise
         from .slices import slice_of
 
         filter = self.settings.filter
-        return self.ask(run, lambda s, _: slice_of(s, name, Noise(filter, s), forward=forward))
+        limit = TimeLimit(timeout, "the slice", "`spoor slice` has no limit.")
+        return self.ask(
+            run, lambda s, _: slice_of(s, name, Noise(filter, s), forward=forward), limit=limit
+        )
 
-    def diagnose(self, run: str, terminal: str | None = None) -> Diagnosis:
+    def diagnose(
+        self, run: str, terminal: str | None = None, *, timeout: float | None = None
+    ) -> Diagnosis:
         """What went wrong and where it came from; or, given a `terminal`, where that came from."""
         from .diagnosis.diagnose import diagnose
 
         filter = self.settings.filter
-        return self.ask(run, lambda scope, cited: diagnose(scope, cited, filter, terminal))
+        limit = TimeLimit(timeout, "the diagnosis", "`spoor diagnose` has no limit.")
+        return self.ask(run, lambda s, cited: diagnose(s, cited, filter, terminal), limit=limit)
 
     def compare(self, runs: Iterable[str] = (), *, task: str | None = None) -> Comparison:
         """Compares these runs, together with all runs of `task`."""

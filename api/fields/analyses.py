@@ -1,13 +1,22 @@
 """Stars, alerts, findings, slices, diagnoses and comparisons."""
 
-from ...overlays import answers
+from typing import Annotated
+
+import strawberry
+
+from ...overlays import answers, comparison_excerpt
 from ...overlays.browsing.paging import DEFAULT_PAGE, Page, Window, page_of
 from ...overlays.browsing.runs import Run
 from ...overlays.conformance import effects
 from ...overlays.findings import findings as stored_findings
+from ...overlays.time_limit import ANALYSIS_SECONDS
 from ..context import Info
 from ..derive import Shape, types
 from .common import After, Everything, First, ObjectName
+
+Calls = Annotated[
+    list[str] | None, strawberry.argument(description="Only the calls named so: `message:N`.")
+]
 
 types.shape(answers.Node, Shape(name="SliceNode"))
 types.shape(answers.Edge, Shape(name="Flow"))
@@ -40,25 +49,25 @@ def terminals(
     root: Run, info: Info, first: First = DEFAULT_PAGE, after: After = None
 ) -> Page[answers.Terminal]:
     """The events worth explaining, worst first."""
-    return page_of(Window(first, after), info.context.store.diagnose(root.run).terminals)
+    return page_of(Window(first, after), diagnosis(root, info).terminals)
 
 
 @types.field(Run)
 def slice(root: Run, info: Info, name: ObjectName, forward: bool = False) -> answers.Slice:
     """All that can have flowed to `name`, or with `forward` from it."""
-    return info.context.store.slice(root.run, name, forward=forward)
+    return info.context.store.slice(root.run, name, forward=forward, timeout=ANALYSIS_SECONDS)
 
 
 @types.field(Run)
 def diagnosis(root: Run, info: Info, terminal: str | None = None) -> answers.Diagnosis:
     """What went wrong and where it came from; or, given a `terminal`, where that came from."""
-    return info.context.store.diagnose(root.run, terminal)
+    return info.context.store.diagnose(root.run, terminal, timeout=ANALYSIS_SECONDS)
 
 
 @types.field(Run)
-def said_and_did(root: Run, info: Info) -> effects.SaidAndDid:
+def said_and_did(root: Run, info: Info, calls: Calls = None) -> effects.SaidAndDid:
     """Each tool call's text beside its effects, with those that it did not declare marked."""
-    return effects.said_and_did(info.context.store, root.run)
+    return effects.said_and_did(info.context.store, root.run, calls)
 
 
 @types.field("Query")
@@ -67,3 +76,9 @@ def compare(
 ) -> answers.Comparison:
     """Compares these runs, together with all runs of `task`."""
     return info.context.store.compare(runs or (), task=task)
+
+
+@types.field(answers.Comparison)
+def excerpt(root: answers.Comparison, limit: int = 30) -> comparison_excerpt.ComparisonExcerpt:
+    """The pairs and counts of its first `limit` runs. The outlier is always among them."""
+    return comparison_excerpt.excerpt(root, limit)

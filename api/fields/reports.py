@@ -9,6 +9,7 @@ from ...overlays import check as checking
 from ...overlays import export as exporting
 from ...overlays import separation as separating
 from ...overlays.browsing.runs import Run
+from ...overlays.time_limit import ANALYSIS_SECONDS
 from ..context import Info
 from ..derive import types
 from .common import Severity
@@ -45,7 +46,7 @@ def export(
     pieces: list[str] = []
     size = 0
     for piece in exporting.export_pieces(
-        info.context.store, root.run, format, name, forward=forward
+        info.context.store, root.run, format, name, forward=forward, timeout=ANALYSIS_SECONDS
     ):
         pieces.append(piece)
         if (size := size + len(piece)) > MAX_EXPORT_CHARACTERS:

@@ -18,6 +18,7 @@ from ...overlays.browsing.models import Entity, Event, EventType, Relationship
 from ...overlays.browsing.paging import Page, Window
 from ...overlays.conformance import effects
 from ...overlays.store import Store
+from ...overlays.time_limit import ANALYSIS_SECONDS
 from .envelope import PAGE
 
 T = TypeVar("T")
@@ -49,7 +50,7 @@ def runs(
 @tool
 def diagnose(store: Store, run: str, terminal: str | None = None) -> object:
     """Says what went wrong in a run and where it came from, or where `terminal` came from."""
-    return store.diagnose(run, terminal)
+    return store.diagnose(run, terminal, timeout=ANALYSIS_SECONDS)
 
 
 @tool
@@ -73,7 +74,7 @@ def star(store: Store, run: str, everything: bool = False) -> object:
 @tool
 def slice(store: Store, run: str, name: str, forward: bool = False) -> object:
     """Gives all that can have flowed to, or `forward` from, a path, host, command or message:N."""
-    return store.slice(run, name, forward=forward)
+    return store.slice(run, name, forward=forward, timeout=ANALYSIS_SECONDS)
 
 
 @tool

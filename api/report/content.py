@@ -60,7 +60,8 @@ def _run_part(store: Store, run: Run) -> RunPart:
     graph = of_diagnosis(diagnosis)
     svg = draw(graph).svg if graph.nodes else draw_star(store.star(run.run))
     page = transcript(store, run.run, Window(MAX_PAGE))
-    calls = said_and_did(store, run.run).calls if page.items else []
+    shown = [turn.name for turn in page.items] if page.more else None
+    calls = said_and_did(store, run.run, shown).calls if page.items else []
     return RunPart(run, diagnosis, Markup(svg), page.items, page.more, {c.call: c for c in calls})
 
 

@@ -1,10 +1,12 @@
 // What was this run asked to do, and which processes did each tool call start?
 // $run: the run's id
 // $skills: words by which a call can name a skill; only such calls' results are returned
+// $calls: the `seq` of the calls wanted, or null for all calls and the processes that failed
 MATCH (run:Run {id: $run})
 RETURN
   COLLECT {
     MATCH (call:ToolCall {run: $run} WHERE call.seq >= 0)
+    WHERE $calls IS NULL OR call.seq IN $calls
     OPTIONAL MATCH (call)-[:RETURNED]->(result)
     WITH call, collect(result)[-1] AS result
     RETURN call {
@@ -28,7 +30,8 @@ RETURN
     } AS row ORDER BY message.seq
   } AS messages,
   COLLECT {
-    MATCH (process:Process {run: $run, role: 'tool'} WHERE process.seq >= 0)
+    UNWIND CASE WHEN $calls IS NULL THEN [$run] END AS whole
+    MATCH (process:Process {run: whole, role: 'tool'} WHERE process.seq >= 0)
     WHERE process.exit_code <> 0
     RETURN [elementId(process), process.exit_code]
   } AS failures,

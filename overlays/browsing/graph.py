@@ -8,8 +8,9 @@ from ..nodes import node_id
 from ..scope import hint
 from ..store import Store
 from .models import Entity, Event, EventType, Relationship, Surroundings
-from .paging import Page, Window
+from .paging import Page, Window, read_page
 from .reader import EDGE_TYPES, Reader, browse
+from .timeline import Timeline
 
 ON_FILES = ("READ", "WROTE", "EXECUTED", "DELETED", "RENAMED", "LINKED", "CHANGED")
 ON_HOSTS = ("CONNECTED",)
@@ -113,6 +114,7 @@ def timeline(
 
     def work(reader: Reader) -> Page[Event]:
         make = reader.event if everything else reader.notable_event
-        return reader.page("timeline", window, _BY_TIME, make, roles=roles, types=types)
+        rows = Timeline(reader.scope, roles, types).rows
+        return read_page(window, window.key(*_BY_TIME), rows, make)
 
     return browse(store, run, work)

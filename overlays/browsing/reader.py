@@ -4,17 +4,16 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from neo4j import ManagedTransaction
-from neo4j.exceptions import ClientError
 from neo4j.graph import Node
 
 from ...graph import schema
 from ...graph.procedures import Row
-from ...ingest.errors import InputError
 from ..answers import moment
 from ..nodes import node_fields
 from ..noise import Noise
 from ..scope import RunScope
 from ..store import Store
+from ..time_limit import TimeLimit
 from .models import ENTITIES, Entity, Event, Property, Relationship
 from .paging import Key, Page, Window, read_page, read_pages
 
@@ -28,12 +27,7 @@ _TURNS = ("SAID", "CALLED", "RETURNED")
 
 
 def read(store: Store, work: Callable[[ManagedTransaction], T]) -> T:
-    try:
-        return store.database.read(work, timeout=TIMEOUT_SECONDS)
-    except ClientError as error:
-        if "TransactionTimedOut" in str(error.code):
-            raise InputError(f"the page took more than {TIMEOUT_SECONDS} seconds") from None
-        raise
+    return TimeLimit(TIMEOUT_SECONDS, "the page").read(store.database, work)
 
 
 def browse(store: Store, run: str, work: "Callable[[Reader], T]") -> T:

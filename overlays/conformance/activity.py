@@ -2,7 +2,7 @@
 
 import json
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -51,7 +51,8 @@ class Call:
 
 
 class Activity:
-    def __init__(self, scope: RunScope, filter: Filter) -> None:
+    def __init__(self, scope: RunScope, filter: Filter, only: Sequence[str] | None = None) -> None:
+        """Given `only` some calls' names, it holds just what is needed to judge their effects."""
         self.scope, self.manifest = scope, scope.manifest
         self.noise = Noise(filter, scope)
         self.home = self.manifest.agent.home
@@ -61,16 +62,25 @@ class Activity:
         partly = formats & _SELECTIVE and not formats & _THOROUGH
         self.observed = "syscalls" in self.views and not partly
         """Syscalls were recorded so fully that what they lack did not happen."""
-        [row] = scope.call("conformance/activity", skills=self._skill_words())
+        skills, calls = self._skill_words(), None
+        if only is not None:
+            calls = [r["seq"] for r in scope.call("conformance/bearing", names=only, skills=skills)]
+        [row] = scope.call("conformance/activity", skills=skills, calls=calls)
         self.messages: list[Row] = row["messages"]
         self.exit_codes: dict[str, int] = dict(row["failures"])
         """Of the tools' processes that failed, by element id."""
         self.alerted: set[tuple[str, str]] = {(verb, name) for verb, name in row["alerts"]}
         self.calls = [self._call(call) for call in row["calls"]]
         self._by_actor = {id: c for c in self.calls for id in (c.row["id"], *c.row["processes"])}
-        for act in scope.tool_acts if self.calls else ():
+        for act in self._acts(whole=only is None) if self.calls else ():
             if call := self.call_of(act):
                 call.acts.append(act)
+
+    def _acts(self, *, whole: bool) -> list[Act]:
+        if whole:
+            return self.scope.tool_acts
+        rows = self.scope.call("conformance/acts_of", actors=list(self._by_actor))
+        return [Act(row["verb"], row["act"], row["actor"], row["object"]) for row in rows]
 
     def _skill_words(self) -> list[str]:
         skills = self.manifest.skills

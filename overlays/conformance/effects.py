@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..answers import Answer, Evidence, Severity
@@ -77,24 +77,27 @@ class SaidAndDid(Answer):
     calls: list[CallEffects]
 
 
-def said_and_did(store: "Store", run: str) -> SaidAndDid:
-    """Each tool call's text beside its effects."""
+def said_and_did(store: "Store", run: str, calls: Sequence[str] | None = None) -> SaidAndDid:
+    """Each tool call's text beside its effects; or only that of the `calls` named `message:N`."""
     filter = store.settings.filter
 
     def answer(scope: RunScope, citations: Citations) -> SaidAndDid:
         observed = "syscalls" in scope.properties["views"]
         return SaidAndDid(
-            run=scope.run, observed=observed, calls=undeclared(scope, citations, filter)
+            run=scope.run, observed=observed, calls=undeclared(scope, citations, filter, calls)
         )
 
     return store.ask(run, answer)
 
 
 def undeclared(
-    scope: RunScope, citations: Citations | None = None, filter: Filter | None = None
+    scope: RunScope,
+    citations: Citations | None = None,
+    filter: Filter | None = None,
+    calls: Sequence[str] | None = None,
 ) -> list[CallEffects]:
     """Every tool call with its effects. Evidence is quoted only through `citations`."""
-    activity = Activity(scope, filter or load_filter())
+    activity = Activity(scope, filter or load_filter(), calls)
     requests = Requests(activity)
 
     def cite(reference: str) -> Evidence:
@@ -133,7 +136,7 @@ def undeclared(
             evidence=cite(call.evidence),
         )
 
-    return [describe(call) for call in activity.calls]
+    return [describe(call) for call in activity.calls if calls is None or call.name in calls]
 
 
 def undeclared_effects(activity: Activity, requests: Requests) -> Iterator[Found]:

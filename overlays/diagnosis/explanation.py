@@ -48,7 +48,9 @@ def explain(scope: RunScope, target: Target, filter: Filter, depth: int = 0) -> 
         Traced(origin, witness(scope, origin.node["id"], target.starts, origin.claim.route))
         for origin in ranked[: 1 if depth else MAX_ORIGINS]
     ]
-    payloads = (witness(scope, id, target.starts, "bytes") for id in secrets["carried"] if not depth)
+    payloads = (
+        witness(scope, id, target.starts, "bytes") for id in secrets["carried"] if not depth
+    )
     found = Explanation(
         origins=[each for each in traced if each.hops],
         payloads=[hops for hops in payloads if hops],

@@ -11,10 +11,11 @@ import { address, state, states } from "../route.js";
 
 const [MAX_COLUMNS, MAX_STARS] = [30, 12];
 
-const USE = "{ type name counts { key value } }";
+const USE = "{ type name everywhere counts { key value } }";
 const COMPARISON = `query($runs: [String!], $task: String) { compare(runs: $runs, task: $task) {
-  runs similarity outlier byType { commands files hosts } pairs { a b similarity }
-  differences ${USE} common ${USE} } }`;
+  runs similarity outlier byType { commands files hosts }
+  excerpt(limit: ${MAX_COLUMNS}) {
+    runs pairs { a b similarity } differences ${USE} common ${USE} } } }`;
 
 const STAR = `query($run: String!, $marked: [String!]) { run(id: $run) { id task verdict star {
   svg(marked: $marked) skills { key value { used unused coverage } } } } }`;
@@ -26,8 +27,9 @@ export async function render() {
   const task = state("task");
   if (!task && !states("run").length) return chooser();
   const { compare } = await ask(COMPARISON, { runs: states("run"), task });
-  const runs = shownRuns(compare);
-  const stars = Promise.all(runs.slice(0, MAX_STARS).map((run) => fetchStar(run, compare)));
+  const { excerpt } = compare;
+  const runs = shownRuns(excerpt.runs, compare.outlier);
+  const stars = Promise.all(runs.slice(0, MAX_STARS).map((run) => fetchStar(run, excerpt)));
   const history =
     task && h("a.button", { href: address("history", { task }) }, "History of the task");
   const limited = (limit, what) =>
@@ -48,26 +50,23 @@ export async function render() {
       { class: runs.length > 5 && "many" },
       h(
         ".stack",
-        card("Similarity", heatMap(runs, compare.pairs)),
+        card("Similarity", heatMap(runs, excerpt.pairs)),
         later(h(".stack"), async () => skillCoverage(await stars)),
       ),
-      card("Resources, differences first", resources(runs, compare)),
+      card("Resources, differences first", resources(runs, excerpt)),
     ),
     limited(MAX_STARS, "The star graphs and skills"),
     later(h(".pair"), async () => (await stars).map(starCard)),
   );
 }
 
-/** The odd run out is always among them. */
-function shownRuns({ runs, outlier }) {
-  const distinct = [...new Set(runs)];
-  const isLate = distinct.indexOf(outlier) >= MAX_STARS;
-  return (isLate ? [...new Set([outlier, ...distinct])] : distinct).slice(0, MAX_COLUMNS);
-}
+/** The odd run out always gets a star graph. */
+const shownRuns = (runs, outlier) =>
+  runs.indexOf(outlier) >= MAX_STARS ? [...new Set([outlier, ...runs])] : runs;
 
 async function fetchStar(run, { differences }) {
-  const isOwn = ({ counts }) =>
-    counts.some(({ value }) => !value) && counts.some(({ key, value }) => key === run && value);
+  const isOwn = ({ everywhere, counts }) =>
+    !everywhere && counts.some(({ key, value }) => key === run && value);
   const marked = differences
     .filter(isOwn)
     .slice(0, 500)

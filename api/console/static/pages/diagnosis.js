@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { explorer, HINT, PICTURE } from "../parts/explorer.js";
 import { EVIDENCE, foldedEvidence, quotation } from "../parts/evidence.js";
 import { askRun, heading, HEADING } from "../parts/run.js";
-import { later } from "../parts/states.js";
+import { failed, later } from "../parts/states.js";
 import { parseSvg } from "../parts/svg.js";
 import { badge, card, listCard, runLink } from "../parts/widgets.js";
 import { address, changed, state, states } from "../route.js";
@@ -12,12 +12,13 @@ import { address, changed, state, states } from "../route.js";
 const DRAWN = `picture(origin: $origin, expand: $expand) { ${PICTURE} }`;
 
 const FIELDS = `${HEADING} warnings notes { text }
-  links(first: 20) { nodes { grade written { run name } read { run name } } }
   diagnosis(terminal: $terminal) {
     summary story gaps alsoTouched leansOn ${DRAWN}
     terminals { name reason cause ${EVIDENCE} }
     origins { name run score reason path { label } }
     findings { kind severity object reason acknowledged ${EVIDENCE} } }`;
+
+const LINKS = "links(first: 20) { nodes { grade written { run name } read { run name } } }";
 
 const chosenOrigin = () => Number.parseInt(state("origin")) || 0;
 
@@ -53,7 +54,7 @@ export async function render() {
         "aside.stack",
         path ? path.inspector : diagnosis.terminals.length > 0 && idle(),
         listCard("Not seen", diagnosis.gaps, (gap) => gap),
-        listCard("Linked runs", run.links.nodes, (each) => link(each, run.id)),
+        linkedRuns(run.id),
         listCard("Also touched", diagnosis.alsoTouched, (name) => sliceLink(run.id, name)),
         listCard("Leans on", diagnosis.leansOn, runLink),
         listCard("Notes", run.notes, (note) => note.text),
@@ -106,6 +107,16 @@ function origins(all, current) {
     const share = h("meter", { value: score, title: `Score ${score.toFixed(2)}` });
     return [h(".ranked", link, share), h("p.muted", reason, run !== current && ` (in ${run})`)];
   });
+}
+
+/** Finding them takes a look at every file of the run, so the page does not wait for it. */
+function linkedRuns(run) {
+  const place = h("div", { hidden: true });
+  const list = ({ links }) => listCard("Linked runs", links.nodes, (each) => link(each, run));
+  askRun(LINKS)
+    .then(list, (error) => card("Linked runs", failed(error)))
+    .then((content) => content && place.replaceWith(content));
+  return place;
 }
 
 function link({ written, read, grade }, run) {

@@ -33,7 +33,6 @@ export async function render() {
   function turn(node) {
     if (node.kind === "message") return h("li.turn", h(".said", message(node)), h(".did"));
     if (node.kind === "tool_call") {
-      judged ??= judgements();
       calls.set(node.id, h(".said.stack", call(node)));
       return h("li.turn", calls.get(node.id), deeds(node, judged, isObserved));
     }
@@ -43,8 +42,14 @@ export async function render() {
     return null;
   }
 
-  const next = async (after) => (await fetchTurns(TURNS, after)).transcript;
-  const more = paged(list, run.transcript, next, turn);
+  function judge(page) {
+    const names = page.nodes.filter(({ kind }) => kind === "tool_call").map(({ name }) => name);
+    judged = names.length > 0 && judgements(names);
+    return page;
+  }
+
+  const next = async (after) => judge((await fetchTurns(TURNS, after)).transcript);
+  const more = paged(list, judge(run.transcript), next, turn);
   const all = toggle("all", "Show housekeeping");
   const did = h("header", h("h2", "Did"), unobserved(run), h("span.spacer"), all);
   return [top, h(".card", h(".turn.heads", h("header", h("h2", "Said")), did), list, more)];

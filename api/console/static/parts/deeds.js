@@ -25,10 +25,11 @@ export const DEEDS = Object.keys(LISTS)
   .map((name) => field(name, "first: 8"))
   .join(" ");
 
-/** Each call's effects by its name. That takes the whole run, so the page does not wait for it. */
-export async function judgements() {
+/** The effects of each of these calls, by its name. The page does not wait for them. */
+export async function judgements(calls) {
   const effects = "effects { action object declared severity }";
-  const { saidAndDid } = await askRun(`saidAndDid { calls { call traceless ${effects} } }`);
+  const fields = `saidAndDid(calls: $calls) { calls { call traceless ${effects} } }`;
+  const { saidAndDid } = await askRun(fields, { calls: ["[String!]", calls] });
   return new Map(saidAndDid.calls.map((each) => [each.call, each]));
 }
 

@@ -40,9 +40,9 @@ export function heatMap(runs, pairs) {
 export function resources(runs, { differences, common }) {
   const uses = [...differences, ...common];
   if (!uses.length) return empty("No resources", "No tool call of these runs used anything.");
-  const row = ({ type, name, counts }, n) => {
+  const row = ({ type, name, everywhere, counts }, n) => {
     const byRun = new Map(counts.map(({ key, value }) => [key, value]));
-    const tone = n >= differences.length ? "same" : counts.some((c) => !c.value) ? "own" : "varies";
+    const tone = n >= differences.length ? "same" : everywhere ? "varies" : "own";
     const cell = (run) =>
       byRun.get(run) ? h("td", { "data-use": tone }, number(byRun.get(run))) : h("td.muted", "·");
     const kind = { commands: "process", files: "file", hosts: "connection" }[type];
