@@ -33,11 +33,7 @@ def compare(tx: ManagedTransaction, runs: list[str]) -> Comparison:
     coverage = {row["run"]: row["coverage"] for row in call(tx, "mean_coverage", runs=distinct)}
     if unknown := [run for run in distinct if run not in coverage]:
         raise unknown_run(tx, unknown[0])
-    unused = dict.fromkeys(distinct, 0)
-    uses = [
-        ResourceUse(type=row["type"], name=row["name"], counts=unused | dict(row["counts"]))
-        for row in call(tx, "differences", runs=distinct)
-    ]
+    differences, common = _uses(tx, distinct)
     pairs = score_pairs(tx, runs)
     by_type = {type: mean([getattr(pair.by_type, type) for pair in pairs]) for type in TYPES}
     return Comparison(
@@ -45,11 +41,26 @@ def compare(tx: ManagedTransaction, runs: list[str]) -> Comparison:
         similarity=mean([pair.similarity for pair in pairs]),
         by_type=ByType(**by_type),
         pairs=pairs,
-        differences=[use for use in uses if len(set(use.counts.values())) > 1],
-        common=[use for use in uses if len(set(use.counts.values())) == 1],
+        differences=differences,
+        common=common,
         coverage=coverage,
         outlier=_outlier(pairs),
     )
+
+
+def _uses(tx: ManagedTransaction, runs: list[str]) -> tuple[list[ResourceUse], list[ResourceUse]]:
+    """The resources whose counts differ, and the others."""
+    unused = dict.fromkeys(runs, 0)
+    differences: list[ResourceUse] = []
+    common: list[ResourceUse] = []
+    for row in call(tx, "differences", runs=runs):
+        use = ResourceUse(type=row["type"], name=row["name"], counts={})
+        # Not validated: there is a count for every run and resource, and most are these zeros.
+        use.counts = unused.copy()
+        use.counts.update(row["counts"])
+        same = row["everywhere"] and len(set(use.counts.values())) == 1
+        (common if same else differences).append(use)
+    return differences, common
 
 
 def score_pairs(tx: ManagedTransaction, runs: list[str]) -> list[Pair]:

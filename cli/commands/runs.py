@@ -1,3 +1,6 @@
+import atexit
+import gc
+
 import click
 
 from ..output import emit, json_option
@@ -8,6 +11,8 @@ from ..output import emit, json_option
 @json_option
 def command(task: str | None, as_json: bool) -> None:
     """List the runs in the store."""
+    # Nearly all that Python would search for garbage as it exits is modules.
+    atexit.register(gc.freeze)
     from ...overlays.store import Store
     from ..browser import point_at
     from ..views.runs import show
