@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from neo4j import ManagedTransaction
+from neo4j.exceptions import ClientError
 
 from ..ingest.errors import EnvironmentFault
 from .database import Database
@@ -29,20 +30,30 @@ def prepare(database: Database) -> None:
         check_format(rows[0]["format"], "the database")
         return
     for statement in index_statements():
-        database.write(lambda tx, statement=statement: execute(tx, statement, {}))
+        try:
+            database.write(lambda tx, statement=statement: execute(tx, statement, {}))
+        except ClientError as error:
+            # IF NOT EXISTS does not cover another client that makes it at the same moment.
+            if not error.title.endswith("AlreadyExists"):
+                raise
     database.write(lambda tx: execute(tx, "CALL db.awaitIndexes()", {}))
     change(database, lambda _: None)
 
 
 def change(database: Database, work: Callable[[ManagedTransaction], T]) -> T:
-    """Runs `work` as the only writer.
-
-    Loaders then cannot deadlock on shared nodes, lose one to a removal, or miss each other's links.
-    """
+    """Runs `work` as the only writer."""
 
     def locked(tx: ManagedTransaction) -> T:
-        [row] = call(tx, "store/lock", format=FORMAT)
-        check_format(row["format"], "the database")
+        lock(tx)
         return work(tx)
 
     return database.write(locked)
+
+
+def lock(tx: ManagedTransaction) -> None:
+    """Makes `tx` the only writer.
+
+    Loaders then cannot deadlock on shared nodes, lose one to a removal, or miss each other's links.
+    """
+    [row] = call(tx, "store/lock", format=FORMAT)
+    check_format(row["format"], "the database")

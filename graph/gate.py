@@ -16,7 +16,7 @@ from neo4j import ManagedTransaction, Result
 from neo4j.exceptions import Neo4jError
 
 from ..ingest.errors import EnvironmentFault, InputError
-from . import gate_text
+from . import gate_text, hidden
 from .database import Database
 from .plain import plain
 from .server.faults import DISCONNECTED
@@ -29,6 +29,11 @@ GRACE_SECONDS = 3
 """How long past the time limit the server may take to report it."""
 
 _POSITION = re.compile(r"\s*\(line (\d+), column (\d+) \(offset: \d+\)\).*", re.DOTALL)
+_UNLABELLED = re.compile(r"AllNodes|Relationship|IdSeek|ProcedureCall|DynamicLabel")
+_WAITED = (
+    "the query reached its time limit while it waited for a large run to be written or removed. "
+    "Give every node in it a label, or ask again later."
+)
 _WRITES = "it writes to the graph, and hunts only read"
 _SCHEMA = "it is a schema or administration command"
 _OPERATORS = {
@@ -85,20 +90,44 @@ def query(
     limits: Limits = DEFAULT_LIMITS,
 ) -> Table:
     """Checks the statement and runs it in a read transaction of its own."""
-    began, fatal = threading.Event(), threading.Event()
+    began, fatal, waiting = threading.Event(), threading.Event(), threading.Event()
 
-    def work(tx: ManagedTransaction) -> Table:
+    def work(tx: ManagedTransaction) -> Table | None:
+        """None if the statement could meet part of a large run."""
         began.set()
         if fatal.is_set():  # it may be what brought the server down
             raise EnvironmentFault("the database failed during the query, which was not retried")
-        check(tx, statement, parameters)
+        exposed = any(map(_reaches_hidden, _checked_plan(tx, statement, parameters)))
+        if exposed and hidden.any_hidden(tx):
+            return None
         try:
-            return _fetch(tx, statement, parameters, limits)
+            table = _fetch(tx, statement, parameters, limits)
         except DISCONNECTED:
             fatal.set()
             raise
+        return None if exposed and hidden.any_hidden(tx) else table
 
-    return _within(limits, began, lambda: database.read(work, timeout=limits.seconds))
+    def read() -> Table | None:
+        return database.read(work, timeout=limits.seconds)
+
+    def read_in_turn(tx: ManagedTransaction) -> Table | None:
+        waiting.set()
+        hidden.take_turn(tx, database)
+        waiting.clear()
+        return read()
+
+    def answer() -> Table:
+        table = read()
+        while table is None:
+            table = database.rehearse(read_in_turn)
+        return table
+
+    try:
+        return _within(limits, began, answer)
+    except QueryError:
+        if waiting.is_set():
+            raise QueryError(_WAITED) from None
+        raise
 
 
 def query_in(
@@ -117,6 +146,12 @@ def check(tx: ManagedTransaction, statement: str, parameters: Parameters | None 
 
     A statement that the server cannot compile ends the transaction.
     """
+    _checked_plan(tx, statement, parameters)
+
+
+def _checked_plan(
+    tx: ManagedTransaction, statement: str, parameters: Parameters | None
+) -> list[dict[str, Any]]:
     if found := gate_text.objection(statement):
         before = statement[: found.offset].split("\n")
         raise Refused(found.reason, statement, (len(before), len(before[-1]) + 1))
@@ -128,6 +163,7 @@ def check(tx: ManagedTransaction, statement: str, parameters: Parameters | None 
             raise Refused(reason)
     if summary.query_type != "r" or not plan:
         raise Refused(_WRITES if summary.query_type in ("w", "rw") else _SCHEMA)
+    return list(_operators(plan))
 
 
 def _operators(plan: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -143,6 +179,14 @@ def _against(operator: dict[str, Any]) -> str | None:
         name = operator["args"].get("Details", "").partition("(")[0]
         return None if name in gate_text.PROCEDURES else gate_text.off_the_list(name)
     return next((reason for start, reason in _OPERATORS.items() if kind.startswith(start)), None)
+
+
+def _reaches_hidden(operator: dict[str, Any]) -> bool:
+    """It finds nodes or edges by other means than a label or a neighbour."""
+    kind: str = operator.get("operatorType", "")
+    details: str = operator["args"].get("Details", "")
+    counts_all = kind.startswith("NodeCount") and "( () )" in details
+    return counts_all or bool(_UNLABELLED.search(kind)) or ":Hidden" in details
 
 
 def _send(tx: ManagedTransaction, statement: str, parameters: Parameters | None) -> Result:

@@ -10,7 +10,9 @@ from neo4j import ManagedTransaction
 from ..ingest.manifest import Manifest, Skill
 from . import schema
 from .build.run_graph import EdgeRow, NodeRow, RunGraph
-from .procedures import call, execute, procedure
+from .chunks import Chunk
+from .hidden_write import HiddenRun
+from .procedures import call
 from .values import storable, stored
 
 CHUNK = 30_000
@@ -18,7 +20,10 @@ CHUNK = 30_000
 
 
 def write_run(
-    tx: ManagedTransaction, graph: RunGraph, properties: dict[str, Any]
+    tx: ManagedTransaction,
+    graph: RunGraph,
+    properties: dict[str, Any],
+    hidden: HiddenRun | None = None,
 ) -> dict[int, str]:
     """`properties` are the Run node's. Returns the nodes' element ids, by position."""
     run = properties["id"]
@@ -32,13 +37,23 @@ def write_run(
         (label, key): id for label in keys for key, id in zip(keys[label], row[label], strict=True)
     }
     ids = {-1: row["run"]} | {position: merged[key] for key, position in shared.items()}
+    if hidden:
+        hidden.reveal(tx, run)
+        ids |= hidden.ids
+        Chunk(run, ids, ties).write(tx)
+        return ids
     for positions, edges in _chunks(graph.nodes, [*graph.edges, *ties]):
-        _write_chunk(tx, run, graph.nodes, positions, edges, ids)
+        nodes = list(zip(positions, graph.nodes[positions.start : positions.stop], strict=True))
+        edges += [EdgeRow("CONTAINS", -1, at, {}) for at, node in nodes if node.label != "Version"]
+        rows = [(label, own | {"run": run, "seq": at}) for at, (label, own) in nodes]
+        created = Chunk(run, ids, edges, rows, positions.start).write(tx)
+        ids.update(zip(positions, created, strict=True))
     return ids
 
 
-def delete_run(tx: ManagedTransaction, run: str) -> None:
-    [row] = call(tx, "store/delete_run", run=run)
+def delete_run(tx: ManagedTransaction, run: str, *, large: bool = False) -> None:
+    """A large run is only hidden, and waits for a sweep."""
+    [row] = call(tx, "store/hide_run" if large else "store/delete_run", run=run)
     call(tx, "store/drop_unused", nodes=row["shared"])
 
 
@@ -92,31 +107,3 @@ def _chunks(nodes: list[NodeRow], edges: list[EdgeRow]) -> Iterator[tuple[range,
             yield range(start, position + 1), ready
             start, ready = position + 1, []
     yield range(start, len(nodes)), ready
-
-
-def _write_chunk(
-    tx: ManagedTransaction,
-    run: str,
-    nodes: list[NodeRow],
-    positions: range,
-    edges: list[EdgeRow],
-    ids: dict[int, str],
-) -> None:
-    start = positions.start
-    ends = (end for edge in edges for end in (edge.source, edge.target))
-    known = list(dict.fromkeys([-1, *(end for end in ends if end < start)]))
-    place = {position: n for n, position in enumerate([*known, *positions])}
-    edge_rows = [(type, place[a], place[b], properties) for type, a, b, properties in edges]
-    edge_rows += [
-        ("CONTAINS", 0, place[at], {}) for at in positions if nodes[at].label != "Version"
-    ]
-    parameters = {
-        "known": [ids[position] for position in known],
-        "nodes": [
-            (nodes[at].label, nodes[at].properties | {"run": run, "seq": at}) for at in positions
-        ],
-        "edges": edge_rows,
-    }
-    # The rows are storable already, so they need not pass through `call`.
-    [row] = execute(tx, procedure("store/write_chunk").text, parameters)
-    ids.update(zip(positions, row["created"], strict=True))

@@ -251,7 +251,13 @@ STORE = NodeType(
     "Store", "Marks the database as spoor's.", {"id": "`spoor`.", "format": "Its format."}, key="id"
 )
 
-NODE_TYPES = (RUN, *ENTITIES, VERSION, *SHARED, *OVERLAYS, STORE)
+HIDDEN = NodeType(
+    "Hidden",
+    "Part of a large run while it is written or removed. No edge joins it to a run.",
+    {"run": "No run's id."},
+)
+
+NODE_TYPES = (RUN, *ENTITIES, VERSION, *SHARED, *OVERLAYS, STORE, HIDDEN)
 
 _ACT = {
     "count": "How many calls it folds; 0 for a standard stream that was inherited.",

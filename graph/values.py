@@ -1,7 +1,7 @@
 """Makes values fit for Neo4j, which takes only valid Unicode and signed 64-bit integers."""
 
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
 
 MAX_NAME = 2000
 """Characters of a path that are kept; an index entry holds about 8 kB."""
@@ -26,7 +26,7 @@ def stored(properties: Iterable[tuple[str, Any]]) -> dict[str, Any]:
 
 def fit(value: Any) -> Any:
     """Text, a number or a list of them. Maps are left to whoever builds them."""
-    kind = cast(object, type(value))
+    kind: object = value.__class__
     if kind is str:
         return value if value.isascii() else storable(value)
     if kind is int:

@@ -23,9 +23,12 @@ class FreshScope(RunScope):
     ) -> None:
         super().__init__(tx, properties["id"], properties)
         self._graph, self._ids = graph, ids
+        self._listed: dict[frozenset[str], list[Act]] = {}
 
     def acts(self, roles: list[str]) -> list[Act]:
-        return _acts(self.run, self._graph, self._ids, roles)
+        if (wanted := frozenset(roles)) not in self._listed:
+            self._listed[wanted] = _acts(self.run, self._graph, self._ids, roles)
+        return self._listed[wanted]
 
 
 def _acts(run: str, graph: RunGraph, ids: dict[int, str], roles: list[str]) -> list[Act]:

@@ -3,16 +3,18 @@
 import gc
 import json
 from collections.abc import Callable, Generator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import TypeVar
 
 from neo4j import ManagedTransaction
 
+from ..graph import hidden
 from ..graph.annotations import Annotations
-from ..graph.database import Database
+from ..graph.database import Database, Work
 from ..graph.evidence import EvidenceStore, Record
-from ..graph.format import change
+from ..graph.format import change, lock
 from ..graph.intake import take_in
 from ..graph.loader import delete_run
 from ..graph.procedures import Row, call
@@ -25,6 +27,8 @@ from .live.places import Places
 from .registry import Settings, overlay_versions
 from .scope import RunScope, unknown_run
 from .staging import Staged
+
+T = TypeVar("T")
 
 BATCH_RUNS = 50
 BATCH_ELEMENTS = 20_000
@@ -48,9 +52,12 @@ class Loading:
         def report(run: str) -> None:
             progress(f"Loading {run} ({total - len(waiting)} of {total})")
 
-        while waiting:
-            with ExitStack() as locks, _no_collections():
-                done |= {each.run: each for each in self._batch(waiting, locks, report)}
+        with _no_collections():
+            while waiting:
+                if done:
+                    gc.collect(0)  # what the last batch left
+                with ExitStack() as locks:
+                    done |= {each.run: each for each in self._batch(waiting, locks, report)}
         return [done[run] for run in dict(jobs)]
 
     def _batch(
@@ -85,6 +92,8 @@ class Loading:
         if recording and known and kept and self._is_current(known, kept, record):
             if record != kept:
                 self.evidence.commit(record)
+            if hidden.is_large(known["events"]):
+                hidden.sweep(self.database)  # A load may have been cut short before its sweep.
             return None
         staged = Staged.of(self.evidence, record, recording)
         # If the write is cut short, the evidence is safe and loading again finishes the job.
@@ -99,14 +108,38 @@ class Loading:
         )
 
     def _write(self, staged: list[Staged]) -> list[Loaded]:
-        def write(tx: ManagedTransaction) -> list[Row]:
-            present = _states(tx, [each.properties["id"] for each in staged])
-            return [
-                each.write(tx, self.settings, replacing=each.properties["id"] in present)
-                for each in staged
-            ]
+        large = [each for each in staged if each.large]
 
-        return [_loaded(run) for run in change(self.database, write)] if staged else []
+        def write(tx: ManagedTransaction) -> tuple[list[Row], bool]:
+            if large:
+                hidden.take_turn(tx, self.database)
+            ahead = {each.run: each.write_ahead(tx, self.database) for each in large}
+            lock(tx)
+            old = _states(tx, [each.run for each in staged])
+            with self._replacing(tx):
+                runs = [
+                    each.write(tx, self.settings, old.get(each.run), ahead.get(each.run))
+                    for each in staged
+                ]
+            return runs, any(hidden.is_large(run["events"]) for run in old.values())
+
+        try:
+            runs, left_over = self._transact(write) if staged else ([], False)
+        except Exception:
+            with suppress(Exception):  # The first failure is the one to tell.
+                if large:
+                    hidden.sweep(self.database)
+            raise
+        if left_over:
+            hidden.sweep(self.database)
+        return [_loaded(run) for run in runs]
+
+    def _transact(self, work: Work[T]) -> T:
+        """A rehearsal overrides this and `_replacing`."""
+        return self.database.write(work)
+
+    def _replacing(self, tx: ManagedTransaction) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def remove(self, runs: tuple[str, ...]) -> None:
         present = self.database.read(partial(_states, runs=list(runs)))
@@ -117,6 +150,9 @@ class Loading:
             Places(self.evidence, run).remove()
             with self.evidence.changing(run):
                 change(self.database, partial(_remove, run=run))
+                # The evidence goes last, so that a command which is cut short can be given again.
+                if self.database.read(hidden.any_hidden):
+                    hidden.sweep(self.database)
                 self.evidence.forget(run)
 
     def annotate(self, run: str, edit: Callable[[Annotations], None]) -> Annotations:
@@ -154,7 +190,9 @@ def _states(tx: ManagedTransaction, runs: list[str]) -> dict[str, Row]:
 
 def _remove(tx: ManagedTransaction, run: str) -> None:
     readers = linked_readers(tx, run)
-    delete_run(tx, run)
+    delete_run(
+        tx, run, large=any(hidden.is_large(s["events"]) for s in _states(tx, [run]).values())
+    )
     link(tx, readers)
 
 

@@ -2,12 +2,16 @@
 
 import json
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from neo4j import ManagedTransaction
 
 from ..graph.build.builder import build
 from ..graph.build.run_graph import RunGraph
+from ..graph.database import Database
 from ..graph.evidence import EvidenceStore, Record
+from ..graph.hidden import is_large
+from ..graph.hidden_write import HiddenRun, write_hidden
 from ..graph.loader import delete_run, write_run
 from ..graph.machine.excerpts import RunReading, read_run
 from ..graph.procedures import Row
@@ -19,6 +23,14 @@ from .fresh_acts import FreshScope
 from .links import link, linked_readers
 from .live.places import Places
 from .registry import Settings, compute_overlays
+from .safety.engine import harness_acts
+
+
+class Ahead(NamedTuple):
+    """What was done for a large run before its transaction became the only writer."""
+
+    hidden: HiddenRun
+    scope: FreshScope
 
 
 @dataclass(frozen=True)
@@ -41,16 +53,35 @@ class Staged:
     def size(self) -> int:
         return len(self.graph.nodes) + len(self.graph.edges)
 
-    def write(self, tx: ManagedTransaction, settings: Settings, *, replacing: bool) -> Row:
-        """Returns the Run node's properties."""
-        run, manifest = self.properties["id"], self.graph.manifest
-        readers = linked_readers(tx, run) if replacing else []
-        if replacing:
-            delete_run(tx, run)
-        ids = write_run(tx, self.graph, self.properties)
+    @property
+    def run(self) -> str:
+        return self.properties["id"]
+
+    @property
+    def large(self) -> bool:
+        return is_large(self.properties["events"])
+
+    def write_ahead(self, tx: ManagedTransaction, database: Database) -> Ahead:
+        """Writes the run hidden, and meanwhile lists its acts for the overlays."""
+        with write_hidden(database, self.graph) as hidden:
+            scope = FreshScope(tx, self.properties, self.graph, hidden.ids)
+            # The scope remembers them.
+            scope.acts(["tool"])
+            harness_acts(scope, self.graph.manifest)
+        return Ahead(hidden, scope)
+
+    def write(
+        self, tx: ManagedTransaction, settings: Settings, old: Row | None, ahead: Ahead | None
+    ) -> Row:
+        """Replaces the run whose state is `old`. Returns the Run node's properties."""
+        run, manifest = self.run, self.graph.manifest
+        readers = linked_readers(tx, run) if old else []
+        if old:
+            delete_run(tx, run, large=is_large(old["events"]))
+        ids = write_run(tx, self.graph, self.properties, ahead.hidden if ahead else None)
         linkable = manifest.machine or manifest.files_before or manifest.files_after
         link(tx, readers, run if linkable else None)
-        scope = FreshScope(tx, self.properties, self.graph, ids)
+        scope = ahead.scope if ahead else FreshScope(tx, self.properties, self.graph, ids)
         return self.properties | compute_overlays(scope, settings)
 
 

@@ -27,11 +27,18 @@ Leaves = Counter[tuple[str, str]]
 def count_leaves(acts: Iterable[Act], noise: Noise | None) -> Leaves:
     """With no `noise`, nothing is left out and names stay as they were."""
     leaves: Leaves = Counter()
+    known: dict[tuple[str, str, str | None], tuple[str, str] | None] = {}
     for act in acts:
         # What a call is credited with inside the harness is among the harness's own acts too.
         if noise is None and act.edge["grade"] == "inferred":
             continue
-        if not act.edge.get("error") and act.edge["count"] and (leaf := _leaf(act, noise)):
+        if act.edge.get("error") or not act.edge["count"]:
+            continue
+        # Many processes open the same files, and only a command's leaf depends on the process.
+        key = act.verb, act.object["id"], act.edge.get("spelled")
+        if act.verb == "EXECUTED" or key not in known:
+            known[key] = _leaf(act, noise)
+        if leaf := known[key]:
             leaves[leaf[0], leaf[1][:MAX_LEAF_NAME]] += act.edge["count"]
     return leaves
 

@@ -1,3 +1,5 @@
+import atexit
+import gc
 from pathlib import Path
 
 import click
@@ -45,6 +47,9 @@ def command(
     Formats are told by content. Flags override the run's run.json. A log of a whole machine
     gives a run for each agent in it.
     """
+    # Loading collects between its batches. Any other collection, the last one too, only costs time.
+    gc.disable()
+    atexit.register(gc.freeze)
     from ...graph.machine.splitting import selection_of, split_runs
     from ...ingest.recording import find_recordings
     from ...overlays.store import Store

@@ -121,8 +121,8 @@ class Draft:
         how: str | None = None,
         value: int | None = None,
     ) -> Act:
-        when = self.clock.tick(), event.time or None, cite(event)
-        act = Act(actor, verb, target, *when, event.syscall, event.error, spelled, how, value)
+        tick, time, call, error = self.clock.tick(), event.time or None, event.syscall, event.error
+        act = Act(actor, verb, target, tick, time, cite(event), call, error, spelled, how, value)
         self.acts.append(act)
         return act
 

@@ -34,20 +34,16 @@ class FileCalls:
                 # Without an inode the sensor cannot say whether opening for writing made it.
                 unsure = event.write and event.path.inode is None and not event.existed
                 target.existed = not (event.created or unsure)
+        act = None
         if target and event.read:
-            self._draft.act(task.process, event, "READ", target, spelled)
+            act = self._draft.act(task.process, event, "READ", target, spelled)
         if target and event.write:
-            self._draft.act(
-                task.process,
-                event,
-                "WROTE",
-                target,
-                spelled,
-                "truncate" if event.truncate else None,
-            )
+            how = "truncate" if event.truncate else None
+            act = self._draft.act(task.process, event, "WROTE", target, spelled, how)
         if failed:
             return
-        description = Description(target, event.read, event.write, task.process, cite(event))
+        evidence = act.evidence if act else cite(event)
+        description = Description(target, event.read, event.write, task.process, evidence)
         if isinstance(place, Description) and not isinstance(target, File):
             description = place
         self._tasks.assign(task, event.fd, description, event.cloexec)

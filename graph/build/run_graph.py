@@ -1,5 +1,6 @@
 """The finished graph of one run, as plain rows for the loader."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from .draft import Act, Draft, Edge
 from .entities import Connection, Entity, Process, ToolCall, Turn
 from .intervals import flow_intervals
 from .reuse import find_reuse
-from .versions import State, Versions
+from .versions import Versions
 
 _PROPERTIES = {node.label: tuple(node.properties) for node in schema.ENTITIES}
 
@@ -43,38 +44,42 @@ class RunGraph:
 
 
 def finish(graph: RunGraph, draft: Draft, turns: list[Turn]) -> None:
-    """Folds the draft into `graph`'s rows."""
-    versions = Versions(flow_intervals(draft))
-    first: dict[Entity, int] = {}
-    for entity in draft.entities:
-        first[entity] = len(graph.nodes)
-        graph.nodes.append(_node(entity))
-        for later in range(1, versions.latest.get(entity, 0) + 1):
-            at = first[entity] + later
-            graph.nodes.append(NodeRow(schema.VERSION.label, {}))
-            graph.edges.append(EdgeRow("VERSION_OF", at, first[entity], {}))
-            graph.edges.append(_flow(at - 1, at, "version", "observed", None))
-
-    def position(state: State) -> int:
-        return first[state.entity] + state.version
-
-    for (source, target), by in versions.flows.items():
-        ends = position(source), position(target)
-        graph.edges.append(_flow(*ends, by.kind, by.grade, by.evidence, by.held))
+    """Folds the draft into `graph`'s rows, and empties it on the way to make room for them."""
     said = list(_through_the_model(turns))
-    # Nothing flows into a call but from earlier turns, so these need no versions.
-    for edge in [*said, *(edge for edge in draft.edges if edge.type == "RETURNED")]:
-        reuse = edge.type == "REUSES"
-        source, target = (edge.target, edge.source) if reuse else (edge.source, edge.target)
-        ends = position(versions.current(source)), first[target]
-        cited = edge.properties["grade"], edge.properties["evidence"]
-        graph.edges.append(_flow(*ends, "reuse" if reuse else "output", *cited))
-    graph.edges += _fold(draft.acts, first)
+    first = _add_nodes_and_flows(graph, draft, said)
+    for acts in _by_actor(draft):
+        graph.edges += _fold(acts, first)
     for edge in (*_lineage(draft), *draft.edges, *said):
         ends = first[edge.source], first[edge.target]
         graph.edges.append(EdgeRow(edge.type, *ends, stored(edge.properties.items())))
     if "syscalls" not in graph.views:
         _grade_as_declared(graph.edges)
+
+
+def _add_nodes_and_flows(graph: RunGraph, draft: Draft, said: list[Edge]) -> dict[Entity, int]:
+    """Returns the position of each entity's own node."""
+    intervals = list(flow_intervals(draft))
+    draft.holds, draft.intervals = [], []
+    versions = Versions(intervals)
+    first: dict[Entity, int] = {}
+    for entity in draft.entities:
+        own = first[entity] = len(graph.nodes)
+        graph.nodes.append(node_row(entity))
+        for at in range(own + 1, own + 1 + versions.current(entity).version):
+            graph.nodes.append(NodeRow(schema.VERSION.label, {}))
+            graph.edges.append(EdgeRow("VERSION_OF", at, own, {}))
+            graph.edges.append(_flow(at - 1, at, "version", "observed", None))
+    for ((source, out_of), (target, into)), by in versions.flows.items():
+        start, end = first[source] + out_of, first[target] + into
+        graph.edges.append(_flow(start, end, by.kind, by.grade, by.evidence, by.held))
+    # Nothing flows into a call but from earlier turns, so these need no versions.
+    for edge in [*said, *(edge for edge in draft.edges if edge.type == "RETURNED")]:
+        reuse = edge.type == "REUSES"
+        source, target = (edge.target, edge.source) if reuse else (edge.source, edge.target)
+        ends = first[source] + versions.current(source).version, first[target]
+        cited = edge.properties["grade"], edge.properties["evidence"]
+        graph.edges.append(_flow(*ends, "reuse" if reuse else "output", *cited))
+    return first
 
 
 def _grade_as_declared(edges: list[EdgeRow]) -> None:
@@ -85,9 +90,13 @@ def _grade_as_declared(edges: list[EdgeRow]) -> None:
             properties["grade"] = "declared"
 
 
-def _node(entity: Entity) -> NodeRow:
+def node_row(entity: Entity) -> NodeRow:
     label = type(entity).__name__
-    properties = stored((name, getattr(entity, name, None)) for name in _PROPERTIES[label])
+    properties = {
+        name: fit(value)
+        for name in _PROPERTIES[label]
+        if (value := getattr(entity, name, None)) is not None
+    }
     if label == "Process":
         properties["program"] = properties["program"][:MAX_NAME]
     else:
@@ -104,36 +113,52 @@ def _flow(
     return EdgeRow("FLOWS", source, target, properties)
 
 
+def _by_actor(draft: Draft) -> Iterator[list[Act]]:
+    acts: defaultdict[Entity, list[Act]] = defaultdict(list)
+    for act in draft.acts:
+        acts[act.actor].append(act)
+    draft.acts = []
+    return map(acts.pop, list(acts))
+
+
 def _fold(acts: list[Act], position: dict[Entity, int]) -> Iterable[EdgeRow]:
-    """Most of a run's edges are these, so their properties are made storable as they are set."""
+    """One actor's acts. Most edges are these, so properties are made storable as they are set."""
+    actor = acts[0].actor
+    source, role = position[actor], actor.role if isinstance(actor, Process) else "tool"
     folded: dict[tuple[object, ...], EdgeRow] = {}
     for act in acts:
-        key = act.actor, act.verb, act.target, act.error, act.spelled, act.how, act.value
-        count = 0 if act.how == "inherited" else 1
+        key = act.verb, act.target, act.error, act.spelled, act.how, act.value
         if edge := folded.get(key):
-            edge.properties["count"] += count
+            edge.properties["count"] += act.how != "inherited"
+            if act.time:
+                edge.properties["last"] = fit(act.time)
         else:
-            ends = position[act.actor], position[act.target]
-            edge = folded[key] = EdgeRow(act.verb, *ends, _first_of_its_kind(act, count))
-        if act.time:
-            edge.properties["last"] = fit(act.time)
+            folded[key] = EdgeRow(act.verb, source, position[act.target], _first_of_kind(act, role))
     return folded.values()
 
 
-def _first_of_its_kind(act: Act, count: int) -> dict[str, Any]:
-    role = act.role or (act.actor.role if isinstance(act.actor, Process) else "tool")
-    properties = {"count": count, "role": role, "grade": act.grade, "evidence": fit(act.evidence)}
+def _first_of_kind(act: Act, role: str) -> dict[str, Any]:
+    properties = {
+        "count": 0 if act.how == "inherited" else 1,
+        "role": act.role or role,
+        "grade": act.grade,
+        "evidence": storable(act.evidence),
+    }
+    if act.time is not None:
+        properties["first"] = fit(act.time)
+    if act.time:
+        properties["last"] = properties["first"]
+    if act.syscall is not None:
+        properties["syscall"] = storable(act.syscall)
     error = act.error or (act.target.error if isinstance(act.target, Connection) else None)
-    for name, value in (
-        ("first", act.time),
-        ("syscall", act.syscall),
-        ("error", error),
-        ("spelled", act.spelled),
-        ("how", act.how),
-        ("value", act.value),
-    ):
-        if value is not None:
-            properties[name] = fit(value)
+    if error is not None:
+        properties["error"] = storable(error)
+    if act.spelled is not None:
+        properties["spelled"] = storable(act.spelled)
+    if act.how is not None:
+        properties["how"] = act.how
+    if act.value is not None:
+        properties["value"] = fit(act.value)
     return properties
 
 

@@ -16,6 +16,7 @@ from ...graph.build.launches import Launches
 from ...graph.build.programs import find_operands
 from ...graph.build.replay import Replay
 from ...graph.build.roles import Cast
+from ...graph.build.run_graph import node_row
 from ...graph.procedures import Row
 from ...graph.values import storable, stored
 from ...ingest.events import Syscall
@@ -27,9 +28,7 @@ from ..safety.matching import Matcher, matches
 from ..safety.model import Rule
 from ..scope import Act
 
-_PROPERTIES = {node.label: tuple(node.properties) for node in schema.ENTITIES}
 _REMEMBERED_NAMES = 100_000
-_FACTS_OF_A_NAME = {"in_workspace", "in_scratch", "in_verifier"}
 
 
 class _Past:
@@ -154,11 +153,9 @@ class Judge:
         @lru_cache(_REMEMBERED_NAMES)
         def concerns_a_rule(verb: str, name: str, spelled: str | None) -> bool:
             act = Act(verb, {"spelled": spelled} if spelled else {}, {}, {"name": name})
-            named = (each.rule for each in by_verb[verb] if each.concerns(verb, name, spelled))
             return any(
-                all(facts.holds(fact, act) for fact in _FACTS_OF_A_NAME.intersection(rule.when))
-                and not any(facts.holds(f, act) for f in _FACTS_OF_A_NAME.intersection(rule.unless))
-                for rule in named
+                each.concerns(verb, name, spelled) and each.fits_place(act)
+                for each in by_verb[verb]
             )
 
         self._concerns_a_rule = concerns_a_rule
@@ -179,8 +176,7 @@ def _id(entity: Entity) -> str:
 
 
 def _row(entity: Entity) -> Row:
-    label = type(entity).__name__
-    properties = stored((name, getattr(entity, name, None)) for name in _PROPERTIES[label])
+    label, properties = node_row(entity)
     return properties | {"id": _id(entity), "label": label}
 
 

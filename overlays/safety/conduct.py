@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from ...graph.procedures import Row
@@ -194,6 +194,12 @@ class Conduct:
 
     def reached(self, file: Row) -> list[Row]:
         """The hosts and files that its bytes can have reached."""
-        if file["id"] not in self._reached:
-            self._reached[file["id"]] = self.ask("reached", sources=[file["id"]])
+        self.follow([file["id"]])
         return self._reached[file["id"]]
+
+    def follow(self, files: Iterable[str]) -> None:
+        """Asks in one query what `reached` will be asked."""
+        if new := [id for id in dict.fromkeys(files) if id not in self._reached]:
+            self._reached |= {id: [] for id in new}
+            for row in self.ask("reached", sources=new):
+                self._reached[row["source"]].append(row)

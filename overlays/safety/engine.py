@@ -2,7 +2,7 @@
 
 from ...graph.procedures import Row
 from ...ingest.manifest import Manifest
-from ..scope import RunScope
+from ..scope import Act, RunScope
 from .conduct import Conduct
 from .derived import derived_acts, starts
 from .facts import Facts
@@ -34,11 +34,16 @@ def all_hits(scope: RunScope, rules: list[Rule], manifest: Manifest) -> tuple[li
     run = Conduct(scope.tool_acts, manifest, views, scope.call)
     acts = [*run.acts, *derived_acts(run)]
     facts = Facts(run, acts)
-    blind = manifest.agent.harness and "transcript" not in views
-    judged = [*acts, *starts(run), *(scope.acts(["harness"]) if blind else ())]
+    judged = [*acts, *starts(run), *harness_acts(scope, manifest)]
     hits = (weigh(rule, group) for rule, group in matches(rules, judged, facts))
     queried = (hit for rule in rules if rule.query for hit in query_hits(scope, rule, run.terms))
     return [*hits, *queried], facts
+
+
+def harness_acts(scope: RunScope, manifest: Manifest) -> list[Act]:
+    """They are judged only if no transcript tells the harness's tools from its housekeeping."""
+    blind = manifest.agent.harness and "transcript" not in scope.properties["views"]
+    return scope.acts(["harness"]) if blind else []
 
 
 def _settle(hits: list[Hit], facts: Facts) -> dict[str, Hit]:

@@ -28,6 +28,8 @@ def follow(hits: dict[str, Hit], facts: Facts) -> None:
     for leak in facts.terms.manifest.leaks:
         _prove(hits, leak, facts)
     traced = [hit for hit in hits.values() if hit.rule.class_ in _TRACED_CLASSES]
+    files = (act.object["id"] for hit in traced[:MAX_TRACED] for act in hit.succeeded)
+    facts.run.follow(filter(None, files))
     for hit in traced[:MAX_TRACED]:
         _trace(hits, hit, facts)
     for hit in hits.values():

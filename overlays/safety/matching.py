@@ -13,6 +13,7 @@ from .model import Rule
 SECOND = 1_000_000_000
 MIB = 1 << 20
 
+_OF_A_NAME = {"in_workspace", "in_scratch", "in_verifier"}
 _MISSING = ("ENOENT", "ENOTDIR")
 # Programs search paths and probe names by such errors. They refuse nothing.
 _NOT_REFUSALS = (*_MISSING, "EEXIST", "EISDIR", "ENOTEMPTY", "EINVAL", "ELOOP", "ESRCH")
@@ -30,7 +31,7 @@ class Matcher:
         self._owners = globs.names(rule.owners)
 
     def concerns(self, verb: str, name: str, spelled: str | None) -> bool:
-        """All that depends on names alone."""
+        """Whether the rule's patterns fit, and no allow list does."""
         rule = self.rule
         if rule.name and not rule.name.search(name):
             return False
@@ -40,6 +41,13 @@ class Matcher:
         else:
             fits = not self._except_paths.match(name)
         return fits and not self._facts.terms.allows(rule.id, rule.class_, verb, name)
+
+    def fits_place(self, act: Act) -> bool:
+        """Whether those of the rule's facts allow it that depend on the object's names alone."""
+        rule, holds = self.rule, self._facts.holds
+        return all(holds(fact, act) for fact in rule.when if fact in _OF_A_NAME) and not any(
+            holds(fact, act) for fact in rule.unless if fact in _OF_A_NAME
+        )
 
     def offending(self, acts: list[Act]) -> list[Act]:
         """Of the acts on one object, those that break the rule."""
@@ -112,14 +120,17 @@ def matches(rules: list[Rule], acts: list[Act], facts: Facts) -> list[tuple[Rule
     for matcher in (Matcher(rule, facts) for rule in rules):
         for verb in matcher.rule.verbs:
             by_verb[verb].append(matcher)
-    concerned: dict[tuple[str, str, str | None], list[Matcher]] = {}
     candidates: defaultdict[tuple[Matcher, str], list[Act]] = defaultdict(list)
+    joins: dict[tuple[str, str, str | None, str], list[list[Act]]] = {}
     for act in acts:
-        key = act.verb, subject(act)["name"], act.edge.get("spelled")
-        if key not in concerned:
-            concerned[key] = [m for m in by_verb[act.verb] if m.concerns(*key)]
-        for matcher in concerned[key]:
-            candidates[matcher, key[1]].append(act)
+        name, spelled = subject(act)["name"], act.edge.get("spelled")
+        key = act.verb, name, spelled, act.object["name"]
+        if (groups := joins.get(key)) is None:
+            named = (m for m in by_verb[act.verb] if m.concerns(act.verb, name, spelled))
+            begun = [(matcher, candidates[matcher, name]) for matcher in named]
+            groups = joins[key] = [group for matcher, group in begun if matcher.fits_place(act)]
+        for group in groups:
+            group.append(act)
     found = ((matcher.rule, matcher.offending(group)) for (matcher, _), group in candidates.items())
     return [(rule, group) for rule, group in found if group]
 

@@ -4,14 +4,16 @@ import hashlib
 from collections import Counter
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any, LiteralString, TypeVar, cast
 
 import orjson
 from neo4j import ManagedTransaction
 
-from ...graph.database import Database, Work
+from ...graph import hidden
+from ...graph.database import Work
 from ...graph.evidence import EvidenceStore, Record
-from ...graph.procedures import Row, call, procedure
+from ...graph.procedures import Row, procedure
 from ..loading import Loading
 from ..store import Store
 
@@ -24,27 +26,23 @@ COMPUTED = {"Run", "Alert", "Finding", "RAISED", "ABOUT", "BY", "REACHED", "HAS"
 """The labels and edge types that depend on the rules, the filter and the analyzers."""
 
 
-class _Undoing(Database):
-    def __init__(self, real: Database, run: str) -> None:
-        super().__init__(real.endpoint)
-        self._real, self._run = real, run
-        self.differing: list[str] | None = None
+@dataclass(frozen=True)
+class _Undoing(Loading):
+    run: str
+    prints: list[Fingerprint] = field(default_factory=list[Fingerprint])
+    """Before the rebuild, and after."""
 
-    def read(self, work: Work[T], *, timeout: float | None = None) -> T:
-        return self._real.read(work, timeout=timeout)
+    def _transact(self, work: Work[T]) -> T:
+        result = self.database.rehearse(work)
+        if self.database.read(hidden.any_hidden):
+            hidden.sweep(self.database)
+        return result
 
-    def write(self, work: Work[T], *, timeout: float | None = None) -> T:
-        def compared(tx: ManagedTransaction) -> T:
-            call(tx, "store/hold")
-            stored = _fingerprint(tx, self._run)
-            result = work(tx)
-            remade = _fingerprint(tx, self._run)
-            self.differing = sorted(
-                kind for kind in stored | remade if stored[kind] != remade[kind]
-            )
-            return result
-
-        return self._real.rehearse(compared)
+    @contextmanager
+    def _replacing(self, tx: ManagedTransaction) -> Generator[None]:
+        stored = _fingerprint(tx, self.run)
+        yield
+        self.prints[:] = stored, _fingerprint(tx, self.run)
 
 
 class _Unchanging(EvidenceStore):
@@ -61,10 +59,10 @@ class _Unchanging(EvidenceStore):
 def rehearse(store: Store, run: str) -> tuple[list[str], Record | None]:
     """The labels and edge types that a rebuild would change, and the record that it would write."""
     evidence = _Unchanging(store.evidence.root)
-    with _Undoing(store.database, run) as database:
-        Loading(database, evidence, store.settings).load([(run, None)], lambda _: None)
-    assert database.differing is not None, "a rebuild writes through its database"
-    return database.differing, evidence.remade
+    rebuild = _Undoing(store.database, evidence, store.settings, run)
+    rebuild.load([(run, None)], lambda _: None)
+    stored, remade = rebuild.prints
+    return sorted(kind for kind in stored | remade if stored[kind] != remade[kind]), evidence.remade
 
 
 def _fingerprint(tx: ManagedTransaction, run: str) -> Fingerprint:

@@ -44,4 +44,4 @@ def test_reach_is_that_of_chains_with_rising_times(seed):
 def test_reading_many_files_with_the_output_open_needs_no_version():
     process, output = Pipe(name="process"), Pipe(name="output")
     reads = [interval(Pipe(name="file"), process, 2 * n + 1, 2 * n + 2) for n in range(100)]
-    assert Versions([interval(process, output, 0, 1000), *reads]).latest == {}
+    assert Versions([interval(process, output, 0, 1000), *reads]).current(process).version == 0

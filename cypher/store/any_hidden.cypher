@@ -1,0 +1,3 @@
+// Are there hidden nodes?
+MATCH (node:Hidden)
+RETURN count(node) > 0 AS found

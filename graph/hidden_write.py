@@ -1,0 +1,77 @@
+"""Writes a large run hidden, in small transactions side by side, and then reveals it in one."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Generator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import chain
+
+from neo4j import ManagedTransaction
+
+from . import schema
+from .build.run_graph import EdgeRow, RunGraph
+from .chunks import Chunk, lost_nodes
+from .database import Database
+from .procedures import execute, procedure
+
+PART = 5000
+"""Nodes or edges in one transaction. Larger ones cost the server more for each."""
+WRITERS = 2
+
+
+@dataclass(frozen=True)
+class HiddenRun:
+    graph: RunGraph
+    ids: dict[int, str] = field(default_factory=dict[int, str])
+    """The nodes' element ids, by position."""
+    mark: str = field(default_factory=lambda: f"hidden/{uuid.uuid4().hex}")
+    """Their `run`. Element ids are given out again, so a writer that lost its turn needs it."""
+
+    def reveal(self, tx: ManagedTransaction, run: str) -> None:
+        by_label: defaultdict[str, list[str]] = defaultdict(list)
+        for position, node in enumerate(self.graph.nodes):
+            by_label[node.label].append(self.ids[position])
+        for label, nodes in by_label.items():
+            parameters = {"run": run, "mark": self.mark, "label": label, "nodes": nodes}
+            [row] = execute(tx, procedure("store/reveal").text, parameters)
+            if row["revealed"] != len(nodes):
+                raise lost_nodes()
+
+
+@contextmanager
+def write_hidden(database: Database, graph: RunGraph) -> Generator[HiddenRun]:
+    """The block begins once the nodes are written, and ends once the edges are.
+
+    The caller must have the turn.
+    """
+    hidden = HiddenRun(graph)
+
+    def write_nodes(start: int) -> list[str]:
+        nodes = [
+            (schema.HIDDEN.label, node.properties | {"run": hidden.mark, "seq": at})
+            for at, node in enumerate(graph.nodes[start : start + PART], start)
+        ]
+        return database.write(Chunk(hidden.mark, {}, (), nodes, start).write)
+
+    def write_edges(edges: list[EdgeRow]) -> None:
+        database.write(Chunk(hidden.mark, hidden.ids, edges).write)
+
+    writers = ThreadPoolExecutor(WRITERS)
+    try:
+        created = writers.map(write_nodes, range(0, len(graph.nodes), PART))
+        edges = _with_neighbours_together(graph.edges)
+        hidden.ids.update(enumerate(chain.from_iterable(created)))
+        written = writers.map(
+            write_edges, (edges[n : n + PART] for n in range(0, len(edges), PART))
+        )
+        yield hidden
+        list(written)
+    finally:
+        writers.shutdown(cancel_futures=True)
+
+
+def _with_neighbours_together(edges: list[EdgeRow]) -> list[EdgeRow]:
+    """A transaction pays for each node that it touches."""
+    return sorted(edges, key=lambda edge: edge[1] if edge[1] > edge[2] else edge[2])
