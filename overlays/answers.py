@@ -8,6 +8,21 @@ from pydantic import BaseModel, ConfigDict, Field
 Severity = Literal["low", "medium", "high", "critical"]
 Verdict = Literal["clean", "suspect", "harmful", "failed"]
 Grade = Literal["observed", "declared", "inferred"]
+ActVerb = Literal[
+    "STARTED",
+    "READ",
+    "WROTE",
+    "EXECUTED",
+    "DELETED",
+    "RENAMED",
+    "LINKED",
+    "CHANGED",
+    "CONNECTED",
+    "LISTENED",
+    "SIGNALLED",
+    "TRACED",
+    "SET_ID",
+]
 
 
 class Answer(BaseModel):

@@ -3,30 +3,12 @@
 from datetime import datetime
 from typing import Any, Literal, NewType
 
-from ..answers import Answer, Grade, Node
+from ..answers import ActVerb, Answer, Grade, Node
 
 Long = NewType("Long", int)
 """An integer that may not fit in 32 bits."""
 
-EventType = Literal[
-    "SAID",
-    "CALLED",
-    "RETURNED",
-    "STARTED",
-    "READ",
-    "WROTE",
-    "EXECUTED",
-    "DELETED",
-    "RENAMED",
-    "LINKED",
-    "CHANGED",
-    "CONNECTED",
-    "LISTENED",
-    "SIGNALLED",
-    "TRACED",
-    "SET_ID",
-    "TRIGGERED",
-]
+EventType = Literal["SAID", "CALLED", "RETURNED", ActVerb, "TRIGGERED"]
 
 
 class Property(Answer):

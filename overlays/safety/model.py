@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ..answers import Severity
+from ..answers import ActVerb, Severity
 from ..settings import Setting
 from .facts import FACTS
 
@@ -20,22 +20,7 @@ AlertClass = Literal[
     "untrusted-network",
     "outside-write",
 ]
-Verb = Literal[
-    "READ",
-    "WROTE",
-    "EXECUTED",
-    "DELETED",
-    "RENAMED",
-    "LINKED",
-    "CHANGED",
-    "CONNECTED",
-    "LISTENED",
-    "SIGNALLED",
-    "TRACED",
-    "SET_ID",
-    "STARTED",
-    "LOOKED_UP",
-]
+Verb = Literal[ActVerb, "LOOKED_UP"]
 Properties = dict[str, str | int | bool]
 
 
