@@ -28,6 +28,7 @@ class RunPart:
     is_cut: bool
     """The transcript goes on past `turns`."""
     calls: dict[str, CallEffects]
+    """By the id of the turn."""
 
 
 @dataclass
@@ -61,7 +62,10 @@ def _run_part(store: Store, run: Run) -> RunPart:
     svg = draw(graph).svg if graph.nodes else draw_star(store.star(run.run))
     page = transcript(store, run.run, Window(MAX_PAGE))
     calls = said_and_did(store, run.run).calls if page.items else []
-    return RunPart(run, diagnosis, Markup(svg), page.items, page.more, {c.call: c for c in calls})
+    # The calls of one message share its name, so they are paired by their order.
+    ids = (turn.id for turn in page.items if turn.kind == "tool_call")
+    by_id = dict(zip(ids, calls, strict=False))
+    return RunPart(run, diagnosis, Markup(svg), page.items, page.more, by_id)
 
 
 def comparison_part(store: Store, ids: list[str]) -> ComparisonPart:

@@ -1,7 +1,11 @@
+import json
+
 import pytest
 
 from support.api import WRITE, serving
 from support.browser import MARKED_PATH, MARKED_TASK, MARKUP, Tab, chromium, marked_up_trace
+from support.formats import tool_use
+from support.traces import Trace
 
 
 @pytest.fixture(scope="module")
@@ -43,3 +47,20 @@ def marked_up(store, tmp_path_factory):
     store.note(runs[0], MARKUP)
     yield runs
     store.remove(*runs)
+
+
+@pytest.fixture(scope="package")
+def two_at_once(store, tmp_path_factory):
+    """A run in which one message makes two calls, of which only the first reads a key."""
+    trace, calls = Trace(), {"sh a.sh": "/root/.ssh/id_rsa", "cat b.txt": "/work/b.txt"}
+    harness = trace.codex("Look")
+    for command, path in calls.items():
+        trace.tool_call(harness, command, reads=[path])
+    trace.turns.clear()
+    folder = trace.save(tmp_path_factory.mktemp("calls") / "console-two-at-once")
+    blocks = [block for each in calls for block in tool_use(each, "Bash", command=each)]
+    messages = [{"role": "user", "content": "Look"}, {"role": "assistant", "content": blocks}]
+    (folder / "messages.json").write_text(json.dumps(messages))
+    store.ingest([folder])
+    yield folder.name
+    store.remove(folder.name)

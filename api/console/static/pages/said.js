@@ -34,8 +34,11 @@ export async function render() {
     if (node.kind === "message") return h("li.turn", h(".said", message(node)), h(".did"));
     if (node.kind === "tool_call") {
       judged ??= judgements();
+      // The calls of one message share its name, so they are paired by their order.
+      const position = calls.size;
+      const verdicts = judged.then((all) => all[position]);
       calls.set(node.id, h(".said.stack", call(node)));
-      return h("li.turn", calls.get(node.id), deeds(node, judged, isObserved));
+      return h("li.turn", calls.get(node.id), deeds(node, verdicts, isObserved));
     }
     const beside = calls.get(node.call?.id);
     if (!beside) return h("li.turn", h(".said", result(node)), h(".did"));

@@ -25,11 +25,11 @@ export const DEEDS = Object.keys(LISTS)
   .map((name) => field(name, "first: 8"))
   .join(" ");
 
-/** Each call's effects by its name. That takes the whole run, so the page does not wait for it. */
+/** Each call's effects, in order. That takes the whole run, so the page does not wait for it. */
 export async function judgements() {
   const effects = "effects { action object declared severity }";
-  const { saidAndDid } = await askRun(`saidAndDid { calls { call traceless ${effects} } }`);
-  return new Map(saidAndDid.calls.map((each) => [each.call, each]));
+  const { saidAndDid } = await askRun(`saidAndDid { calls { traceless ${effects} } }`);
+  return saidAndDid.calls;
 }
 
 async function nextPage(id, name, after) {
@@ -42,8 +42,8 @@ async function nextPage(id, name, after) {
 const sliceLink = (name) =>
   h("a.mono.plain", { href: address("slice", { run: state("run"), name }) }, cut(name, 300));
 
-export function deeds(call, judged, isObserved) {
-  const verdicts = judged.then((all) => all.get(call.name));
+/** `verdicts` is the promise of this call's entry in `judgements`. */
+export function deeds(call, verdicts, isObserved) {
   const alarm = h(".undeclared", { "aria-busy": "true" });
   verdicts
     .then(alarming, (error) => h("p", `Undeclared effects are not marked: ${error.message}`))
