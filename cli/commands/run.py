@@ -62,7 +62,7 @@ class RunCommand(click.Command):
     help="Where run folders go.  [default: SPOOR_HOME/recordings]",
 )
 @click.option("--fresh", is_flag=True, help="Run a batch anew instead of resuming it.")
-@click.option("--no-ingest", is_flag=True, help="Only record. Needs no database.")
+@click.option("--no-ingest", is_flag=True, help="Only record: no database, no report.")
 @json_option
 def command(**options: Any) -> None:
     """Run an agent or a command in isolation, record it, and analyse it.

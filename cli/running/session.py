@@ -48,7 +48,7 @@ def carry_out(options: Options) -> None:
         raise next(errors, EnvironmentFault("interrupted before any run was recorded"))
     if not options.no_ingest:
         _analyse_all(sets, outcome)
-    emit(outcome.report, options.as_json, partial(_show, outcome, bool(options.words)))
+    emit(outcome.report, options.as_json, partial(_show, outcome, options))
 
 
 def _plans(options: Options, report: RunReport) -> list[Plan]:
@@ -142,11 +142,13 @@ def _ingest(store: "Store", run: Recorded, summary: RunSummary) -> bool:
     return True
 
 
-def _show(outcome: Outcome, with_output: bool, out: Console, report: RunReport) -> None:
+def _show(outcome: Outcome, options: Options, out: Console, report: RunReport) -> None:
     for run in report.runs:
-        view.show_run(out, run, with_output=with_output)
+        view.show_run(out, run, with_output=bool(options.words))
         for section in outcome.sections.get(run.run, ()):
             out.print()
             section(out)
         out.print()
     view.show_missing(out, report)
+    if options.no_ingest:
+        out.print("Only recorded. `spoor ingest FOLDER` and `spoor report RUN` make a report.")

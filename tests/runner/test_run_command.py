@@ -87,6 +87,12 @@ def test_the_agents_output_cannot_drive_the_terminal(spoor, tmp_path):
     assert "\x1b" not in done.stdout
 
 
+def test_a_run_that_is_only_recorded_says_how_to_get_its_report(spoor, tmp_path):
+    done = spoor("run", "--no-ingest", "--out", tmp_path, "--", "true")
+    assert "`spoor ingest FOLDER` and `spoor report RUN`" in done.stdout
+    assert not list(tmp_path.rglob("report.html"))
+
+
 def test_a_batch_resumes_and_passes_over_a_refused_task(recorded, tmp_path):
     tasks = tmp_path / "tasks"
     write_tree(tasks / "a", TASK)
