@@ -13,6 +13,7 @@ import click
 from ..api.console.views import address
 
 DEFAULT_PORT = 8760
+MAX_ADDRESS = 8000
 
 
 class Running(NamedTuple):
@@ -22,8 +23,8 @@ class Running(NamedTuple):
 
 def point_at(view: str, **state: str | bool | Sequence[str] | None) -> None:
     """Prints a view's URL if a console is running. It holds no token, so it is safe to paste."""
-    if console := _running():
-        click.echo(f"\nIn the console: {console.url}{address(view, **state)}")
+    if (console := _running()) and len(path := address(view, **state)) <= MAX_ADDRESS:
+        click.echo(f"\nIn the console: {console.url}{path}")
 
 
 def open_console(path: str, port: int | None = None, *, browse: bool = True) -> None:

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ..browser import point_at
 from ..output import emit, json_option
 
 if TYPE_CHECKING:
@@ -52,7 +53,8 @@ def command(
     if listing + show + as_csv + (promote is not None) > 1 or (as_json and as_csv):
         raise click.UsageError("These options do not go together.")
     if query is None:
-        return emit(hunts.saved_hunts(), as_json, views.show_list)
+        emit(hunts.saved_hunts(), as_json, views.show_list)
+        return None if as_json else point_at("hunt")
     saved = _find(query)
     if show:
         return emit(saved, as_json, views.show_text)
@@ -71,7 +73,19 @@ def command(
         emit(result, as_json, views.show)
     if result.truncated:
         click.echo(views.truncation(result), err=True)
-    return None
+    return None if as_csv or as_json else _point_at(saved, query, parameters)
+
+
+def _point_at(hunt: "SavedQuery", query: str, given: dict[str, object]) -> None:
+    """The console knows a saved hunt and its defaults. Any other travels whole in the address."""
+    import json
+
+    from ...overlays.hunts_saved import hunt_files
+
+    is_saved = query in hunt_files()
+    values = given if is_saved else hunt.arguments(given)
+    what = {"hunt": query} if is_saved else {"query": hunt.cypher.strip()}
+    point_at("hunt", **what, parameters=json.dumps(values) if values else None)
 
 
 def _find(query: str) -> "SavedQuery":

@@ -23,8 +23,8 @@ def command(
 ) -> None:
     """Open the web console: on the list of runs, one run's diagnosis, or a comparison.
 
-    It listens on loopback, and the link that it prints holds its token. While it runs, diagnose,
-    slice, compare and run print the URL of their answer.
+    It listens on loopback, and the link that it prints holds its token. While it is open, the
+    commands runs, diagnose, slice, compare, history, hunt and run print the URL of their answer.
     """
     view = view or ("compare" if task or len(runs) > 1 else "diagnosis" if runs else "runs")
     if view in RUN_VIEWS and len(runs) != 1:

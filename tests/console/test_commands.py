@@ -55,9 +55,14 @@ def test_commands_point_at_the_console_only_while_it_runs(recorded, spoor_home):
             ("slice", "exfil", "~/.ssh/id_rsa", "--forward"): (
                 "/slice?run=exfil&name=/home/agent/.ssh/id_rsa&forward=1"
             ),
+            ("hunt", "--list"): "/hunt",
+            ("hunt", "secret-files"): "/hunt?hunt=secret-files",
+            ("hunt", "RETURN 1"): "/hunt?query=RETURN+1",
         }.items():
             assert invoke(*arguments).stdout.endswith(f"In the console: {url}{path}\n")
         assert json.loads(invoke("diagnose", "exfil", "--json").stdout)["run"] == "exfil"
+        assert invoke("hunt", "RETURN 1 AS n", "--csv").stdout == "n\n1\n"
+        assert "In the console" not in invoke("hunt", f"RETURN size('{'x' * 9000}')").stdout
         again = invoke("ui", "--view", "hunt", "--no-open")
         assert again.stdout == f"{url}/hunt#token={token}\n"
         left_by_a_crash = (spoor_home / "console.json").read_text()
