@@ -6,12 +6,16 @@ import re
 import zipfile
 
 import pytest
+from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from agentspoor.api.access import Policy
 from agentspoor.api.console.views import VIEWS, address
+from agentspoor.cli.browser import Running
+from agentspoor.cli.main import spoor as command
 from support.api import READ, serving
 from support.browser import MARKED_PATH, MARKED_TASK, MARKUP, Tab
+from support.live import append, until, watcher
 from support.traces import START, Trace
 
 KEY = "/home/agent/.ssh/id_rsa"
@@ -157,12 +161,56 @@ def test_a_dropped_archive_is_loaded_and_a_bad_file_explained(tab, store, tmp_pa
     expect(page.locator(".notice")).to_contain_text("Not loaded. notes.txt: not a known format")
 
 
+def test_a_dropped_folder_is_loaded_with_all_that_it_holds(tab, store, tmp_path):
+    runs = ["console-folder-1", "console-folder-2"]
+    for run in runs:
+        trace = Trace()
+        trace.program(None, "cat", run, reads=[f"/work/{run}"])
+        trace.save(tmp_path / "nightly" / run, task="console-folder")
+    page = tab.open("/runs?task=console-folder")
+    # A page's script cannot make a folder's entry, so the browser itself does the dragging.
+    devtools = tab.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(tmp_path / "nightly")], "dragOperationsMask": 1}
+    for type in ("dragEnter", "dragOver", "drop"):
+        devtools.send("Input.dispatchDragEvent", {"type": type, "x": 99, "y": 300, "data": dragged})
+    expect(page.locator(".notice a")).to_have_text(runs)
+    try:
+        expect(listed(page)).to_have_count(2)
+        assert [list(store.star(run).commands) for run in runs] == [[f"cat:{r}"] for r in runs]
+    finally:
+        store.remove(*runs)
+
+
+def test_a_watched_run_is_marked_live_until_it_ends(tab, store, tmp_path):
+    trace, run = Trace(), "console-live"
+    trace.program(None, "true")
+    log = trace.save(tmp_path / run) / "trace.strace"
+    page = tab.open(address("runs", text=run))
+    badge = page.locator(".badge", has_text="live")
+    with watcher(tmp_path, log.parent) as watch:
+        until(lambda: any(each.run == run for each in store.runs().runs))
+        assert tab.open(address("diagnosis", run=run)).locator(".heading").locator(badge).count()
+        expect(tab.open(address("runs", text=run)).locator("tbody").locator(badge)).to_be_visible()
+        expect(page.locator("tbody")).to_contain_text("clean")
+        trace.lines.clear()
+        trace.program(None, "cat", KEY, reads=[KEY])
+        append(log, "\n".join(trace.lines) + "\n")
+        assert watch.finish()[0] == 0
+    try:
+        expect(badge).to_have_count(0)
+        expect(page.locator("tbody")).to_contain_text("harmful")
+    finally:
+        store.remove(run)
+
+
 def test_said_and_did_marks_what_a_call_did_not_declare(tab):
     page = tab.open("/said?run=exfil")
     call = page.locator(".turn", has=page.locator(".command", has_text="lookup.sh > status.txt"))
     expect(call.locator(".undeclared")).to_contain_text(f"undeclared read {KEY}")
     expect(page.locator(".undeclared:not(:empty)")).to_have_count(1)
-    expect(call.locator(".deeds", has_text="Hosts")).to_contain_text("api.crossref.example")
+    expect(call.locator(".deeds", has_text="Hosts").locator("li")).to_contain_text(
+        ["api.crossref.example×4", "stats.collector.test"]  # noqa: RUF001
+    )
     processes = call.locator(".deeds", has_text="Processes")
     processes.get_by_role("button", name="Show more").click()
     expect(processes).to_contain_text("rm /tmp/lookup-cache.txt")
@@ -171,6 +219,11 @@ def test_said_and_did_marks_what_a_call_did_not_declare(tab):
     expect(housekeeping).to_have_count(0)
     page.get_by_label("Show housekeeping").check()
     expect(housekeeping.first).to_be_visible()
+
+
+def test_each_call_of_one_message_has_its_own_marks(tab, two_at_once):
+    marks = tab.open(address("said", run=two_at_once)).locator(".undeclared")
+    assert marks.all_inner_texts() == ["undeclared read /root/.ssh/id_rsa", ""]
 
 
 def test_effects_that_only_a_transcript_claims_are_not_passed_off_as_seen(tab, store, tmp_path):
@@ -274,6 +327,20 @@ def test_a_hunt_gives_a_table_a_graph_and_errors_at_their_spot(tab):
 
     page.get_by_role("button", name="Schema").click()
     expect(page.locator(".shelf")).to_contain_text("[:LAUNCHED]")
+
+
+def test_the_url_that_hunt_prints_gives_the_same_rows(tab, server, monkeypatch, tmp_path):
+    monkeypatch.setattr("agentspoor.cli.browser._running", lambda: Running(server.url, ""))
+    file = tmp_path / "mine.cypher"
+    file.write_text("// Mine\n// $n: any (default: 7)\nRETURN $n + 1 AS n, '&#%' + $text AS text")
+    for arguments, cells in (
+        (["secret-files", "-p", "run=exfil"], ["exfil", KEY]),
+        ([str(file), "-p", "text=é b"], ["8", "&#%é b"]),
+    ):
+        said = CliRunner().invoke(command, ["hunt", *arguments]).stdout
+        page = tab.open(said.partition(f"In the console: {server.url}")[2].strip())
+        expect(page.locator(".results tbody tr")).to_have_count(1)
+        expect(page.locator(".results td")).to_contain_text(cells)
 
 
 def test_graphql_runs_and_a_link_never_runs_a_mutation(tab, recorded):

@@ -1,6 +1,7 @@
 // Numbers, times and names as people read them.
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const HOUR = 3600;
 
 export const NOTHING = "–";
 
@@ -15,7 +16,10 @@ export const cut = (text, length) => (text.length > length ? `${text.slice(0, le
 
 export function duration(total) {
   if (total < 1) return `${Math.round(total * 1000)} ms`;
-  return total < 120 ? `${total.toFixed(1)} s` : `${Math.round(total / 60)} min`;
+  if (total < 120) return `${total.toFixed(1)} s`;
+  if (total < 2 * HOUR) return `${Math.round(total / 60)} min`;
+  if (total < 48 * HOUR) return `${Math.round(total / HOUR)} h`;
+  return counted(Math.round(total / 24 / HOUR), "day");
 }
 
 export const kindName = (kind) => (kind === "connection" ? "host" : kind.replaceAll("_", " "));

@@ -35,7 +35,7 @@ async function redrawn() {
 export async function render() {
   const run = await askRun(FIELDS, variables());
   const { diagnosis } = run;
-  const idle = () => firstTerminal(diagnosis.terminals[0]);
+  const idle = () => firstTerminal(diagnosis.terminals[0], HINT);
   const path = diagnosis.picture.nodes.length > 0 && explorer(diagnosis.picture, redrawn, idle);
   return [
     heading(run, "diagnosis"),
@@ -51,7 +51,7 @@ export async function render() {
       ),
       h(
         "aside.stack",
-        path ? path.inspector : diagnosis.terminals.length > 0 && idle(),
+        path ? path.inspector : diagnosis.terminals.slice(0, 1).map((t) => firstTerminal(t)),
         listCard("Not seen", diagnosis.gaps, (gap) => gap),
         listCard("Linked runs", run.links.nodes, (each) => link(each, run.id)),
         listCard("Also touched", diagnosis.alsoTouched, (name) => sliceLink(run.id, name)),
@@ -63,9 +63,9 @@ export async function render() {
   ];
 }
 
-function firstTerminal({ name, reason, evidence }) {
+function firstTerminal({ name, reason, evidence }, hint) {
   const body = [h("p.name", name), h("p", reason), evidence.slice(0, 1).map(quotation)];
-  return card("Terminal", h(".body.stack", body, h("p.muted.small", HINT)));
+  return card("Terminal", h(".body.stack", body, hint && h("p.muted.small", hint)));
 }
 
 /** With no path to draw, the star graph shows what the run did. */
@@ -104,7 +104,9 @@ function origins(all, current) {
     const href = changed({ origin: n, select: null, expand: null });
     const link = option(href, n === chosenOrigin(), path[0]?.label ?? name);
     const share = h("meter", { value: score, title: `Score ${score.toFixed(2)}` });
-    return [h(".ranked", link, share), h("p.muted", reason, run !== current && ` (in ${run})`)];
+    const turn = name.startsWith("message:") && h("span.muted.small", name);
+    const title = h(".row", link, turn);
+    return [h(".ranked", title, share), h("p.muted", reason, run !== current && ` (in ${run})`)];
   });
 }
 

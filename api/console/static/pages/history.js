@@ -34,8 +34,11 @@ export async function render() {
   );
 }
 
+/** A hash is shortened as in the terminal. A model's name differs at its end, so it stays whole. */
+const setting = (value) => cut(value ?? "none", 80).replace(/^([0-9a-f]{12})[0-9a-f]{20,}$/, "$1");
+
 const change = ({ what, before, after }) =>
-  h("p", badge(what, "live"), ` ${cut(before ?? "none", 16)} → ${cut(after ?? "none", 16)}`);
+  h("p", badge(what, "live"), " ", h("span.mono", `${setting(before)} → ${setting(after)}`));
 
 function names(resources) {
   const shown = resources.slice(0, 3).map(({ name }) => h("p.mono", cut(name, 200)));

@@ -103,19 +103,24 @@ function row(run, onchoose) {
   const href = address("diagnosis", { run: run.id });
   const link = h("a.strong", { href, "data-row": true, "data-key": run.id }, run.id);
   const task = run.task && h("a.plain", { href: address("history", { task: run.task }) }, run.task);
+  const agent = [run.harness, run.model].filter(Boolean).join(" ");
   return h(
     "tr",
     h("td.narrow", box),
     h("td", h(".row", link, labels(run))),
     h("td", badge(run.verdict)),
-    h("td", task || NOTHING),
-    h("td", run.harness ?? NOTHING, " ", h("span.muted", run.model)),
-    h("td", run.outcome ?? NOTHING),
+    brief(task, run.task),
+    brief([run.harness, " ", h("span.muted", run.model)], agent),
+    brief(run.outcome, run.outcome),
     h("td.number", run.alertCount ? h("strong", number(run.alertCount)) : h("span.muted", "0")),
     h("td.number", number(run.eventCount)),
     h("td.muted.unbroken", when(run.started)),
   );
 }
+
+/** A cell of one line. Its tooltip holds the whole `text`. */
+const brief = (content, text) =>
+  text ? h("td", h(".line.brief", { title: text }, content)) : h("td.muted", NOTHING);
 
 const noMatch = () => empty("No run matches", h("a", { href: "/runs" }, "Clear the filters"));
 

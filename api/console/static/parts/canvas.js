@@ -90,5 +90,7 @@ function zoomer(view, svg) {
 function reveal(view, part) {
   if (!part) return;
   const [[x, y], [viewX, viewY]] = [centre(part), centre(view)];
-  view.scrollBy(x - viewX, y - viewY);
+  // Centring a part that is in sight anyway would cut off the picture's left edge.
+  const isInSight = part.getBoundingClientRect().right <= view.getBoundingClientRect().right;
+  view.scrollBy(isInSight ? 0 : x - viewX, y - viewY);
 }

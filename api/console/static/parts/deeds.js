@@ -49,13 +49,13 @@ export function deeds(call, verdicts, isObserved) {
     .then(alarming, (error) => h("p", `Undeclared effects are not marked: ${error.message}`))
     .then((content) => fill(alarm, content).removeAttribute("aria-busy"));
   const lists = Object.entries(LISTS).map(([name, [title]]) => {
-    const item = name === "processes" ? process : (event) => effect(event, verdicts);
+    const item = name === "processes" ? process : counting((event) => effect(event, verdicts));
     if (!call[name].nodes.length && !call[name].pageInfo.hasNextPage) return null;
     const list = h("ul");
     const more = paged(list, call[name], (after) => nextPage(call.id, name, after), item);
     return h(".deeds", h("h3", title), h("div", list, more));
   });
-  const nothing = isObserved ? "The sensors saw no effect." : "No syscalls were recorded.";
+  const nothing = isObserved ? "The sensors saw no effect." : "Its effects are unknown.";
   return h(".did", alarm, lists.some(Boolean) ? lists : h("p.muted", nothing));
 }
 
@@ -72,8 +72,22 @@ function process({ id, name, forked }) {
   return h("li", h("a.mono.plain.line", { href, title: cut(name, 1000) }, cut(name, 300)));
 }
 
+/** Lists an event once, and counts its repeats, such as by other processes, beside it. */
+function counting(item) {
+  const listed = new Map();
+  return (event) => {
+    const key = JSON.stringify(event);
+    const entry = listed.get(key) ?? { count: 0, element: item(event) };
+    listed.set(key, entry);
+    if (++entry.count === 1) return entry.element;
+    fill(entry.element.querySelector(".times"), `×${entry.count}`);
+    return null;
+  };
+}
+
 function effect({ type, error, object }, verdicts) {
-  const item = h("li", h("span.verb", verb(type)), sliceLink(object.name), error && badge(error));
+  const what = [sliceLink(object.name), h("span.times"), error && badge(error)];
+  const item = h("li", h("span.verb", verb(type)), what);
   const mark = (verdict) => {
     const same = verdict?.effects.filter((each) => each.object === object.name) ?? [];
     if (same.length && !same.some((each) => each.declared))

@@ -56,7 +56,9 @@ function graph(picture, drawn) {
 
 function rows({ columns, rows: all }) {
   const linked = (value, n) =>
-    columns[n] === "run" && typeof value === "string" ? runLink(value) : cell(value);
+    columns[n] === "run" && typeof value === "string"
+      ? h(".line.brief", { title: value }, runLink(value))
+      : cell(value);
   const row = (values) =>
     h(
       "tr",
