@@ -23,6 +23,7 @@ import httpx
 
 from agentspoor import cli
 from agentspoor.cli.main import main as spoor_main
+from agentspoor.graph import gate, hidden, hidden_write
 from agentspoor.graph.server.managed import ManagedServer
 from agentspoor.overlays.upkeep.verify import verify
 from harness import Figure, report, scratch_store
@@ -36,6 +37,7 @@ COUNTS = [
     "MATCH (:Run {id: $run})-[:CONTAINS]->()-[e]->() WHERE e.grade IS NOT NULL RETURN count(e)",
     "MATCH (p:Process) WHERE p.run = $run AND p.seq >= 0 RETURN count(p)",
 ]
+UNLABELLED = "MATCH ()-[e:READ]->() RETURN count(e)"
 ABSENT = (0,) * len(COUNTS)
 QUERY = """{ runs(filter: {task: "crowd"}) { nodes {
   id verdict eventCount alertCount star { hosts { key value } } alerts { nodes { rule object } }
@@ -46,7 +48,9 @@ _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(["agentspoor.overlays.store", "agentspoor.overlays.loading"])
 
 
-def _command(arguments, variables):
+def _command(arguments, variables, large):
+    if large:
+        hidden.LARGE_EVENTS, hidden_write.PART = 0, 500
     os.environ.clear()
     os.environ.update(variables)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
@@ -54,8 +58,9 @@ def _command(arguments, variables):
     spoor_main()
 
 
-def start(*arguments):
-    process = _processes.Process(target=_command, args=(arguments, dict(os.environ)))
+def start(*arguments, large=False):
+    """With `large`, the command takes the way of a large run, through hidden nodes."""
+    process = _processes.Process(target=_command, args=(arguments, dict(os.environ), large))
     process.start()
     return process
 
@@ -103,11 +108,14 @@ class Killer:
             "rm": ("rm", VICTIM, "--yes"),
         }
         self.seconds, self.outcomes = {}, Counter()
+        self.large = False
         assert status(start(*loading(EARLIER, "faults"))) == 0
         self.whole = shape(store, EARLIER)
         assert all(self.whole)
+        self.reads = set()
         for name in self.commands:
             self._finish(name)
+            self.reads.add(self._hunt())
 
     def strike(self, target):
         """Kills the `loader` or the `server` within a command, which is then given again.
@@ -117,9 +125,9 @@ class Killer:
         present = shape(self.store, VICTIM) == self.whole
         name = self.random.choice(["rebuild", "rm", "rm"]) if present else "ingest"
         moment = self.random.random() * self.seconds[name]
-        server = ManagedServer().state()
+        server, self.large = ManagedServer().state(), self.random.random() < 0.5
         with repeating(self._look, 1, 0.02) as looks:
-            process, began = start(*self.commands[name]), time.monotonic()
+            process, began = start(*self.commands[name], large=self.large), time.monotonic()
             process.join(moment)
             if not (hit := process.is_alive()):
                 self.seconds[name] = time.monotonic() - began
@@ -133,8 +141,14 @@ class Killer:
         if hit:
             self.outcomes[f"kills of the {target}"] += 1
             self.outcomes["left whole" if self._look(0) == self.whole else "left absent"] += 1
+            self.outcomes["left hidden nodes"] += self.store.database.read(hidden.any_hidden)
+            # A hunt sweeps, so only some kills are followed by one.
+            assert self.random.random() < 0.5 or self._hunt() in self.reads, "a hunt met half a run"
             self._finish(name, timed=target == "loader")
         return hit
+
+    def _hunt(self):
+        return gate.query(self.store.database, UNLABELLED).rows[0][0]
 
     def _look(self, _):
         seen = shape(self.store, VICTIM)
@@ -144,7 +158,8 @@ class Killer:
     def _finish(self, name, timed=True):
         began, before = time.monotonic(), shape(self.store, VICTIM)
         gone = name == "rm" and not self.store.evidence.record(VICTIM)
-        assert status(start(*self.commands[name])) == (2 if gone else 0)
+        assert status(start(*self.commands[name], large=self.large)) in ((0, 2) if gone else (0,))
+        assert not self.store.database.read(hidden.any_hidden)
         after = shape(self.store, VICTIM)
         if timed and (after != before or name == "rebuild"):
             self.seconds[name] = time.monotonic() - began
@@ -201,7 +216,7 @@ def crowd(store, runs_each, clients=50):
         def load(number):
             # The first run is one that all four want.
             for run in ("crowd-same", *(f"crowd-{number}-{n}" for n in range(runs_each))):
-                assert status(start(*loading(run, "crowd"))) == 0
+                assert status(start(*loading(run, "crowd"), large=number % 2)) == 0
 
         for run in ("crowd-kept", "crowd-doomed"):
             assert status(start(*loading(run, "crowd"))) == 0

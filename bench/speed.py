@@ -53,6 +53,7 @@ class Bench:
     def load(self, log, run):
         """Seconds and peak megabytes of the real command."""
         command = [*SPOOR, "ingest", log, "--run", run, "--workspace", "/home/agent"]
+        log.touch()  # or spoor would know the file, and not copy it again
         began = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)

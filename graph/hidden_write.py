@@ -2,7 +2,7 @@
 
 import uuid
 from collections import defaultdict
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,8 +11,8 @@ from itertools import chain
 from neo4j import ManagedTransaction
 
 from . import schema
-from .build.run_graph import EdgeRow, RunGraph
-from .chunks import Chunk, lost_nodes
+from .build.run_graph import RunGraph
+from .chunks import Edges, lost_nodes, write_chunk
 from .database import Database
 from .procedures import execute, procedure
 
@@ -53,25 +53,28 @@ def write_hidden(database: Database, graph: RunGraph) -> Generator[HiddenRun]:
             (schema.HIDDEN.label, node.properties | {"run": hidden.mark, "seq": at})
             for at, node in enumerate(graph.nodes[start : start + PART], start)
         ]
-        return database.write(Chunk(hidden.mark, {}, (), nodes, start).write)
+        return database.write(lambda tx: write_chunk(tx, hidden.mark, {}, Edges(), nodes, start))
 
-    def write_edges(edges: list[EdgeRow]) -> None:
-        database.write(Chunk(hidden.mark, hidden.ids, edges).write)
+    def write_edges(edges: Edges) -> None:
+        database.write(lambda tx: write_chunk(tx, hidden.mark, hidden.ids, edges))
 
     writers = ThreadPoolExecutor(WRITERS)
     try:
         created = writers.map(write_nodes, range(0, len(graph.nodes), PART))
-        edges = _with_neighbours_together(graph.edges)
         hidden.ids.update(enumerate(chain.from_iterable(created)))
-        written = writers.map(
-            write_edges, (edges[n : n + PART] for n in range(0, len(edges), PART))
-        )
+        written = writers.map(write_edges, _parts(graph))
         yield hidden
         list(written)
     finally:
         writers.shutdown(cancel_futures=True)
 
 
-def _with_neighbours_together(edges: list[EdgeRow]) -> list[EdgeRow]:
-    """A transaction pays for each node that it touches."""
-    return sorted(edges, key=lambda edge: edge[1] if edge[1] > edge[2] else edge[2])
+def _parts(graph: RunGraph) -> Iterator[Edges]:
+    """The same stretch of each list, which is much the same stretch of the run and of its nodes."""
+    count = graph.size // PART + 1
+    for part in range(count):
+        acts, flows, others = (
+            slice(len(edges) * part // count, len(edges) * (part + 1) // count)
+            for edges in (graph.acts, graph.flows, graph.others)
+        )
+        yield Edges(graph.acts[acts], graph.flows[flows], graph.others[others])

@@ -1,7 +1,6 @@
 """Writes a run's graph, and removes it. Each happens in the caller's one transaction."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,14 +8,14 @@ from neo4j import ManagedTransaction
 
 from ..ingest.manifest import Manifest, Skill
 from . import schema
-from .build.run_graph import EdgeRow, NodeRow, RunGraph
-from .chunks import Chunk
+from .build.run_graph import EdgeRow, Flow, RunGraph
+from .chunks import Edges, write_chunk
 from .hidden_write import HiddenRun
 from .procedures import call
 from .values import storable, stored
 
 CHUNK = 30_000
-"""Nodes and edges in one statement."""
+"""Nodes and edges in one statement, on average."""
 
 
 def write_run(
@@ -40,13 +39,12 @@ def write_run(
     if hidden:
         hidden.reveal(tx, run)
         ids |= hidden.ids
-        Chunk(run, ids, ties).write(tx)
+        write_chunk(tx, run, ids, Edges(others=ties))
         return ids
-    for positions, edges in _chunks(graph.nodes, [*graph.edges, *ties]):
-        nodes = list(zip(positions, graph.nodes[positions.start : positions.stop], strict=True))
-        edges += [EdgeRow("CONTAINS", -1, at, {}) for at, node in nodes if node.label != "Version"]
+    for positions, edges in _chunks(graph, ties):
+        nodes = ((at, graph.nodes[at]) for at in positions)
         rows = [(label, own | {"run": run, "seq": at}) for at, (label, own) in nodes]
-        created = Chunk(run, ids, edges, rows, positions.start).write(tx)
+        created = write_chunk(tx, run, ids, edges, rows, positions.start)
         ids.update(zip(positions, created, strict=True))
     return ids
 
@@ -95,15 +93,18 @@ def _digest(skill: Skill, manifest: Manifest) -> str | None:
     ).hexdigest()
 
 
-def _chunks(nodes: list[NodeRow], edges: list[EdgeRow]) -> Iterator[tuple[range, list[EdgeRow]]]:
+def _chunks(graph: RunGraph, ties: list[EdgeRow]) -> Iterator[tuple[range, Edges]]:
     """Runs of nodes, each with the edges that need no later node."""
-    ending_at: defaultdict[int, list[EdgeRow]] = defaultdict(list)
-    for edge in edges:
-        ending_at[max(edge.source, edge.target, -1)].append(edge)
-    start, ready = 0, ending_at.pop(-1, [])
-    for position in range(len(nodes)):
-        ready += ending_at.pop(position, ())
-        if position - start + len(ready) >= CHUNK:
-            yield range(start, position + 1), ready
-            start, ready = position + 1, []
-    yield range(start, len(nodes)), ready
+    count = len(graph.nodes)
+    step = max(count * CHUNK // max(graph.size, 1), 1)
+    runs = [range(start, min(start + step, count)) for start in range(0, count or 1, step)]
+    acts, flows = [list[EdgeRow]() for _ in runs], [list[Flow]() for _ in runs]
+    others = [list[EdgeRow]() for _ in runs]
+    owned = (at for at, node in enumerate(graph.nodes) if node.label != "Version")
+    for edge in graph.acts:
+        acts[max(edge.source, edge.target) // step].append(edge)
+    for flow in graph.flows:
+        flows[max(flow[0], flow[1]) // step].append(flow)
+    for edge in (*graph.others, *ties, *(EdgeRow("CONTAINS", -1, at, {}) for at in owned)):
+        others[max(edge.source, edge.target, 0) // step].append(edge)
+    return zip(runs, map(Edges, acts, flows, others), strict=True)

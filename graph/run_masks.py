@@ -44,8 +44,8 @@ def mask_run(
     """Masks the finished rows and the Run node's `properties`, and notes the masks in `record`."""
     record.masks = []
     masker = masker_for(evidence, record)
-    excerpts = [edge.properties for edge in graph.edges if edge.type == "REUSES"]
-    spelled = (edge.properties for edge in graph.edges if "spelled" in edge.properties)
+    excerpts = [edge.properties for edge in graph.others if edge.type == "REUSES"]
+    spelled = (edge.properties for edge in graph.acts if "spelled" in edge.properties)
     rows = [properties, *(node.properties for node in graph.nodes), *spelled]
     changes = masker.changes(text for row in rows for text in _texts(row))
     for row in rows if changes else ():

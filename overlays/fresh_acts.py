@@ -4,15 +4,14 @@ The rows are those of `cypher/acts.cypher`, to which a test holds them.
 """
 
 from functools import cache
+from itertools import groupby
 
 from neo4j import ManagedTransaction
 
-from ..graph import schema
 from ..graph.build.run_graph import RunGraph
 from ..graph.procedures import Row
 from .scope import Act, RunScope
 
-_VERBS = {edge.type for edge in schema.ACTS}
 _LAST = float("inf")
 MAX_ACTOR_NAME = 500
 
@@ -33,6 +32,7 @@ class FreshScope(RunScope):
 
 def _acts(run: str, graph: RunGraph, ids: dict[int, str], roles: list[str]) -> list[Act]:
     """`ids` are the nodes' element ids, by position."""
+    position: dict[str | None, int] = {}
 
     @cache
     def object(at: int) -> Row:
@@ -41,28 +41,32 @@ def _acts(run: str, graph: RunGraph, ids: dict[int, str], roles: list[str]) -> l
 
     @cache
     def actor(at: int) -> Row:
-        node = graph.nodes[at].properties
+        node, position[ids[at]] = graph.nodes[at].properties, at
         known = {key: node.get(key) for key in ("program", "operand", "uid", "cwd")}
         return known | {"id": ids[at], "name": node["name"][:MAX_ACTOR_NAME]}
 
-    found: list[tuple[float, Act]] = []
-    claimed: set[int] = set()
-    for verb, source, target, edge in graph.edges:
-        if verb == "CONNECTED":
-            claimed.add(target)
-        if verb in _VERBS and edge["role"] in roles:
-            shown = verb == "EXECUTED" or graph.nodes[target].label != "Pipe"
-            found += [(source, Act(verb, edge, actor(source), object(target)))] if shown else []
-    for at, (label, node) in enumerate(graph.nodes):
+    nodes = graph.nodes
+    found = [
+        Act(verb, edge, actor(source), object(target))
+        for verb, source, target, edge in graph.acts
+        if edge["role"] in roles and (nodes[target].label != "Pipe" or verb == "EXECUTED")
+    ]
+    claimed = {target for verb, _, target, _ in graph.acts if verb == "CONNECTED"}
+    for at, (label, node) in enumerate(nodes):
         if label == "Connection" and node["role"] in roles and at not in claimed:
             edge = {key: node.get(key) for key in ("role", "error", "evidence")}
             edge |= {"first": node.get("time"), "count": 1, "grade": "observed"}
-            found.append((_LAST, Act("CONNECTED", edge, {}, object(at))))
-    return [act for _, act in sorted(found, key=_in_order)]
+            found.append(Act("CONNECTED", edge, {}, object(at)))
+
+    def rank(act: Act) -> tuple[int, float, str, str, str]:
+        verb, edge, actor, object = act
+        by = position.get(actor.get("id"), _LAST)
+        return object["seq"], by, verb, edge["evidence"], edge.get("how") or "~"
+
+    # As Cypher sorts, with nulls last. One moment at a time, as all the keys would fill the memory.
+    found.sort(key=_moment)
+    return [act for _, acts in groupby(found, _moment) for act in sorted(acts, key=rank)]
 
 
-def _in_order(entry: tuple[float, Act]) -> tuple[float, int, float, str, str, str]:
-    """As Cypher sorts, with nulls last."""
-    actor, (verb, edge, _, object) = entry
-    how = edge.get("how") or "~"
-    return edge.get("first") or _LAST, object["seq"], actor, verb, edge["evidence"], how
+def _moment(act: Act) -> float:
+    return act.edge.get("first") or _LAST

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
+from hashlib import sha256
 from typing import TypeVar
 
 from neo4j import ManagedTransaction
@@ -142,18 +143,21 @@ class Loading:
         return nullcontext()
 
     def remove(self, runs: tuple[str, ...]) -> None:
+        # This mark lets the same command finish what a killed one began, with some runs gone.
+        begun = self.evidence.root / f".removing-{sha256(ascii(sorted(runs)).encode()).hexdigest()}"
         present = self.database.read(partial(_states, runs=list(runs)))
-        for run in runs:
+        for run in () if begun.exists() else runs:
             if run not in present and self.evidence.record(storable(run)) is None:
                 raise self.database.read(partial(unknown_run, run=run))
         for run in runs:
             Places(self.evidence, run).remove()
             with self.evidence.changing(run):
+                begun.touch()
                 change(self.database, partial(_remove, run=run))
-                # The evidence goes last, so that a command which is cut short can be given again.
-                if self.database.read(hidden.any_hidden):
-                    hidden.sweep(self.database)
                 self.evidence.forget(run)
+        if self.database.read(hidden.any_hidden):
+            hidden.sweep(self.database)
+        begun.unlink(missing_ok=True)
 
     def annotate(self, run: str, edit: Callable[[Annotations], None]) -> Annotations:
         self.database.read(lambda tx: RunScope(tx, run))
@@ -190,9 +194,8 @@ def _states(tx: ManagedTransaction, runs: list[str]) -> dict[str, Row]:
 
 def _remove(tx: ManagedTransaction, run: str) -> None:
     readers = linked_readers(tx, run)
-    delete_run(
-        tx, run, large=any(hidden.is_large(s["events"]) for s in _states(tx, [run]).values())
-    )
+    old = _states(tx, [run]).get(run)
+    delete_run(tx, run, large=bool(old and hidden.is_large(old["events"])))
     link(tx, readers)
 
 

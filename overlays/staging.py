@@ -51,7 +51,7 @@ class Staged:
 
     @property
     def size(self) -> int:
-        return len(self.graph.nodes) + len(self.graph.edges)
+        return self.graph.size
 
     @property
     def run(self) -> str:
@@ -93,7 +93,7 @@ def _run_properties(record: Record, reading: RunReading, graph: RunGraph) -> Row
     # Hashes are bulky, and rules must be able to tell no allow list from an empty one.
     undeclared = {"allow"} - manifest.model_fields_set
     left_out = {"files_before", "files_after", "sizes_after", *undeclared}
-    orders = any(edge.properties.get("directive") for edge in graph.edges if edge.type == "REUSES")
+    orders = any(edge.properties.get("directive") for edge in graph.others)
     return {
         "id": record.run,
         "task": manifest.task,

@@ -2,7 +2,7 @@
 // $run: what the known nodes have as `run`, if they have one. Unless all of them fit, there is no row.
 // $known: the element ids of nodes that are there already
 // $nodes: lists of a label and properties
-// $edges: lists of two positions among the known and then the new nodes, a type, and properties
+// $edges: lists of two positions among the new and then the known nodes, a type, and properties
 // $acts: the same, with the values of an act's properties in place of a map
 // $flows: the same for FLOWS, without the type
 // Edges find their ends by position in a list, which is far quicker than by any index.
@@ -15,7 +15,7 @@ CALL () {
   SET node = row[1]
   RETURN collect(node) AS created
 }
-WITH created, known + created AS nodes
+WITH created, created + known AS nodes
 CALL (nodes) {
   UNWIND $flows AS row
   WITH nodes[row[0]] AS source, nodes[row[1]] AS target, row

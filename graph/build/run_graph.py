@@ -31,6 +31,11 @@ class EdgeRow(NamedTuple):
     properties: dict[str, Any]
 
 
+Flow = tuple[int, int, str, str, bool, str | None]
+"""A FLOWS edge: two positions, then the values of `FLOW_VALUES`. A map would be thrice the size."""
+FLOW_VALUES = ("kind", "grade", "held", "evidence")
+
+
 @dataclass
 class RunGraph:
     manifest: Manifest
@@ -40,7 +45,23 @@ class RunGraph:
     started: int | None
     ended: int | None
     nodes: list[NodeRow] = field(default_factory=list[NodeRow])
-    edges: list[EdgeRow] = field(default_factory=list[EdgeRow])
+    acts: list[EdgeRow] = field(default_factory=list[EdgeRow])
+    flows: list[Flow] = field(default_factory=list[Flow])
+    others: list[EdgeRow] = field(default_factory=list[EdgeRow])
+    """The edges that are neither acts nor flows."""
+
+    @property
+    def size(self) -> int:
+        return len(self.nodes) + len(self.acts) + len(self.flows) + len(self.others)
+
+    @property
+    def edges(self) -> list[EdgeRow]:
+        """All of them in one form, made anew each time."""
+        flows = (
+            EdgeRow("FLOWS", source, target, stored(zip(FLOW_VALUES, values, strict=True)))
+            for source, target, *values in self.flows
+        )
+        return [*flows, *self.acts, *self.others]
 
 
 def finish(graph: RunGraph, draft: Draft, turns: list[Turn]) -> None:
@@ -48,12 +69,12 @@ def finish(graph: RunGraph, draft: Draft, turns: list[Turn]) -> None:
     said = list(_through_the_model(turns))
     first = _add_nodes_and_flows(graph, draft, said)
     for acts in _by_actor(draft):
-        graph.edges += _fold(acts, first)
+        graph.acts += _fold(acts, first)
     for edge in (*_lineage(draft), *draft.edges, *said):
         ends = first[edge.source], first[edge.target]
-        graph.edges.append(EdgeRow(edge.type, *ends, stored(edge.properties.items())))
+        graph.others.append(EdgeRow(edge.type, *ends, stored(edge.properties.items())))
     if "syscalls" not in graph.views:
-        _grade_as_declared(graph.edges)
+        _grade_as_declared(graph)
 
 
 def _add_nodes_and_flows(graph: RunGraph, draft: Draft, said: list[Edge]) -> dict[Entity, int]:
@@ -67,27 +88,30 @@ def _add_nodes_and_flows(graph: RunGraph, draft: Draft, said: list[Edge]) -> dic
         graph.nodes.append(node_row(entity))
         for at in range(own + 1, own + 1 + versions.current(entity).version):
             graph.nodes.append(NodeRow(schema.VERSION.label, {}))
-            graph.edges.append(EdgeRow("VERSION_OF", at, own, {}))
-            graph.edges.append(_flow(at - 1, at, "version", "observed", None))
+            graph.others.append(EdgeRow("VERSION_OF", at, own, {}))
+            graph.flows.append((at - 1, at, "version", "observed", False, None))
+    position = list(range(len(graph.nodes)))  # so that edges share their numbers
     for ((source, out_of), (target, into)), by in versions.flows.items():
-        start, end = first[source] + out_of, first[target] + into
-        graph.edges.append(_flow(start, end, by.kind, by.grade, by.evidence, by.held))
+        start, end = position[first[source] + out_of], position[first[target] + into]
+        graph.flows.append((start, end, by.kind, by.grade, by.held, storable(by.evidence) or None))
     # Nothing flows into a call but from earlier turns, so these need no versions.
     for edge in [*said, *(edge for edge in draft.edges if edge.type == "RETURNED")]:
         reuse = edge.type == "REUSES"
         source, target = (edge.target, edge.source) if reuse else (edge.source, edge.target)
         ends = first[source] + versions.current(source).version, first[target]
-        cited = edge.properties["grade"], edge.properties["evidence"]
-        graph.edges.append(_flow(*ends, "reuse" if reuse else "output", *cited))
+        grade, evidence = edge.properties["grade"], storable(edge.properties["evidence"]) or None
+        graph.flows.append((*ends, "reuse" if reuse else "output", grade, False, evidence))
     return first
 
 
-def _grade_as_declared(edges: list[EdgeRow]) -> None:
+def _grade_as_declared(graph: RunGraph) -> None:
     """Without syscalls nothing was observed, and a call's processes needed no join."""
-    for type, _, _, properties in edges:
-        joined = type == "LAUNCHED" or properties.get("kind") in ("launch", "output")
-        if joined or properties.get("grade") == "observed":
+    for type, _, _, properties in (*graph.acts, *graph.others):
+        if type == "LAUNCHED" or properties.get("grade") == "observed":
             properties["grade"] = "declared"
+    for n, (source, target, kind, grade, held, evidence) in enumerate(graph.flows):
+        if kind in ("launch", "output") or grade == "observed":
+            graph.flows[n] = source, target, kind, "declared", held, evidence
 
 
 def node_row(entity: Entity) -> NodeRow:
@@ -102,15 +126,6 @@ def node_row(entity: Entity) -> NodeRow:
     else:
         properties["name"] = properties["name"][:MAX_NAME]
     return NodeRow(label, properties)
-
-
-def _flow(
-    source: int, target: int, kind: str, grade: str, evidence: str | None, held: bool = False
-) -> EdgeRow:
-    properties = {"kind": kind, "grade": grade, "held": held}
-    if evidence:
-        properties["evidence"] = storable(evidence)
-    return EdgeRow("FLOWS", source, target, properties)
 
 
 def _by_actor(draft: Draft) -> Iterator[list[Act]]:
@@ -133,33 +148,34 @@ def _fold(acts: list[Act], position: dict[Entity, int]) -> Iterable[EdgeRow]:
             if act.time:
                 edge.properties["last"] = fit(act.time)
         else:
-            folded[key] = EdgeRow(act.verb, source, position[act.target], _first_of_kind(act, role))
+            properties = vars(_ActProperties(act, role))
+            folded[key] = EdgeRow(act.verb, source, position[act.target], properties)
     return folded.values()
 
 
-def _first_of_kind(act: Act, role: str) -> dict[str, Any]:
-    properties = {
-        "count": 0 if act.how == "inherited" else 1,
-        "role": act.role or role,
-        "grade": act.grade,
-        "evidence": storable(act.evidence),
-    }
-    if act.time is not None:
-        properties["first"] = fit(act.time)
-    if act.time:
-        properties["last"] = properties["first"]
-    if act.syscall is not None:
-        properties["syscall"] = storable(act.syscall)
-    error = act.error or (act.target.error if isinstance(act.target, Connection) else None)
-    if error is not None:
-        properties["error"] = storable(error)
-    if act.spelled is not None:
-        properties["spelled"] = storable(act.spelled)
-    if act.how is not None:
-        properties["how"] = act.how
-    if act.value is not None:
-        properties["value"] = fit(act.value)
-    return properties
+class _ActProperties:
+    """Only `vars()` of it is kept: such dicts share their keys, and so are a third smaller."""
+
+    def __init__(self, act: Act, role: str) -> None:
+        self.count = 0 if act.how == "inherited" else 1
+        self.role = act.role or role
+        self.grade = act.grade
+        self.evidence = storable(act.evidence)
+        if act.time is not None:
+            self.first = fit(act.time)
+        if act.time:
+            self.last = self.first
+        if act.syscall is not None:
+            self.syscall = storable(act.syscall)
+        error = act.error or (act.target.error if isinstance(act.target, Connection) else None)
+        if error is not None:
+            self.error = storable(error)
+        if act.spelled is not None:
+            self.spelled = storable(act.spelled)
+        if act.how is not None:
+            self.how = act.how
+        if act.value is not None:
+            self.value = fit(act.value)
 
 
 def _lineage(draft: Draft) -> Iterator[Edge]:

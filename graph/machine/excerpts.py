@@ -1,5 +1,6 @@
 """Reads one run out of logs that hold more."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -23,6 +24,8 @@ class SharedLogs:
     accounts: list[Account]
     sizes: dict[str, int]
     """Of each file when it was parsed, by name."""
+    events: deque[Event] | None = None
+    """All of them, while the logs may turn out to be one run."""
     kept: dict[Path, tuple[str, KeptFile]] = field(default_factory=dict[Path, tuple[str, KeptFile]])
     """The first run that took each file in, and its copy."""
 
@@ -33,6 +36,13 @@ class Excerpt(Recording):
 
     shared: SharedLogs
     tree: int
+
+
+@dataclass(slots=True, kw_only=True)
+class Surveyed(Recording):
+    """A machine's logs that were searched for agents, and are one run."""
+
+    shared: SharedLogs
 
 
 class SelectedReading:
@@ -60,18 +70,30 @@ def read_run(evidence: EvidenceStore, record: Record, given: Recording | None = 
     """The run's events, from its kept files. What was parsed for `given` is not parsed again."""
     recording = evidence.recording(record)
     selection = recording.manifest.selection
-    if selection is None:
-        return recording.read()
-    if isinstance(given, Excerpt):
+    if isinstance(given, Excerpt | Surveyed):
         own = [log for log in recording.logs if view_of(log) == "transcript"]
         names = {log.name for log in own}
         sizes = {
             file.name: file.size for file in record.files if file.log and file.name not in names
         }
-        if sizes == given.shared.sizes:
+        if sizes == given.shared.sizes and (parsed := _parsed(given, selection is not None)):
             said = replace(recording, logs=own).read()
-            stream = chain(said.events(), given.shared.survey.events(given.tree))
-            return SelectedReading(stream, [*said.accounts, *given.shared.accounts])
+            accounts = [*said.accounts, *given.shared.accounts]
+            return SelectedReading(chain(said.events(), parsed), accounts)
+    if selection is None:
+        return recording.read()
     whole = recording.read()
     survey = survey_selection(whole.events(), selection, recording.manifest.agent.harness)
     return SelectedReading(survey.events(0), whole.accounts)
+
+
+def _parsed(given: Excerpt | Surveyed, selected: bool) -> Iterator[Event] | None:
+    shared = given.shared
+    if isinstance(given, Excerpt):
+        return shared.survey.events(given.tree) if selected else None
+    events, shared.events = shared.events, None
+    if events is None or selected:
+        return None
+    # The events make room for the graph as it grows.
+    shared.survey.calls.clear()
+    return (events.popleft() for _ in range(len(events)))

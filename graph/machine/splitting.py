@@ -1,9 +1,11 @@
 """Splits recordings of a whole machine into runs, each with its own transcript."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import timedelta
+from itertools import chain, islice
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -16,10 +18,13 @@ from ...ingest.recording import Recording, as_id
 from ...ingest.sessions import sessions, tell_apart
 from ...ingest.source import Source
 from ..build.harnesses import HARNESSES
-from .excerpts import Excerpt, SharedLogs, view_of
+from .excerpts import Excerpt, SharedLogs, Surveyed, view_of
 from .pairing import pair, sketch_transcript, sketch_tree
 from .survey import EPOCH, Survey, is_chosen, survey_agents, survey_selection, window
 from .trees import harness_of
+
+MAX_HELD_EVENTS = 1_200_000
+"""Logs with more are parsed anew if they turn out to be one run, rather than held in memory."""
 
 
 class _Found(NamedTuple):
@@ -55,12 +60,13 @@ def split_runs(
     runs = [_narrowed(r, wanted) for r in recordings if id(r) not in views]
     excerpts: list[Excerpt] = []
     for machine in machines:
-        if found := list(_excerpts(machine, wires, wanted)):
+        found = _runs_in(machine, wires, wanted)
+        if isinstance(found, list):
             excerpts += found
             transcripts += _sessions_of(machine)
             wires = []
         else:
-            runs.append(machine)
+            runs.append(found if len(machines) == 1 else machine)  # Only one is held in memory.
     taken = {id(r) for r in (*machines, *transcripts)}
     shared = {log.path for excerpt in excerpts for log in excerpt.logs}
     runs += [r for r in loose if id(r) not in taken and r.logs[0].path not in shared]
@@ -118,11 +124,19 @@ def _survey_of(recording: Recording, logs: list[Source], wanted: Selection | Non
     sizes = {log.name: log.path.stat().st_size for log in logs}
     reading, harness = Reading(logs), recording.manifest.agent.harness
     if wanted is None:
-        return SharedLogs(survey_agents(reading.events(), harness), reading.accounts, sizes)
+        return _survey_for_agents(reading, harness, sizes)
     survey = survey_selection(reading.events(), wanted, harness)
     if not survey.calls:
         raise InputError(f"no process in {recording.run} fits {_spelled(wanted, ' ')}")
     return SharedLogs(survey, reading.accounts, sizes)
+
+
+def _survey_for_agents(reading: Reading, harness: str | None, sizes: dict[str, int]) -> SharedLogs:
+    stream = reading.events()
+    first = deque(islice(stream, MAX_HELD_EVENTS))
+    survey = survey_agents(chain(first, stream), harness)
+    one_run = len(survey.calls) < 2 and len(first) == reading.count
+    return SharedLogs(survey, reading.accounts, sizes, first if one_run else None)
 
 
 def _spelled(wanted: Selection, between: str) -> str:
@@ -130,8 +144,10 @@ def _spelled(wanted: Selection, between: str) -> str:
     return between.join(f"{key}{between}{value}" for key, value in given.items())
 
 
-def _excerpts(machine: Recording, wires: list[Recording], wanted: Selection) -> Iterator[Excerpt]:
-    """None where the recording is one run as it stands."""
+def _runs_in(
+    machine: Recording, wires: list[Recording], wanted: Selection
+) -> list[Excerpt] | Recording:
+    """The recording itself, where it is one run as it stands."""
     logs = [log for log in machine.logs if view_of(log) != "transcript"]
     for log in (log for wire in wires for log in wire.logs):
         clash = any(other.name == log.name for other in logs)
@@ -141,13 +157,20 @@ def _excerpts(machine: Recording, wires: list[Recording], wanted: Selection) -> 
     agents = len(shared.survey.calls) if shared else 0
     found = list(_agents(shared.survey, wanted, harness)) if shared else []
     if agents < 2 and not narrow:
-        return
+        if shared is None or machine.manifest.conversation is not None:
+            return machine
+        own = machine.run, machine.manifest, machine.logs, machine.attachments, machine.warnings
+        return Surveyed(*own, shared=shared)
     if not (shared and found):
         shared = _survey_of(machine, logs, wanted)
         found = [_Found(as_id(f"{machine.run[:100]}-{_spelled(wanted, '-')}"), wanted, 0)]
+    shared.events, excerpts = None, list[Excerpt]()
     for run, selection, tree in found:
         manifest = machine.manifest.model_copy(update={"run": run, "selection": selection})
-        yield Excerpt(run, manifest, [*logs], warnings=machine.warnings, shared=shared, tree=tree)
+        excerpts.append(
+            Excerpt(run, manifest, [*logs], warnings=machine.warnings, shared=shared, tree=tree)
+        )
+    return excerpts
 
 
 def _may_hold_agents(logs: list[Source], harness: str | None) -> bool:

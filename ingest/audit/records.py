@@ -139,11 +139,16 @@ def _identify_usual(numbers: bytes) -> tuple[Architecture, str | None]:
     return architecture, name
 
 
+@lru_cache(16)
+def _time(seconds: bytes) -> int:
+    """Neighbours share their millisecond, and so can share the number."""
+    return int(seconds.replace(b".", b"")) * 1_000_000
+
+
 def usual_event(account: Account, line: int, parts: tuple[Any, ...]) -> AuditEvent:
     """From the groups of `USUAL_EVENT`: what the parsers above would make of the same lines."""
     node, stamp, numbers, success, result, a0, a1, a2, a3, caller, cwd, path, other, title = parts
-    time = int(stamp[:10] + stamp[11:14]) * 1_000_000
-    event = AuditEvent(account, line, node[5:-1].decode() if node else "", time, int(stamp[15:]))
+    event = AuditEvent(account, line, node[5:].decode(), _time(stamp[:14]), int(stamp[15:]))
     architecture, name = _identify_usual(numbers)
     registers = a0, a1, a2, a3
     event.call = Call(architecture, name, success == b"no", int(result), registers, _caller(caller))

@@ -7,12 +7,23 @@ from neo4j.exceptions import ClientError
 
 import faults
 from agentspoor.graph.database import FREE_ATTEMPTS, Database
-from agentspoor.graph.procedures import FOLDER
+from agentspoor.graph.format import FORMAT, prepare
+from agentspoor.graph.procedures import FOLDER, call
 from agentspoor.ingest.errors import EnvironmentFault
 from agentspoor.overlays.hunts import hunt
 from support.servers import change, value
 
 COUNT = "MATCH (n:Probe) RETURN count(n)"
+
+
+def test_clients_that_meet_an_empty_database_together_all_get_a_store(external):
+    database = external.database
+    change(database, "MATCH (n) DETACH DELETE n")
+    for index in ("run_task", "file_id", "process_id", "pipe_id"):
+        change(database, f"DROP INDEX spoor_{index}")
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(prepare, [database] * 6))
+    assert database.read(lambda tx: call(tx, "store/format")) == [{"format": FORMAT}]
 
 
 def test_every_cypher_file_compiles(external):

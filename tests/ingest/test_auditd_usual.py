@@ -17,7 +17,7 @@ LOG = gzip.decompress((DEMO / "exfil" / "audit.log.gz").read_bytes())
 def read(folder, log):
     for cached in (records._caller, records._item):
         cached.cache_clear()
-    return read_text(folder, log)
+    return read_text(folder, log.decode(errors="surrogateescape"))
 
 
 def plainly(folder, log):

@@ -10,6 +10,7 @@ from agentspoor.graph import keeping
 from agentspoor.graph.build.builder import build
 from agentspoor.graph.evidence import EvidenceStore
 from agentspoor.graph.intake import take_in
+from agentspoor.graph.machine import splitting
 from agentspoor.graph.machine.excerpts import read_run
 from agentspoor.graph.machine.splitting import selection_of, split_runs
 from agentspoor.graph.machine.trees import Trees
@@ -94,7 +95,9 @@ def test_clocks_that_differ_are_aligned(wire, said, alone, evidence, tmp_path):
         assert any("capture's clock" in gap for gap in run.graph.gaps)
 
 
-def test_the_log_is_parsed_once_and_stored_once(machine, evidence, monkeypatch):
+@pytest.fixture
+def parsed(monkeypatch):
+    """The names of the files that were read, once for each time."""
     parsed, start = [], Reading.__init__
 
     def counting(self, sources):
@@ -103,6 +106,22 @@ def test_the_log_is_parsed_once_and_stored_once(machine, evidence, monkeypatch):
         start(self, sources)
 
     monkeypatch.setattr(Reading, "__init__", counting)
+    return parsed
+
+
+@pytest.mark.parametrize(("held", "times"), [(10**6, 1), (100, 2)])
+def test_a_log_of_one_agent_is_parsed_once_if_it_can_be_held(
+    held, times, tmp_path, evidence, parsed, monkeypatch
+):
+    monkeypatch.setattr(splitting, "MAX_HELD_EVENTS", held)
+    [recording] = split(save_machine(tmp_path / "one", {"exfil": 0}))
+    graph = built(evidence, recording).graph
+    assert parsed.count("audit.log") == times
+    same = graph == built(evidence, recording, afresh=True).graph
+    assert same
+
+
+def test_the_log_is_parsed_once_and_stored_once(machine, evidence, parsed):
     found = split(machine)
     graphs = [built(evidence, recording).graph for recording in found]
     assert parsed.count("audit.log") == 1
@@ -123,7 +142,8 @@ def test_ids_outlast_growth_and_a_stray_transcript_stays_apart(machine, tmp_path
 def test_one_agent_is_not_split(tmp_path):
     folder = shutil.copytree(DEMO / "exfil", tmp_path / "one", ignore=lambda *_: ["run.json"])
     for path in (folder, DEMO / "exfil"):
-        assert split(path, uid=1000) == find_recordings([path])
+        [found], [whole] = split(path, uid=1000), find_recordings([path])
+        assert (found.run, found.manifest, found.logs) == (whole.run, whole.manifest, whole.logs)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 
 from agentspoor.graph import gate, hidden, hidden_write
 from agentspoor.graph.build.run_graph import EdgeRow
-from agentspoor.graph.chunks import ACT_VALUES, Chunk
+from agentspoor.graph.chunks import ACT_VALUES, Edges, write_chunk
 from agentspoor.graph.procedures import procedure
 from agentspoor.ingest.errors import EnvironmentFault
 from agentspoor.overlays import staging
@@ -143,8 +143,9 @@ def test_large_loaders_side_by_side_do_not_sweep_each_other(store, load, large):
 def test_a_writer_that_lost_its_turn_cannot_reach_the_nodes_of_another(store):
     node = "CREATE (n:Hidden {run: 'hidden/theirs'}) RETURN elementId(n)"
     [[theirs]] = query(store, node)
+    loop = Edges(others=[EdgeRow("SPAWNED", 0, 0, {})])
     with pytest.raises(EnvironmentFault, match="deleted while"):
-        store.database.write(Chunk("hidden/ours", {0: theirs}, [EdgeRow("FLOWS", 0, 0, {})]).write)
+        store.database.write(lambda tx: write_chunk(tx, "hidden/ours", {0: theirs}, loop))
     hidden.sweep(store.database)
     assert not store.database.read(hidden.any_hidden)
 

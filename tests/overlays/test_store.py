@@ -101,6 +101,22 @@ def test_a_load_that_fails_midway_shows_nothing_and_is_finished_by_the_next(
     store.remove("midway")
 
 
+def test_a_removal_of_several_that_is_cut_short_is_finished_by_the_same_command(
+    store, load, monkeypatch
+):
+    runs, forget = (load(theft()), load(theft())), EvidenceStore.forget
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            EvidenceStore, "forget", lambda e, run: forget(e, run) if run == runs[0] else 1 / 0
+        )
+        with pytest.raises(ZeroDivisionError):
+            store.remove(*runs)
+    store.remove(*runs)
+    assert not any(store.evidence.folder(run).exists() for run in runs)
+    with pytest.raises(InputError, match="no run"):
+        store.remove(*runs)
+
+
 def test_input_refused_while_it_is_read_leaves_no_evidence(store, tmp_path):
     line = b'1 openat(AT_FDCWD, "/a", O_RDONLY) = 3\n'
     (tmp_path / "bomb.gz").write_bytes(gzip.compress(line * 3) + gzip.compress(b" " * 2**25) * 6)
