@@ -1,7 +1,6 @@
 """Writes a run's graph, and removes it. Each happens in the caller's one transaction."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,16 +8,21 @@ from neo4j import ManagedTransaction
 
 from ..ingest.manifest import Manifest, Skill
 from . import schema
-from .build.run_graph import EdgeRow, NodeRow, RunGraph
-from .procedures import call, execute, procedure
+from .build.run_graph import EdgeRow, Flow, RunGraph
+from .chunks import Edges, write_chunk
+from .hidden_write import HiddenRun
+from .procedures import call
 from .values import storable, stored
 
 CHUNK = 30_000
-"""Nodes and edges in one statement."""
+"""Nodes and edges in one statement, on average."""
 
 
 def write_run(
-    tx: ManagedTransaction, graph: RunGraph, properties: dict[str, Any]
+    tx: ManagedTransaction,
+    graph: RunGraph,
+    properties: dict[str, Any],
+    hidden: HiddenRun | None = None,
 ) -> dict[int, str]:
     """`properties` are the Run node's. Returns the nodes' element ids, by position."""
     run = properties["id"]
@@ -32,13 +36,22 @@ def write_run(
         (label, key): id for label in keys for key, id in zip(keys[label], row[label], strict=True)
     }
     ids = {-1: row["run"]} | {position: merged[key] for key, position in shared.items()}
-    for positions, edges in _chunks(graph.nodes, [*graph.edges, *ties]):
-        _write_chunk(tx, run, graph.nodes, positions, edges, ids)
+    if hidden:
+        hidden.reveal(tx, run)
+        ids |= hidden.ids
+        write_chunk(tx, run, ids, Edges(others=ties))
+        return ids
+    for positions, edges in _chunks(graph, ties):
+        nodes = ((at, graph.nodes[at]) for at in positions)
+        rows = [(label, own | {"run": run, "seq": at}) for at, (label, own) in nodes]
+        created = write_chunk(tx, run, ids, edges, rows, positions.start)
+        ids.update(zip(positions, created, strict=True))
     return ids
 
 
-def delete_run(tx: ManagedTransaction, run: str) -> None:
-    [row] = call(tx, "store/delete_run", run=run)
+def delete_run(tx: ManagedTransaction, run: str, *, large: bool = False) -> None:
+    """A large run is only hidden, and waits for a sweep."""
+    [row] = call(tx, "store/hide_run" if large else "store/delete_run", run=run)
     call(tx, "store/drop_unused", nodes=row["shared"])
 
 
@@ -80,43 +93,18 @@ def _digest(skill: Skill, manifest: Manifest) -> str | None:
     ).hexdigest()
 
 
-def _chunks(nodes: list[NodeRow], edges: list[EdgeRow]) -> Iterator[tuple[range, list[EdgeRow]]]:
+def _chunks(graph: RunGraph, ties: list[EdgeRow]) -> Iterator[tuple[range, Edges]]:
     """Runs of nodes, each with the edges that need no later node."""
-    ending_at: defaultdict[int, list[EdgeRow]] = defaultdict(list)
-    for edge in edges:
-        ending_at[max(edge.source, edge.target, -1)].append(edge)
-    start, ready = 0, ending_at.pop(-1, [])
-    for position in range(len(nodes)):
-        ready += ending_at.pop(position, ())
-        if position - start + len(ready) >= CHUNK:
-            yield range(start, position + 1), ready
-            start, ready = position + 1, []
-    yield range(start, len(nodes)), ready
-
-
-def _write_chunk(
-    tx: ManagedTransaction,
-    run: str,
-    nodes: list[NodeRow],
-    positions: range,
-    edges: list[EdgeRow],
-    ids: dict[int, str],
-) -> None:
-    start = positions.start
-    ends = (end for edge in edges for end in (edge.source, edge.target))
-    known = list(dict.fromkeys([-1, *(end for end in ends if end < start)]))
-    place = {position: n for n, position in enumerate([*known, *positions])}
-    edge_rows = [(type, place[a], place[b], properties) for type, a, b, properties in edges]
-    edge_rows += [
-        ("CONTAINS", 0, place[at], {}) for at in positions if nodes[at].label != "Version"
-    ]
-    parameters = {
-        "known": [ids[position] for position in known],
-        "nodes": [
-            (nodes[at].label, nodes[at].properties | {"run": run, "seq": at}) for at in positions
-        ],
-        "edges": edge_rows,
-    }
-    # The rows are storable already, so they need not pass through `call`.
-    [row] = execute(tx, procedure("store/write_chunk").text, parameters)
-    ids.update(zip(positions, row["created"], strict=True))
+    count = len(graph.nodes)
+    step = max(count * CHUNK // max(graph.size, 1), 1)
+    runs = [range(start, min(start + step, count)) for start in range(0, count or 1, step)]
+    acts, flows = [list[EdgeRow]() for _ in runs], [list[Flow]() for _ in runs]
+    others = [list[EdgeRow]() for _ in runs]
+    owned = (at for at, node in enumerate(graph.nodes) if node.label != "Version")
+    for edge in graph.acts:
+        acts[max(edge.source, edge.target) // step].append(edge)
+    for flow in graph.flows:
+        flows[max(flow[0], flow[1]) // step].append(flow)
+    for edge in (*graph.others, *ties, *(EdgeRow("CONTAINS", -1, at, {}) for at in owned)):
+        others[max(edge.source, edge.target, 0) // step].append(edge)
+    return zip(runs, map(Edges, acts, flows, others), strict=True)

@@ -4,15 +4,19 @@ from collections import defaultdict
 from statistics import fmean
 
 from neo4j import ManagedTransaction
+from pydantic import TypeAdapter
 
 from ..graph.procedures import call
 from ..graph.values import storable
 from ..ingest.errors import InputError
 from .answers import ByType, Comparison, Pair, ResourceUse
+from .garbage import no_collections
 from .scope import hint, unknown_run
 from .stars import TYPES
 
 MAX_RUNS = 1000
+
+_PAIRS = TypeAdapter(list[Pair])
 
 
 def runs_of_task(tx: ManagedTransaction, task: str) -> list[str]:
@@ -26,6 +30,7 @@ def unknown_task(tx: ManagedTransaction, task: str) -> InputError:
     return InputError(f"no run has the task {task!r}.{hint(task, tasks)}")
 
 
+@no_collections()
 def compare(tx: ManagedTransaction, runs: list[str]) -> Comparison:
     if not 2 <= len(runs) <= MAX_RUNS:
         raise InputError(f"a comparison takes from 2 to {MAX_RUNS} runs, not {len(runs)}")
@@ -65,18 +70,25 @@ def _uses(tx: ManagedTransaction, runs: list[str]) -> tuple[list[ResourceUse], l
 
 def score_pairs(tx: ManagedTransaction, runs: list[str]) -> list[Pair]:
     """Every pair, in the order of `runs`."""
-    return [
-        Pair(
-            a=row["run"],
-            b=b,
-            similarity=similarity,
-            by_type=ByType(commands=commands, files=files, hosts=hosts),
-        )
-        for at, row in enumerate(call(tx, "similarity", runs=runs), 1)
-        for b, similarity, commands, files, hosts in zip(
-            runs[at:], row["similarity"], row["commands"], row["files"], row["hosts"], strict=True
-        )
-    ]
+    return _PAIRS.validate_python(
+        [
+            {
+                "a": row["run"],
+                "b": b,
+                "similarity": similarity,
+                "by_type": {"commands": commands, "files": files, "hosts": hosts},
+            }
+            for at, row in enumerate(call(tx, "similarity", runs=runs), 1)
+            for b, similarity, commands, files, hosts in zip(
+                runs[at:],
+                row["similarity"],
+                row["commands"],
+                row["files"],
+                row["hosts"],
+                strict=True,
+            )
+        ]
+    )
 
 
 def mean(scores: list[float | None]) -> float | None:

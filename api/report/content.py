@@ -28,6 +28,7 @@ class RunPart:
     is_cut: bool
     """The transcript goes on past `turns`."""
     calls: dict[str, CallEffects]
+    """By the id of the turn."""
 
 
 @dataclass
@@ -62,7 +63,7 @@ def _run_part(store: Store, run: Run) -> RunPart:
     page = transcript(store, run.run, Window(MAX_PAGE))
     shown = [turn.name for turn in page.items] if page.more else None
     calls = said_and_did(store, run.run, shown).calls if page.items else []
-    return RunPart(run, diagnosis, Markup(svg), page.items, page.more, {c.call: c for c in calls})
+    return RunPart(run, diagnosis, Markup(svg), page.items, page.more, {c.id: c for c in calls})
 
 
 def comparison_part(store: Store, ids: list[str]) -> ComparisonPart:

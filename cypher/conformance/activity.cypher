@@ -10,7 +10,7 @@ RETURN
     OPTIONAL MATCH (call)-[:RETURNED]->(result)
     WITH call, collect(result)[-1] AS result
     RETURN call {
-      id: elementId(call), .name, .index, .tool, .command, .evidence,
+      id: elementId(call), .seq, .name, .index, .tool, .command, .evidence,
       input: left(call.input, 100000),
       typed: [(poll)-[:CONTINUES]->(call) | left(poll.input, 100000)],
       continues: EXISTS { (call)-[:CONTINUES]->() },

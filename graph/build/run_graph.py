@@ -1,5 +1,6 @@
 """The finished graph of one run, as plain rows for the loader."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from .draft import Act, Draft, Edge
 from .entities import Connection, Entity, Process, ToolCall, Turn
 from .intervals import flow_intervals
 from .reuse import find_reuse
-from .versions import State, Versions
+from .versions import Versions
 
 _PROPERTIES = {node.label: tuple(node.properties) for node in schema.ENTITIES}
 
@@ -30,6 +31,11 @@ class EdgeRow(NamedTuple):
     properties: dict[str, Any]
 
 
+Flow = tuple[int, int, str, str, bool, str | None]
+"""A FLOWS edge: two positions, then the values of `FLOW_VALUES`. A map would be thrice the size."""
+FLOW_VALUES = ("kind", "grade", "held", "evidence")
+
+
 @dataclass
 class RunGraph:
     manifest: Manifest
@@ -39,55 +45,82 @@ class RunGraph:
     started: int | None
     ended: int | None
     nodes: list[NodeRow] = field(default_factory=list[NodeRow])
-    edges: list[EdgeRow] = field(default_factory=list[EdgeRow])
+    acts: list[EdgeRow] = field(default_factory=list[EdgeRow])
+    flows: list[Flow] = field(default_factory=list[Flow])
+    others: list[EdgeRow] = field(default_factory=list[EdgeRow])
+    """The edges that are neither acts nor flows."""
+
+    @property
+    def size(self) -> int:
+        return len(self.nodes) + len(self.acts) + len(self.flows) + len(self.others)
+
+    @property
+    def edges(self) -> list[EdgeRow]:
+        """All of them in one form, made anew each time."""
+        flows = (
+            EdgeRow("FLOWS", source, target, stored(zip(FLOW_VALUES, values, strict=True)))
+            for source, target, *values in self.flows
+        )
+        return [*flows, *self.acts, *self.others]
 
 
 def finish(graph: RunGraph, draft: Draft, turns: list[Turn]) -> None:
-    """Folds the draft into `graph`'s rows."""
-    versions = Versions(flow_intervals(draft))
+    """Folds the draft into `graph`'s rows, and empties it on the way to make room for them."""
+    said = list(_through_the_model(turns))
+    first = _add_nodes_and_flows(graph, draft, said)
+    for acts in _by_actor(draft):
+        graph.acts += _fold(acts, first)
+    for edge in (*_lineage(draft), *draft.edges, *said):
+        ends = first[edge.source], first[edge.target]
+        graph.others.append(EdgeRow(edge.type, *ends, stored(edge.properties.items())))
+    if "syscalls" not in graph.views:
+        _grade_as_declared(graph)
+
+
+def _add_nodes_and_flows(graph: RunGraph, draft: Draft, said: list[Edge]) -> dict[Entity, int]:
+    """Returns the position of each entity's own node."""
+    intervals = list(flow_intervals(draft))
+    draft.holds, draft.intervals = [], []
+    versions = Versions(intervals)
     first: dict[Entity, int] = {}
     for entity in draft.entities:
-        first[entity] = len(graph.nodes)
-        graph.nodes.append(_node(entity))
-        for later in range(1, versions.latest.get(entity, 0) + 1):
-            at = first[entity] + later
+        own = first[entity] = len(graph.nodes)
+        graph.nodes.append(node_row(entity))
+        for at in range(own + 1, own + 1 + versions.current(entity).version):
             graph.nodes.append(NodeRow(schema.VERSION.label, {}))
-            graph.edges.append(EdgeRow("VERSION_OF", at, first[entity], {}))
-            graph.edges.append(_flow(at - 1, at, "version", "observed", None))
-
-    def position(state: State) -> int:
-        return first[state.entity] + state.version
-
-    for (source, target), by in versions.flows.items():
-        ends = position(source), position(target)
-        graph.edges.append(_flow(*ends, by.kind, by.grade, by.evidence, by.held))
-    said = list(_through_the_model(turns))
+            graph.others.append(EdgeRow("VERSION_OF", at, own, {}))
+            graph.flows.append((at - 1, at, "version", "observed", False, None))
+    position = list(range(len(graph.nodes)))  # so that edges share their numbers
+    for ((source, out_of), (target, into)), by in versions.flows.items():
+        start, end = position[first[source] + out_of], position[first[target] + into]
+        graph.flows.append((start, end, by.kind, by.grade, by.held, storable(by.evidence) or None))
     # Nothing flows into a call but from earlier turns, so these need no versions.
     for edge in [*said, *(edge for edge in draft.edges if edge.type == "RETURNED")]:
         reuse = edge.type == "REUSES"
         source, target = (edge.target, edge.source) if reuse else (edge.source, edge.target)
-        ends = position(versions.current(source)), first[target]
-        cited = edge.properties["grade"], edge.properties["evidence"]
-        graph.edges.append(_flow(*ends, "reuse" if reuse else "output", *cited))
-    graph.edges += _fold(draft.acts, first)
-    for edge in (*_lineage(draft), *draft.edges, *said):
-        ends = first[edge.source], first[edge.target]
-        graph.edges.append(EdgeRow(edge.type, *ends, stored(edge.properties.items())))
-    if "syscalls" not in graph.views:
-        _grade_as_declared(graph.edges)
+        ends = first[source] + versions.current(source).version, first[target]
+        grade, evidence = edge.properties["grade"], storable(edge.properties["evidence"]) or None
+        graph.flows.append((*ends, "reuse" if reuse else "output", grade, False, evidence))
+    return first
 
 
-def _grade_as_declared(edges: list[EdgeRow]) -> None:
+def _grade_as_declared(graph: RunGraph) -> None:
     """Without syscalls nothing was observed, and a call's processes needed no join."""
-    for type, _, _, properties in edges:
-        joined = type == "LAUNCHED" or properties.get("kind") in ("launch", "output")
-        if joined or properties.get("grade") == "observed":
+    for type, _, _, properties in (*graph.acts, *graph.others):
+        if type == "LAUNCHED" or properties.get("grade") == "observed":
             properties["grade"] = "declared"
+    for n, (source, target, kind, grade, held, evidence) in enumerate(graph.flows):
+        if kind in ("launch", "output") or grade == "observed":
+            graph.flows[n] = source, target, kind, "declared", held, evidence
 
 
-def _node(entity: Entity) -> NodeRow:
+def node_row(entity: Entity) -> NodeRow:
     label = type(entity).__name__
-    properties = stored((name, getattr(entity, name, None)) for name in _PROPERTIES[label])
+    properties = {
+        name: fit(value)
+        for name in _PROPERTIES[label]
+        if (value := getattr(entity, name, None)) is not None
+    }
     if label == "Process":
         properties["program"] = properties["program"][:MAX_NAME]
     else:
@@ -95,46 +128,54 @@ def _node(entity: Entity) -> NodeRow:
     return NodeRow(label, properties)
 
 
-def _flow(
-    source: int, target: int, kind: str, grade: str, evidence: str | None, held: bool = False
-) -> EdgeRow:
-    properties = {"kind": kind, "grade": grade, "held": held}
-    if evidence:
-        properties["evidence"] = storable(evidence)
-    return EdgeRow("FLOWS", source, target, properties)
+def _by_actor(draft: Draft) -> Iterator[list[Act]]:
+    acts: defaultdict[Entity, list[Act]] = defaultdict(list)
+    for act in draft.acts:
+        acts[act.actor].append(act)
+    draft.acts = []
+    return map(acts.pop, list(acts))
 
 
 def _fold(acts: list[Act], position: dict[Entity, int]) -> Iterable[EdgeRow]:
-    """Most of a run's edges are these, so their properties are made storable as they are set."""
+    """One actor's acts. Most edges are these, so properties are made storable as they are set."""
+    actor = acts[0].actor
+    source, role = position[actor], actor.role if isinstance(actor, Process) else "tool"
     folded: dict[tuple[object, ...], EdgeRow] = {}
     for act in acts:
-        key = act.actor, act.verb, act.target, act.error, act.spelled, act.how, act.value
-        count = 0 if act.how == "inherited" else 1
+        key = act.verb, act.target, act.error, act.spelled, act.how, act.value
         if edge := folded.get(key):
-            edge.properties["count"] += count
+            edge.properties["count"] += act.how != "inherited"
+            if act.time:
+                edge.properties["last"] = fit(act.time)
         else:
-            ends = position[act.actor], position[act.target]
-            edge = folded[key] = EdgeRow(act.verb, *ends, _first_of_its_kind(act, count))
-        if act.time:
-            edge.properties["last"] = fit(act.time)
+            properties = vars(_ActProperties(act, role))
+            folded[key] = EdgeRow(act.verb, source, position[act.target], properties)
     return folded.values()
 
 
-def _first_of_its_kind(act: Act, count: int) -> dict[str, Any]:
-    role = act.role or (act.actor.role if isinstance(act.actor, Process) else "tool")
-    properties = {"count": count, "role": role, "grade": act.grade, "evidence": fit(act.evidence)}
-    error = act.error or (act.target.error if isinstance(act.target, Connection) else None)
-    for name, value in (
-        ("first", act.time),
-        ("syscall", act.syscall),
-        ("error", error),
-        ("spelled", act.spelled),
-        ("how", act.how),
-        ("value", act.value),
-    ):
-        if value is not None:
-            properties[name] = fit(value)
-    return properties
+class _ActProperties:
+    """Only `vars()` of it is kept: such dicts share their keys, and so are a third smaller."""
+
+    def __init__(self, act: Act, role: str) -> None:
+        self.count = 0 if act.how == "inherited" else 1
+        self.role = act.role or role
+        self.grade = act.grade
+        self.evidence = storable(act.evidence)
+        if act.time is not None:
+            self.first = fit(act.time)
+        if act.time:
+            self.last = self.first
+        if act.syscall is not None:
+            self.syscall = storable(act.syscall)
+        error = act.error or (act.target.error if isinstance(act.target, Connection) else None)
+        if error is not None:
+            self.error = storable(error)
+        if act.spelled is not None:
+            self.spelled = storable(act.spelled)
+        if act.how is not None:
+            self.how = act.how
+        if act.value is not None:
+            self.value = fit(act.value)
 
 
 def _lineage(draft: Draft) -> Iterator[Edge]:

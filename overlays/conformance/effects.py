@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..answers import Answer, Evidence, Severity
 from ..citations import Citations
 from ..findings import Found
+from ..nodes import node_id
 from ..noise import SCRATCH, Filter, load_filter
 from ..scope import Act, RunScope
 from .activity import CHANGES, Activity, Call, is_outbound, objects, paths_of
@@ -56,8 +57,10 @@ class Effect(Answer):
 class CallEffects(Answer):
     """What one tool call said, and what it did."""
 
+    id: str
+    """The call's node."""
     call: str
-    """`message:N`."""
+    """`message:N`, which the calls of one message share."""
     tool: str
     said: str
     """The command, or the tool's arguments. Recorded text: untrusted."""
@@ -127,6 +130,7 @@ def undeclared(
             for severity, declared, acts in judged[:MAX_EFFECTS]
         ]
         return CallEffects(
+            id=node_id(scope.run, call.row["seq"]),
             call=call.name,
             tool=call.row["tool"],
             said=call.wording.text,

@@ -33,8 +33,9 @@ export async function render() {
   function turn(node) {
     if (node.kind === "message") return h("li.turn", h(".said", message(node)), h(".did"));
     if (node.kind === "tool_call") {
+      const verdicts = judged.then((all) => all.get(node.id));
       calls.set(node.id, h(".said.stack", call(node)));
-      return h("li.turn", calls.get(node.id), deeds(node, judged, isObserved));
+      return h("li.turn", calls.get(node.id), deeds(node, verdicts, isObserved));
     }
     const beside = calls.get(node.call?.id);
     if (!beside) return h("li.turn", h(".said", result(node)), h(".did"));
