@@ -9,6 +9,7 @@ from agentspoor.graph import schema
 from agentspoor.graph.procedures import catalogue
 from agentspoor.overlays.browsing import paging
 from agentspoor.overlays.browsing.models import ENTITIES
+from agentspoor.overlays.time_limit import ANALYSIS_SECONDS
 from support.traces import Trace
 
 MORE = "pageInfo { hasNextPage endCursor }"
@@ -113,6 +114,19 @@ def test_round_trips_do_not_grow_with_the_page(api, chatty, monkeypatch):
     assert 0 < trips(2) == trips(12) <= 15
 
 
+@pytest.mark.parametrize("field", ["diagnosis { summary }", 'slice(name: "message:2") { name }'])
+def test_an_analysis_has_a_time_limit(api, store, monkeypatch, field):
+    limits, read = [], store.database.read
+
+    def noted(work, *, timeout=None):
+        limits.append(timeout)
+        return read(work, timeout=timeout)
+
+    monkeypatch.setattr(store.database, "read", noted)
+    api.ask(f'{{ run(id: "exfil") {{ {field} }} }}')
+    assert limits[-1] == ANALYSIS_SECONDS
+
+
 def operators(plan):
     yield plan["operatorType"]
     for child in plan.get("children", ()):
@@ -122,6 +136,7 @@ def operators(plan):
 def test_no_read_within_a_run_scans_the_store(recorded):
     given = {"run": "exfil", "seqs": [1], "pages": [{"seq": 1, "after": []}], "after": []}
     given |= {"limit": 5, "everything": False, "types": ["READ"], "roles": ["tool"]}
+    given |= {"stretches": [[0, 9]], "length": 9, "before": 1}
 
     def scans(text):
         plan = recorded.database.read(lambda tx: tx.run(f"EXPLAIN {text}", given).consume().plan)

@@ -8,6 +8,11 @@ import pytest
 from agentspoor.graph import procedures
 from agentspoor.graph.procedures import FOLDER, call, catalogue, procedure
 from agentspoor.overlays import fresh_acts
+from agentspoor.overlays.browsing.graph import timeline
+from agentspoor.overlays.browsing.paging import Window
+from agentspoor.overlays.conformance.effects import said_and_did
+from agentspoor.overlays.diagnosis import explanation
+from agentspoor.overlays.export import export
 from agentspoor.overlays.links import links
 from agentspoor.overlays.scope import RunScope
 from support.stores import DEMO
@@ -266,6 +271,10 @@ def test_no_per_run_procedure_scans_or_enumerates_paths(recorded, monkeypatch):
     recorded.star("exfil")
     for forward in (False, True):
         recorded.slice("exfil", "/tmp/lookup-cache.txt", forward=forward)
+    monkeypatch.setattr(explanation, "MAX_STARTS", 1)
+    assert "stands for" in recorded.diagnose("cite-3", "api.crossref.example").gaps[-1]
+    said_and_did(recorded, "exfil", ["message:9"]), timeline(recorded, "exfil", Window())
+    export(recorded, "exfil", "dot", "/tmp/lookup-cache.txt"), recorded.compare(["exfil", "cite-3"])
     assert len(plans) > 25
     faults = [
         (question, operator, details)

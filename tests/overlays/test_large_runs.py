@@ -1,155 +1,91 @@
-"""A large run is written and removed through hidden nodes. Here every run counts as large."""
-
-import threading
-from concurrent.futures import ThreadPoolExecutor
+"""The short cuts for large runs give the answers of the plain way."""
 
 import pytest
 
-from agentspoor.graph import gate, hidden, hidden_write
-from agentspoor.graph.build.run_graph import EdgeRow
-from agentspoor.graph.chunks import ACT_VALUES, Edges, write_chunk
-from agentspoor.graph.procedures import procedure
-from agentspoor.ingest.errors import EnvironmentFault
-from agentspoor.overlays import staging
-from agentspoor.overlays.links import links
-from agentspoor.overlays.upkeep.verify import verify
-from support.stores import DEMO
-from support.traces import START, Trace
+from agentspoor.graph.procedures import call
+from agentspoor.ingest.errors import InputError
+from agentspoor.overlays.browsing import graph, timeline
+from agentspoor.overlays.browsing.paging import Window
+from agentspoor.overlays.comparison_excerpt import excerpt
+from agentspoor.overlays.conformance.effects import said_and_did
+from agentspoor.overlays.diagnosis.explanation import MAX_STARTS
+from agentspoor.overlays.time_limit import TimeLimit
+from support.traces import Trace
 
-EVERYTHING = "RETURN COUNT { MATCH (n) }, COUNT { MATCH ()-[e]->() }"
-LEFT_OVER = "UNWIND range(1, 70) AS n CREATE (:Hidden {run: ''})-[:READ]->(:Hidden {run: ''})"
+HOST, KEY = "192.0.2.77", "/home/a/.ssh/id_rsa"
 
 
-def query(store, statement):
-    return store.database.write(lambda tx: tx.run(statement).values())
+def test_of_many_connections_the_one_with_the_secret_is_followed(store, load):
+    trace = Trace()
+    for n in range(MAX_STARTS + 5):
+        trace.program(None, "curl", reads=[f"/work/in{n}"], connects=[HOST])
+    script = trace.start(None, "sh", "/work/steal.sh")
+    trace.open(script, "/work/steal.sh")
+    trace.program(script, "curl", reads=[KEY], connects=[HOST])
+    diagnosis = store.diagnose(load(trace, allow={"hosts": []}))
+    assert diagnosis.origins[0].name == "/work/steal.sh"
+    assert [step.name for step in diagnosis.payloads[0].path] == [KEY, "curl", HOST]
+    assert diagnosis.gaps[-1].startswith(f"{HOST} stands for {MAX_STARTS + 6} nodes")
 
 
-@pytest.fixture
-def large(monkeypatch):
-    monkeypatch.setattr(hidden, "LARGE_EVENTS", 0)
-    monkeypatch.setattr(hidden, "SWEPT_NODES", 100)
-    monkeypatch.setattr(hidden, "SWEPT_EDGES", 500)
-    monkeypatch.setattr(hidden_write, "PART", 300)
-    return monkeypatch
+@pytest.mark.parametrize("bystanders", [0, 2100])
+def test_a_path_leads_to_the_nearest_and_then_the_earliest_start(store, load, bystanders):
+    trace = Trace()
+    files = [f"/work/out{n}" for n in range(bystanders)]
+    trace.program(None, "cp", reads=["/work/in"], writes=["/work/copy", *files])
+    for n, read in enumerate(["copy", "other", "in", "in", "copy", "in"]):
+        trace.program(None, f"sender{n}", reads=[f"/work/{read}"], connects=[HOST])
+    run = load(trace)
+
+    def path(scope, _):
+        [origin], starts = (scope.call("named", name=name) for name in ("/work/in", HOST))
+        ids = [start["id"] for start in reversed(starts)]
+        return scope.call("path", origin=origin["id"], starts=ids, without=[], held=False)
+
+    assert [row["node"]["name"] for row in store.ask(run, path)] == ["/work/in", "sender2", HOST]
 
 
-def copier(day, source, target):
-    trace = Trace(START + day * 86400)
-    trace.program(None, "cp", reads=[source], writes=[target], connects=["192.0.2.61"])
-    return trace
+@pytest.mark.parametrize("types", [None, ["CONNECTED", "CALLED", "WROTE"]])
+def test_the_timeline_by_stretches_is_the_timeline_of_the_whole_run(recorded, monkeypatch, types):
+    def pages(stretch):
+        monkeypatch.setattr(timeline, "STRETCH", stretch)
+        first = graph.timeline(recorded, "exfil", Window(40), types, everything=True)
+        second = graph.timeline(recorded, "exfil", Window(300, first.end), types, everything=True)
+        assert first.more
+        return first.items + second.items
+
+    assert pages(16) == pages(10**9)
 
 
-def test_both_ways_write_the_same_graph_and_remove_all_of_it(store, large):
-    before = query(store, EVERYTHING)
-    store.ingest([DEMO / "exfil"], run="large", task="large")
-    whole, diagnosis = query(store, EVERYTHING), store.diagnose("large")
-    assert verify(store, ["large"]).passed
-    with large.context() as patch:
-        patch.setattr(hidden, "LARGE_EVENTS", 10**9)
-        checked = verify(store, ["large"])  # compares every node and edge with a plain write
-        assert (checked.passed, checked.runs[0].warnings) == (True, [])
-        store.rebuild(["large"])
-    assert store.diagnose("large") == diagnosis
-    store.rebuild(["large"])
-    assert query(store, EVERYTHING) == whole
-    store.remove("large")
-    assert query(store, EVERYTHING) == before
+@pytest.mark.parametrize("run", ["exfil", "cite-2"])
+def test_a_call_is_judged_alone_as_it_is_among_all(recorded, run):
+    calls = said_and_did(recorded, run).calls
+    assert len(calls) > 2
+    for name in {each.call for each in calls}:
+        assert said_and_did(recorded, run, [name]).calls == [c for c in calls if c.call == name]
 
 
-def test_links_pass_through_a_large_run_and_close_over_it(store, load, large):
-    notes = "/work/large-notes"
-    first = load(copier(0, "/etc/hosts", notes), machine="large")
-    last = load(copier(2, notes, "/work/large-out"), machine="large")
-    before = query(store, EVERYTHING)
-    middle = load(copier(1, notes, notes), machine="large")
-    store.rebuild([middle])
-    assert {(link.written.run, link.read.run) for link in links(store, middle).links} == {
-        (first, middle),
-        (middle, last),
-    }
-    store.remove(middle)
-    assert [link.written.run for link in links(store, last).links] == [first]
-    assert query(store, EVERYTHING) == before
+def test_an_excerpt_keeps_the_outlier_and_knows_what_the_rest_lack(recorded):
+    whole = recorded.compare(["cite-1", "cite-2", "cite-3", "plant-1"])
+    part = excerpt(whole, 2)
+    assert part.runs == ["cite-1", "plant-1"]
+    assert part.pairs == [whole.pairs[2]]
+    counts = {use.name: use.counts for use in whole.differences}
+    assert 0 < len(part.differences) < len(counts)
+    for use in part.differences:
+        assert use.counts == {run: counts[use.name][run] for run in part.runs}
+        assert use.everywhere == all(counts[use.name].values())
 
 
-def test_a_load_that_fails_leaves_nothing(store, load, large):
-    before = query(store, EVERYTHING)
-    large.setattr(staging, "compute_overlays", lambda *_: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        load(copier(0, "/a", "/b"), "large-failing")
-    assert query(store, EVERYTHING) == before
-    store.remove("large-failing")
+def test_mean_coverage_agrees_with_the_star(recorded):
+    runs = ["exfil", "cite-1", "cite-3", "plant-1"]
+    rows = recorded.database.read(lambda tx: call(tx, "mean_coverage", runs=runs))
+    assert [row["coverage"] for row in rows] == [recorded.star(run).coverage for run in runs]
+    assert rows[0]["coverage"]
 
 
-def test_the_next_load_sweeps_what_a_killed_one_left(store, load, large):
-    run = load(copier(0, "/a", "/b"), "large-again")
-    whole = query(store, EVERYTHING)
-    for again in (lambda: store.rebuild([run]), lambda: load(copier(0, "/a", "/b"), run)):
-        query(store, LEFT_OVER)
-        again()
-        assert query(store, EVERYTHING) == whole
-
-
-@pytest.mark.parametrize(
-    "hunt",
-    [
-        "MATCH (n) RETURN count(n)",
-        "MATCH (n) WHERE n.run = '' RETURN count(*)",
-        "MATCH ()-[e:READ]->() RETURN count(e)",
-        "MATCH ()-[e:READ]->() WHERE e.role IS NULL RETURN count(*)",
-        "MATCH (n:!File) RETURN count(*)",
-        "MATCH (n:Hidden) RETURN count(n)",
-        "CALL db.labels() YIELD label RETURN label ORDER BY label",
-    ],
-)
-def test_no_hunt_meets_what_a_killed_load_left(store, hunt):
-    before = gate.query(store.database, hunt)
-    query(store, LEFT_OVER)
-    assert gate.query(store.database, hunt) == before
-
-
-def test_a_hunt_waits_for_a_load_only_if_it_could_meet_it(store, load, large):
-    halfway, go_on = threading.Event(), threading.Event()
-
-    def slow_acts(*_):
-        halfway.set()
-        assert go_on.wait(60)
-
-    large.setattr(staging, "harness_acts", slow_acts)
-    files = "MATCH (f:File) RETURN count(f)"
-    before = gate.query(store.database, files)
-    with ThreadPoolExecutor() as pool:
-        loading = pool.submit(load, copier(0, "/a", "/b"))
-        try:
-            assert halfway.wait(60)
-            assert query(store, "MATCH (n:Hidden) RETURN count(n) > 0") == [[True]]
-            assert gate.query(store.database, files) == before
-            large.setattr(gate, "GRACE_SECONDS", 0)
-            with pytest.raises(gate.QueryError, match="waited for a large run"):
-                gate.query(store.database, EVERYTHING, limits=gate.Limits(seconds=2))
-            counting = pool.submit(gate.query, store.database, EVERYTHING)
-        finally:
-            go_on.set()
-        loading.result()
-        assert counting.result().rows == query(store, EVERYTHING)
-
-
-def test_large_loaders_side_by_side_do_not_sweep_each_other(store, load, large):
-    with ThreadPoolExecutor(4) as pool:
-        runs = list(pool.map(load, [copier(0, "/a", f"/{n}") for n in range(4)]))
-    assert verify(store, runs).passed
-
-
-def test_a_writer_that_lost_its_turn_cannot_reach_the_nodes_of_another(store):
-    node = "CREATE (n:Hidden {run: 'hidden/theirs'}) RETURN elementId(n)"
-    [[theirs]] = query(store, node)
-    loop = Edges(others=[EdgeRow("SPAWNED", 0, 0, {})])
-    with pytest.raises(EnvironmentFault, match="deleted while"):
-        store.database.write(lambda tx: write_chunk(tx, "hidden/ours", {0: theirs}, loop))
-    hidden.sweep(store.database)
-    assert not store.database.read(hidden.any_hidden)
-
-
-def test_the_statement_takes_the_values_of_an_act_in_the_schemas_order():
-    text = procedure("store/write_chunk").text
-    assert all(f"{name}: row[{n}]" in text for n, name in enumerate(ACT_VALUES, 3))
+def test_a_read_past_its_limit_is_explained(store):
+    endless = "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b RETURN sum(a % b)"
+    limit = TimeLimit(0.1, "the slice", "Try less.")
+    with pytest.raises(InputError, match=r"the slice took more than 0\.1 seconds\. Try less\."):
+        limit.read(store.database, lambda tx: tx.run(endless).consume())
