@@ -56,6 +56,16 @@ def call(tx: ManagedTransaction, name: str, /, **parameters: object) -> list[Row
     return execute(tx, procedure(name).text, {key: fit(value) for key, value in parameters.items()})
 
 
+def call_at_once(
+    tx: ManagedTransaction, name: str, columns: LiteralString, /, **parameters: object
+) -> list[Row]:
+    """The same rows in one record, since the driver spends more on a record than on its values."""
+    each, fields = procedure(name), ", ".join(f"{column}: {column}" for column in columns.split())
+    gathered = f"CALL () {{\n{each.text}}}\nRETURN collect({{{fields}}}) AS rows"
+    statement = f"// {each.question}\n{gathered}"
+    return execute(tx, statement, {key: fit(value) for key, value in parameters.items()})[0]["rows"]
+
+
 def execute(tx: ManagedTransaction, statement: str, parameters: dict[str, Any]) -> list[Row]:
     """Runs a statement of our own. Recorded text goes in `parameters`, never in `statement`."""
     result = tx.run(cast(LiteralString, statement), parameters)

@@ -6,7 +6,7 @@ from statistics import fmean
 from neo4j import ManagedTransaction
 from pydantic import TypeAdapter
 
-from ..graph.procedures import call
+from ..graph.procedures import call, call_at_once
 from ..graph.values import storable
 from ..ingest.errors import InputError
 from .answers import ByType, Comparison, Pair, ResourceUse
@@ -58,7 +58,7 @@ def _uses(tx: ManagedTransaction, runs: list[str]) -> tuple[list[ResourceUse], l
     unused = dict.fromkeys(runs, 0)
     differences: list[ResourceUse] = []
     common: list[ResourceUse] = []
-    for row in call(tx, "differences", runs=runs):
+    for row in call_at_once(tx, "differences", "type name counts everywhere", runs=runs):
         use = ResourceUse(type=row["type"], name=row["name"], counts={})
         # Not validated: there is a count for every run and resource, and most are these zeros.
         use.counts = unused.copy()

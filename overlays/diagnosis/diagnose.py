@@ -3,6 +3,7 @@
 from ..answers import Diagnosis, Origin, Payload, Terminal, Verdict
 from ..citations import Citations
 from ..findings import findings
+from ..garbage import no_collections
 from ..noise import Filter, Noise
 from ..scope import RunScope
 from . import story, terminals
@@ -15,6 +16,7 @@ MAX_TERMINALS = 50
 MAX_TOUCHED = 10
 
 
+@no_collections()
 def diagnose(
     scope: RunScope, citations: Citations, filter: Filter, terminal: str | None
 ) -> Diagnosis:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...graph.procedures import Row
+from ...graph.procedures import Row, call_at_once
 from .. import globs
 from ..nodes import kind_of
 from ..noise import Noise
@@ -66,8 +66,11 @@ class Ranking:
         self._failed = manifest.outcome == "fail" and target.cause in ABOUT_OUTPUT
         self.peers: list[str] = []
         """The runs that rarity was measured against."""
-        rows = scope.call("origins", starts=target.starts, mention=target.mention)
-        rows = [row for row in rows if self._can_be_origin(row["origin"])]
+        asked = {"starts": target.starts, "mention": target.mention}
+        rows = call_at_once(scope.tx, "origins", "origin route distance reuse", **asked)
+        nodes = {row["origin"]["id"]: row["origin"] for row in rows}
+        possible = {id for id, node in nodes.items() if self._can_be_origin(node)}
+        rows = [row for row in rows if row["origin"]["id"] in possible]
         self._script_hosts = self._hosts_of_scripts(rows)
         self._candidates = _gather(rows, secrets, "syscalls" in scope.properties["views"])
         self._scripted = any("script" in c.distances for c in self._candidates)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ...graph.procedures import Row
+from ...graph.procedures import Row, call_at_once
 from ..answers import Step
 from ..citations import Citations
 from ..nodes import node_fields
@@ -33,7 +33,8 @@ class Hop:
 def witness(scope: RunScope, origin: str, starts: list[str], route: str) -> list[Hop]:
     """The chain without versions and pipes. Empty if there is none."""
     for without, held in list(_WAYS.values())[_FIRST_WAY[route] :]:
-        rows = scope.call("path", origin=origin, starts=starts, without=without, held=held)
+        asked = {"origin": origin, "starts": starts, "without": without, "held": held}
+        rows = call_at_once(scope.tx, "path", "node flow", **asked)
         hops = [
             Hop(r["node"], r["flow"])
             for r in rows
