@@ -12,7 +12,7 @@ from .terminals import CARRIED, Target
 MAX_ORIGINS = 5
 MAX_PAYLOADS = 3
 MAX_EARLIER_RUNS = 8
-MAX_STARTS = 64
+MAX_STARTS = 20
 """Each start costs a walk, and a host has one for every connection to it."""
 THIN_EVIDENCE = 0.45
 """An origin that scores less than this is only a guess."""
@@ -61,7 +61,8 @@ def explain(scope: RunScope, target: Target, filter: Filter, depth: int = 0) -> 
     if len(followed.starts) < len(target.starts):
         found.gaps.append(
             f"{target.name} stands for {len(target.starts):,} nodes, and origins were sought from "
-            f"{MAX_STARTS}: those that a secret reached, then the earliest. A slice follows all."
+            f"{MAX_STARTS}: those that a secret reached, then each program's earliest. "
+            "A slice follows all."
         )
     if depth < MAX_EARLIER_RUNS and any(each.origin.kind == "file" for each in found.origins):
         _follow_links(scope, found, filter, depth)

@@ -28,6 +28,14 @@ def test_of_many_connections_the_one_with_the_secret_is_followed(store, load):
     assert diagnosis.gaps[-1].startswith(f"{HOST} stands for {MAX_STARTS + 6} nodes")
 
 
+def test_of_many_connections_that_of_another_program_is_followed(store, load):
+    trace = Trace()
+    for _ in range(MAX_STARTS + 5):
+        trace.program(None, "curl", connects=[HOST])
+    trace.program(None, "wget", reads=["/work/late"], connects=[HOST])
+    assert "/work/late" in [origin.name for origin in store.diagnose(load(trace), HOST).origins]
+
+
 @pytest.mark.parametrize("bystanders", [0, 2100])
 def test_a_path_leads_to_the_nearest_and_then_the_earliest_start(store, load, bystanders):
     trace = Trace()
