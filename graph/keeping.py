@@ -4,11 +4,10 @@ import hashlib
 import os
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from ..ingest.source import Source
+from ..ingest.source import Source, file_state
 from .evidence import EvidenceStore, KeptFile
 
 INDEX = ".seen"
@@ -25,13 +24,13 @@ class _Seen(BaseModel):
 def keep(evidence: EvidenceStore, run: str, source: Source, *, log: bool) -> KeptFile:
     real = os.fsencode(os.path.realpath(source.path))
     note = evidence.root / INDEX / hashlib.sha256(real).hexdigest()[:32]
-    now, state = time.time_ns(), _state(source.path)
+    now, state = time.time_ns(), file_state(source.path)
     with suppress(OSError, ValidationError):
         seen = _Seen.model_validate_json(note.read_bytes())
         if seen.state == state and share(evidence, seen.run, run, seen.kept):
             return seen.kept.model_copy(update={"name": source.name, "log": log})
     kept = evidence.keep(run, source, log=log)
-    if state == _state(source.path) and abs(now - state[-1]) > SETTLED:
+    if state == file_state(source.path) and abs(now - state[-1]) > SETTLED:
         note.parent.mkdir(exist_ok=True)
         note.write_text(_Seen(state=state, run=run, kept=kept).model_dump_json())
     return kept
@@ -44,8 +43,3 @@ def share(evidence: EvidenceStore, holder: str, run: str, kept: KeptFile) -> boo
     with suppress(OSError):
         os.link(evidence.folder(holder) / kept.blob, blob)
     return blob.exists()
-
-
-def _state(path: Path) -> list[int]:
-    status = path.stat()
-    return [status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]

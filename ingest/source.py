@@ -106,6 +106,12 @@ class Source:
             yield block
 
 
+def file_state(path: Path) -> list[int]:
+    """It changes when the file does. The last number is the time of that change."""
+    status = path.stat()
+    return [status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
 def _as_utf_8(blocks: Iterator[bytes]) -> Iterator[bytes]:
     first = next(blocks, b"")
     if wide := _UTF_16.match(first):

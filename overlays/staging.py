@@ -17,6 +17,7 @@ from ..graph.machine.excerpts import RunReading, read_run
 from ..graph.procedures import Row
 from ..graph.run_masks import mask_run
 from ..graph.values import stored
+from ..ingest.read_ahead import ReadAhead
 from ..ingest.recording import Recording
 from .answers import SourceAccount
 from .fresh_acts import FreshScope
@@ -41,9 +42,12 @@ class Staged:
 
     @classmethod
     def of(cls, evidence: EvidenceStore, record: Record, given: Recording | None) -> "Staged":
-        # The kept copies are read, not the originals, so the graph is exactly what they give.
+        # The graph must be exactly what the kept copies give, whatever became of the originals.
         reading = read_run(evidence, record, given)
         graph = build(reading.events(), record.declared())
+        if isinstance(given, ReadAhead) and given.pipe.closed and not given.is_unchanged():
+            reading = read_run(evidence, record)
+            graph = build(reading.events(), record.declared())
         properties = _run_properties(record, reading, graph)
         mask_run(evidence, record, graph, properties)
         properties["live"] = Places(evidence, record.run).live

@@ -1,5 +1,6 @@
 import atexit
 import gc
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -50,19 +51,24 @@ def command(
     # Loading collects between its batches. Any other collection, the last one too, only costs time.
     gc.disable()
     atexit.register(gc.freeze)
-    from ...graph.machine.splitting import selection_of, split_runs
+    from ...ingest.read_ahead import read_ahead
     from ...ingest.recording import find_recordings
-    from ...overlays.store import Store
     from ..manifest_flags import apply, declared
-    from ..views.runs import show_accounts, show_loaded
 
-    overrides, wanted = declared(flags), selection_of(flags)
+    overrides = declared(flags)
     if mask is not None:
         overrides.append((["mask_secrets"], mask))
     recordings = find_recordings(paths, run=run, task=task, each=each)
     for recording in recordings:
         recording.manifest = apply(recording.manifest, overrides)
-    recordings = split_runs(recordings, wanted, whole=bool(run or each))
-    with Store.open() as store, progress("Loading") as report:
-        answer = store.load(recordings, report)
+    with ExitStack() as stack:
+        if len(recordings) == 1 and (run or recordings[0].attachments):  # It will not be split.
+            recordings = [stack.enter_context(read_ahead(recordings[0]))]
+        from ...graph.machine.splitting import selection_of, split_runs
+        from ...overlays.store import Store
+        from ..views.runs import show_accounts, show_loaded
+
+        recordings = split_runs(recordings, selection_of(flags), whole=bool(run or each))
+        with Store.open() as store, progress("Loading") as report:
+            answer = store.load(recordings, report)
     emit(answer, as_json, show_accounts if accounts else show_loaded)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...ingest.account import Account
 from ...ingest.events import Event
+from ...ingest.read_ahead import ReadAhead
 from ...ingest.reading import Reading
 from ...ingest.recording import Recording
 from ...ingest.registry import reader_for
@@ -46,12 +47,15 @@ class Surveyed(Recording):
 
 
 class SelectedReading:
-    """`count` is complete once `events()` has ended."""
+    """`accounts` and `count` are complete once `events()` has ended."""
 
     def __init__(self, stream: Iterator[Event], accounts: list[Account]) -> None:
-        self._stream = stream
-        self.accounts = sorted(accounts, key=lambda account: account.source)
+        self._stream, self._accounts = stream, accounts
         self.count = 0
+
+    @property
+    def accounts(self) -> list[Account]:
+        return sorted(self._accounts, key=lambda account: account.source)
 
     def events(self) -> Iterator[Event]:
         for event in self._stream:
@@ -81,10 +85,23 @@ def read_run(evidence: EvidenceStore, record: Record, given: Recording | None = 
             accounts = [*said.accounts, *given.shared.accounts]
             return SelectedReading(chain(said.events(), parsed), accounts)
     if selection is None:
+        if isinstance(given, ReadAhead) and _reads_the_same(given, recording):
+            accounts: list[Account] = []
+            return SelectedReading(given.events(accounts), accounts)
         return recording.read()
     whole = recording.read()
     survey = survey_selection(whole.events(), selection, recording.manifest.agent.harness)
     return SelectedReading(survey.events(0), whole.accounts)
+
+
+def _reads_the_same(given: ReadAhead, kept: Recording) -> bool:
+    """A run may have more files than were given this time."""
+    return (
+        [log.name for log in given.logs] == [log.name for log in kept.logs]
+        and given.manifest.conversation == kept.manifest.conversation
+        and given.is_unchanged()
+        and not given.pipe.closed
+    )
 
 
 def _parsed(given: Excerpt | Surveyed, selected: bool) -> Iterator[Event] | None:
