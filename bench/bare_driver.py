@@ -1,12 +1,27 @@
 """The same nodes and edges, written by the driver alone, as a floor for the loader."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 BATCH = 10_000
 
 
 def _batches(rows):
     return (rows[at : at + BATCH] for at in range(0, len(rows), BATCH))
+
+
+def _as_lists(type, rows):
+    """A statement for these edges, the positions of their ends, and their values as lists."""
+    ends = list(dict.fromkeys(end for row in rows for end in row[:2]))
+    place = {end: n for n, end in enumerate(ends)}
+    names = sorted({name for row in rows for name in row[2]})
+    properties = ", ".join(f"{name}: row[{n}]" for n, name in enumerate(names, 2))
+    statement = (
+        "UNWIND $ids AS id MATCH (n) WHERE elementId(n) = id WITH collect(n) AS nodes "
+        "UNWIND $rows AS row WITH nodes[row[0]] AS a, nodes[row[1]] AS b, row "
+        f"CREATE (a)-[:{type} {{{properties}}}]->(b)"
+    )
+    return statement, ends, [[place[a], place[b], *map(p.get, names)] for a, b, p in rows]
 
 
 class BareWrite:
@@ -23,6 +38,9 @@ class BareWrite:
         for type, source, target, properties in graph.edges:
             self.edges[type].append((source, target, properties))
             self.edges_by_order[type].append([order[source], order[target], properties])
+        self.parts = [
+            _as_lists(t, part) for t, rows in self.edges.items() for part in _batches(rows)
+        ]
 
     @staticmethod
     def _pattern(label):
@@ -46,7 +64,7 @@ class BareWrite:
             "\n".join(lines), run=self.run, nodes=self.nodes, edges=self.edges_by_order
         ).consume()
 
-    def by_element_id(self, tx):
+    def _write_nodes(self, tx):
         tx.run("CREATE (:Run {id: $run})", run=self.run).consume()
         ids = {}
         for label, rows in self.nodes.items():
@@ -60,6 +78,22 @@ class BareWrite:
                 for id in tx.run(create, run=self.run, rows=part).single()[0]
             )
             ids.update(zip(self.positions[label], made, strict=True))
+        return ids
+
+    def side_by_side(self, database):
+        """The edges in small transactions from three threads. Readers would see half a run."""
+        ids = database.write(self._write_nodes)
+
+        def write(part):
+            statement, ends, rows = part
+            known = [ids[end] for end in ends]
+            database.write(lambda tx: tx.run(statement, ids=known, rows=rows).consume())
+
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(write, self.parts))
+
+    def by_element_id(self, tx):
+        ids = self._write_nodes(tx)
         for type, rows in self.edges.items():
             relate = (
                 "UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] "

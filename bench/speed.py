@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -22,7 +22,9 @@ import httpx
 import across_runs
 import inputs
 import starts
+from agentspoor.graph import hidden
 from agentspoor.graph.build.builder import build
+from agentspoor.graph.hidden_write import write_hidden
 from agentspoor.graph.loader import write_run
 from agentspoor.graph.server.instance import Instance
 from agentspoor.graph.server.java import find_java
@@ -86,14 +88,22 @@ class Bench:
     def writes(self):
         [recording] = find_recordings([self.log])
         graph, database = build(recording.read().events(), recording.manifest), self.store.database
-        rounds = []
-        for n in range(2):
-            ways = [
-                lambda tx, n=n: write_run(tx, graph, {"id": f"loader-{n}"}),
-                BareWrite(graph, f"position-{n}").by_position,
-                BareWrite(graph, f"element-{n}").by_element_id,
+
+        def load(tx, run):
+            hidden.take_turn(tx, database)
+            with write_hidden(database, graph) as ahead:
+                pass
+            write_run(tx, graph, {"id": run}, ahead)
+
+        rounds = [
+            [
+                timed(database.write, partial(load, run=f"loader-{n}")),
+                timed(database.write, BareWrite(graph, f"position-{n}").by_position),
+                timed(database.write, BareWrite(graph, f"element-{n}").by_element_id),
+                timed(BareWrite(graph, f"threads-{n}").side_by_side, database),
             ]
-            rounds.append([timed(database.write, way) for way in ways])
+            for n in range(3)
+        ]
         ours, *bare = map(min, zip(*rounds, strict=True))
         figure = f"{ours / min(bare):.2f} ({ours:.2f} s against {min(bare):.2f} s)"
         yield Figure("the loader's writes, against the best bare write", figure, "at most 1.2")
