@@ -180,7 +180,7 @@ def graphql():
                 raise RuntimeError(answer["errors"])
 
         def ask(query, statistic=lambda times: quantiles(times, n=20)[-1]):
-            return statistic([timed(post, query) for _ in range(150)][50:])
+            return statistic([timed(post, query) for _ in range(300)][200:])
 
         try:
             yield ask
@@ -188,7 +188,8 @@ def graphql():
             server.terminate()
 
 
-PARTS = ("diagnose", "commands", "ingest", "writes", "transcripts", "scale", "across", "start")
+PARTS = ("diagnose", "commands", "ingest", "writes", "transcripts", "scale", "start", "across")
+"""`across` comes last: it leaves runs that have nothing but a star."""
 
 
 def main():

@@ -1,7 +1,7 @@
 """A zstd file in which a line can be found without reading what comes before it.
 
 Each block of the content is a frame. A last frame, which `zstd -d` skips, gives the size of each
-and the line ends in it. A file of one block has no such index, and nor has one of an early release.
+and the line ends in it. A file of one block has no such index.
 """
 
 import os

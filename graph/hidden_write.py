@@ -16,7 +16,7 @@ from .chunks import Edges, lost_nodes, write_chunk
 from .database import Database
 from .procedures import execute, procedure
 
-PART = 5000
+PART = 10_000
 """Nodes or edges in one transaction. Larger ones cost the server more for each."""
 WRITERS = 2
 

@@ -2,8 +2,8 @@
 
 import gc
 import json
-from collections.abc import Callable, Generator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
@@ -23,6 +23,7 @@ from ..graph.values import storable
 from ..ingest.errors import EnvironmentFault, SpoorError
 from ..ingest.recording import Recording
 from .answers import Loaded
+from .garbage import no_collections
 from .links import link, linked_readers
 from .live.places import Places
 from .registry import Settings, overlay_versions
@@ -53,7 +54,7 @@ class Loading:
         def report(run: str) -> None:
             progress(f"Loading {run} ({total - len(waiting)} of {total})")
 
-        with _no_collections():
+        with no_collections():
             while waiting:
                 if done:
                     gc.collect(0)  # what the last batch left
@@ -170,18 +171,6 @@ class Loading:
             properties = record.annotations.properties()
             change(self.database, lambda tx: call(tx, "store/set_run", run=run, values=properties))
         return record.annotations
-
-
-@contextmanager
-def _no_collections() -> Generator[None]:
-    """A build makes millions of objects and frees few, so looking for garbage only costs time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _size(staged: list[Staged]) -> int:

@@ -9,6 +9,7 @@ from typing import IO, Literal
 
 import zstandard
 
+from ...graph import frames
 from ...graph.evidence import BLOCK_BYTES, EvidenceStore, KeptFile, Record
 
 Damage = Literal["missing", "changed"]
@@ -46,7 +47,7 @@ class Inspector:
         identity = status.st_dev, status.st_ino, status.st_mtime_ns, file.blob, file.size
         if identity not in self._sound:
             with path.open("rb") as blob:
-                if not holds(blob, file):
+                if not holds(blob, file) or (file.packed and not frames.index_is_true(blob)):
                     return "changed"
             self._sound.add(identity)
         return None

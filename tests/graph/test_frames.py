@@ -7,10 +7,11 @@ import pytest
 import zstandard
 
 from agentspoor.graph import frames
-from agentspoor.graph.evidence import BLOCK_BYTES, EvidenceStore
+from agentspoor.graph.evidence import BLOCK_BYTES, EvidenceStore, KeptFile
 from agentspoor.graph.masking import Unmasked
 from agentspoor.graph.quotes import quote
 from agentspoor.ingest.source import Source
+from agentspoor.overlays.upkeep.blobs import Inspector
 
 LINES = [f"line {n} {'x' * (n % 997)}" for n in range(1, 12_001)]
 TEXT = "\n".join(LINES)
@@ -56,11 +57,13 @@ def test_the_frames_before_a_line_are_not_read(tmp_path):
 
 
 def test_an_index_that_miscounts_lines_is_found_out(tmp_path):
-    stored = kept(tmp_path, TEXT.encode()).path.read_bytes()
-    assert frames.index_is_true(io.BytesIO(stored))
+    path = kept(tmp_path, TEXT.encode()).path
+    file = KeptFile(name="given", sha256=path.stem, size=len(TEXT), log=True, packed=True)
+    assert Inspector().damage(path.parent, file) is None
+    stored = path.read_bytes()
     start = -16 - 8 * len(frames.index(io.BytesIO(stored)))
     table = bytearray(stored[start:-16])
     table[12] ^= 1
     checksum = zlib.crc32(table).to_bytes(4, "little")
-    forged = stored[:start] + table + stored[-16:-12] + checksum + stored[-8:]
-    assert not frames.index_is_true(io.BytesIO(forged))
+    path.write_bytes(stored[:start] + table + stored[-16:-12] + checksum + stored[-8:])
+    assert Inspector().damage(path.parent, file) == "changed"
