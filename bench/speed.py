@@ -42,7 +42,7 @@ DIAGNOSE = """{ run(id: "%s") { diagnosis {
 class Bench:
     def __init__(self, store, folder, events):
         self.store, self.folder, self.events = store, folder, events
-        self.small_loads = []
+        self.small_loads, self.first_seconds = [], None
 
     @cached_property
     def log(self):
@@ -61,6 +61,7 @@ class Bench:
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             raise RuntimeError(f"{command} failed")
+        self.first_seconds = self.first_seconds or time.perf_counter() - began
         return time.perf_counter() - began, usage.ru_maxrss / 1024
 
     def load_small(self, times):
@@ -69,8 +70,8 @@ class Bench:
 
     @cached_property
     def small_seconds(self):
-        """The median of three loads, after at least two that warm the server."""
-        self.load_small(5 - len(self.small_loads))
+        """The median of three loads, after at least seven: Java compiles the server as it works."""
+        self.load_small(10 - len(self.small_loads))
         return median(self.small_loads[-3:])
 
     def beside_peers(self, events, log, seconds, rounds):
@@ -81,6 +82,8 @@ class Bench:
 
     def ingest(self):
         yield from self.beside_peers(self.events, self.log, self.small_seconds, 3)
+        first = self.first_seconds / self.small_seconds
+        yield Figure("the server's first load of that size, against a later one", f"{first:.1f}")
         trace = inputs.strace_log(self.folder / "trace.strace", self.events)
         ratio = self.load(trace, "strace")[0] / self.small_seconds
         yield Figure(f"{self.events:,} strace lines, against as many audit events", f"{ratio:.2f}")

@@ -3,11 +3,12 @@
 import gc
 import json
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from neo4j import ManagedTransaction
 
@@ -40,6 +41,13 @@ Job = tuple[str, Recording | None]
 """A run, with the recording to take in; without one it is remade from its evidence."""
 
 
+class _Batch(NamedTuple):
+    unchanged: list[Loaded]
+    staged: list[Staged]
+    failure: SpoorError | None = None
+    """One bad run ends a load, but does not take those before it along."""
+
+
 @dataclass(frozen=True)
 class Loading:
     database: Database
@@ -49,22 +57,34 @@ class Loading:
     def load(self, jobs: list[Job], progress: Callable[[str], None]) -> list[Loaded]:
         # Loaders take the locks of a batch in one order, so that none waits for another in a ring.
         waiting = sorted(dict(jobs).items(), key=lambda job: job[0], reverse=True)
-        total, done = len(waiting), dict[str, Loaded]()
+        total, done = len(waiting), list[Loaded]()
 
         def report(run: str) -> None:
             progress(f"Loading {run} ({total - len(waiting)} of {total})")
 
-        with no_collections():
+        # One batch is written while the next is built. Its locks are held until it is written.
+        with no_collections(), ExitStack() as earlier, ThreadPoolExecutor(1) as writer:
+            writing: Future[list[Loaded]] = writer.submit(list)
             while waiting:
-                if done:
-                    gc.collect(0)  # what the last batch left
                 with ExitStack() as locks:
-                    done |= {each.run: each for each in self._batch(waiting, locks, report)}
-        return [done[run] for run in dict(jobs)]
+                    batch = self._batch(waiting, locks, report)
+                    done += [*writing.result(), *batch.unchanged]
+                    earlier.close()
+                    if waiting and not batch.failure and not any(s.large for s in batch.staged):
+                        writing = writer.submit(self._write, batch.staged)
+                        earlier.push(locks.pop_all())
+                    else:
+                        done += self._write(batch.staged)
+                        writing = writer.submit(list)
+                if batch.failure:
+                    raise batch.failure
+                del batch
+                if waiting:
+                    gc.collect(0)
+        loaded = {each.run: each for each in done}
+        return [loaded[run] for run in dict(jobs)]
 
-    def _batch(
-        self, waiting: list[Job], locks: ExitStack, report: Callable[[str], None]
-    ) -> list[Loaded]:
+    def _batch(self, waiting: list[Job], locks: ExitStack, report: Callable[[str], None]) -> _Batch:
         """Takes jobs off the end of `waiting`."""
         names = [run for run, _ in waiting[-BATCH_RUNS:]]
         known = self.database.read(partial(_states, runs=names))
@@ -79,10 +99,9 @@ class Loading:
                     staged.append(ready)
                 else:
                     unchanged.append(_loaded(known[run], unchanged=True))
-        except SpoorError:
-            self._write(staged)  # One bad run does not take those before it along.
-            raise
-        return [*unchanged, *self._write(staged)]
+        except SpoorError as failure:
+            return _Batch(unchanged, staged, failure)
+        return _Batch(unchanged, staged)
 
     def _stage(self, run: str, recording: Recording | None, known: Row | None) -> Staged | None:
         """None if the store has this very run already."""

@@ -1,5 +1,6 @@
 import atexit
 import gc
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -51,6 +52,8 @@ def command(
     # Loading collects between its batches. Any other collection, the last one too, only costs time.
     gc.disable()
     atexit.register(gc.freeze)
+    # A thread that writes would else wait 5 ms for its turn after each of the server's answers.
+    sys.setswitchinterval(0.0002)
     from ...ingest.read_ahead import read_ahead
     from ...ingest.recording import find_recordings
     from ..manifest_flags import apply, declared

@@ -11,7 +11,8 @@ from agentspoor.graph import loader
 from agentspoor.graph.evidence import EvidenceStore
 from agentspoor.graph.format import FORMAT
 from agentspoor.ingest.errors import EnvironmentFault, InputError
-from agentspoor.overlays import staging
+from agentspoor.ingest.recording import find_recordings
+from agentspoor.overlays import loading, staging
 from agentspoor.overlays.store import Store
 from support.stores import DEMO
 from support.traces import Trace
@@ -123,6 +124,20 @@ def test_input_refused_while_it_is_read_leaves_no_evidence(store, tmp_path):
     with pytest.raises(InputError, match="limit"):
         store.ingest([tmp_path / "bomb.gz"])
     assert not store.evidence.folder("bomb").exists()
+
+
+def test_the_batches_before_a_bad_run_are_loaded_and_none_after_it(store, tmp_path, monkeypatch):
+    monkeypatch.setattr(loading, "BATCH_RUNS", 2)
+    runs = [f"batch-{n}" for n in range(7)]
+    recordings = find_recordings([theft().save(tmp_path / run) for run in runs])
+    whole = (log := recordings[5].logs[0].path).read_bytes()
+    log.write_bytes(b"no longer a log")
+    with pytest.raises(InputError, match="not a format"):
+        store.load(recordings)
+    log.write_bytes(whole)
+    again = store.load(recordings).runs
+    assert [(run.run, run.unchanged) for run in again] == [(r, r < "batch-5") for r in runs]
+    store.remove(*runs)
 
 
 def test_small_chunks_give_the_same_graph(store, monkeypatch):
