@@ -147,7 +147,7 @@ class Bench:
         seconds, megabytes = self.load(log, "large")
         yield from self.beside_peers(events, log, seconds, 1)
         yield Figure("ten times the events", f"{seconds / small:.1f} times the time", "at most 11")
-        yield Figure(f"Python's memory at {events:,} events", f"{megabytes:.0f} MB", "under 1,000")
+        yield Figure(f"the larger Python process at {events:,} events", f"{megabytes:.0f} MB", "under 1,000")
         grown, raw = (
             starts.size_at_rest() - before,
             log.stat().st_size + self.log.stat().st_size,

@@ -127,8 +127,7 @@ def matches(rules: list[Rule], acts: list[Act], facts: Facts) -> list[tuple[Rule
         key = act.verb, name, spelled, act.object["name"]
         if (groups := joins.get(key)) is None:
             named = (m for m in by_verb[act.verb] if m.concerns(act.verb, name, spelled))
-            begun = [(matcher, candidates[matcher, name]) for matcher in named]
-            groups = joins[key] = [group for matcher, group in begun if matcher.fits_place(act)]
+            groups = joins[key] = [candidates[m, name] for m in named if m.fits_place(act)]
         for group in groups:
             group.append(act)
     found = ((matcher.rule, matcher.offending(group)) for (matcher, _), group in candidates.items())
