@@ -5,6 +5,7 @@ import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
+from unittest import mock
 
 from agentspoor.graph.server.managed import ManagedServer
 from agentspoor.overlays.store import Store
@@ -20,6 +21,7 @@ class Figure(NamedTuple):
 def scratch_store(home=None):
     """A store in `home`, or in a temporary folder that goes away with its server."""
     with ExitStack() as stack:
+        stack.enter_context(mock.patch.dict(os.environ))
         os.environ["SPOOR_HOME"] = str(home or stack.enter_context(tempfile.TemporaryDirectory()))
         os.environ.pop("NEO4J_URI", None)
         if home is None:

@@ -42,7 +42,7 @@ DIAGNOSE = """{ run(id: "%s") { diagnosis {
 class Bench:
     def __init__(self, store, folder, events):
         self.store, self.folder, self.events = store, folder, events
-        self.small_loads, self.first_seconds = [], None
+        self.small_loads, self.first_seconds, self.megabytes = [], None, None
 
     @cached_property
     def log(self):
@@ -69,19 +69,27 @@ class Bench:
             self.small_loads.append(self.load(self.log, f"small-{len(self.small_loads)}")[0])
 
     @cached_property
-    def small_seconds(self):
-        """The median of three loads, after at least seven: Java compiles the server as it works."""
-        self.load_small(10 - len(self.small_loads))
-        return median(self.small_loads[-3:])
+    def small_rounds(self):
+        """Ours and the peers' seconds, in turn. Java compiles the server during earlier loads."""
+        self.load_small(8 - len(self.small_loads))
+        return [self.round(self.log, f"timed-{n}") for n in range(5)]
 
-    def beside_peers(self, events, log, seconds, rounds):
-        for peer, target in ((self.peers.laurel, "at most 1"), (self.peers.ausearch, "")):
-            theirs = median(peer(log) for _ in range(rounds))
-            figure = f"{seconds / theirs:.2f} ({seconds:.1f} s against {theirs:.1f} s)"
-            yield Figure(f"{events:,} audit events, against {peer.__name__}", figure, target)
+    @property
+    def small_seconds(self):
+        return median(ours for ours, *_ in self.small_rounds)
+
+    def round(self, log, run):
+        seconds, self.megabytes = self.load(log, run)
+        return seconds, self.peers.laurel(log), self.peers.ausearch(log)
+
+    def beside_peers(self, events, rounds):
+        ours, laurel, ausearch = map(median, zip(*rounds, strict=True))
+        for peer, theirs, target in (("laurel", laurel, "at most 1"), ("ausearch", ausearch, "")):
+            figure = f"{ours / theirs:.2f} ({ours:.1f} s against {theirs:.1f} s)"
+            yield Figure(f"{events:,} audit events, against {peer}", figure, target)
 
     def ingest(self):
-        yield from self.beside_peers(self.events, self.log, self.small_seconds, 3)
+        yield from self.beside_peers(self.events, self.small_rounds)
         first = self.first_seconds / self.small_seconds
         yield Figure("the server's first load of that size, against a later one", f"{first:.1f}")
         trace = inputs.strace_log(self.folder / "trace.strace", self.events)
@@ -142,18 +150,16 @@ class Bench:
     def scale(self):
         small, events = self.small_seconds, 10 * self.events
         log = inputs.audit_log(self.folder / "large.log", events)
-        before = starts.size_at_rest()
-        self.load_small(1)
-        seconds, megabytes = self.load(log, "large")
-        yield from self.beside_peers(events, log, seconds, 1)
-        yield Figure("ten times the events", f"{seconds / small:.1f} times the time", "at most 11")
-        yield Figure(f"the larger Python process at {events:,} events", f"{megabytes:.0f} MB", "under 1,000")
-        grown, raw = (
-            starts.size_at_rest() - before,
-            log.stat().st_size + self.log.stat().st_size,
-        )
-        figure = f"{grown / raw:.2f} ({grown / 1e6:.0f} MB against {raw / 1e6:.0f} MB)"
-        yield Figure("the store's growth, against the raw log", figure, "at most 0.5")
+        large = self.round(log, "large")
+        yield from self.beside_peers(events, [large])
+        yield Figure("ten times the events", f"{large[0] / small:.1f} times the time", "at most 11")
+        memory = f"{self.megabytes:.0f} MB"
+        yield Figure(f"the larger Python process at {events:,} events", memory, "under 1,000")
+        with scratch_store():
+            self.load(log, "large")
+            size, raw = starts.size_at_rest(), log.stat().st_size
+        figure = f"{size / raw:.2f} ({size / 1e6:.0f} MB against {raw / 1e6:.0f} MB)"
+        yield Figure("a store of that run alone, against the raw log", figure, "at most 0.5")
 
     def across(self):
         self.store.ingest([inputs.transcripts(self.folder / "one", 1, "one")], run="trivial")

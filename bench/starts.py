@@ -18,9 +18,7 @@ from harness import Figure
 def size_at_rest():
     """Bytes in SPOOR_HOME after a clean stop, which checkpoints."""
     ManagedServer().stop()
-    size = sum(path.stat().st_blocks * 512 for path in home().rglob("*") if path.is_file())
-    ManagedServer().start()
-    return size
+    return sum(path.stat().st_blocks * 512 for path in home().rglob("*") if path.is_file())
 
 
 def _first_answer(instance, java, options):

@@ -63,9 +63,9 @@ def write_chunk(
     for rows in quiet.values():
         rows.clear()  # The driver keeps them in a cycle, and a load does not look for garbage.
     if not answer:
-        raise lost_nodes()
+        raise disturbed()
     return answer[0]["created"]
 
 
-def lost_nodes() -> EnvironmentFault:
-    return EnvironmentFault("nodes were deleted while their run was written. Load it again.")
+def disturbed() -> EnvironmentFault:
+    return EnvironmentFault("the write of a run was disturbed, and is undone. Load it again.")

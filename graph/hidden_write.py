@@ -1,6 +1,6 @@
 """Writes a large run hidden, in small transactions side by side, and then reveals it in one."""
 
-import uuid
+import secrets
 from collections import defaultdict
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,7 +12,7 @@ from neo4j import ManagedTransaction
 
 from . import schema
 from .build.run_graph import RunGraph
-from .chunks import Edges, lost_nodes, write_chunk
+from .chunks import Edges, disturbed, write_chunk
 from .database import Database
 from .procedures import execute, procedure
 
@@ -26,18 +26,21 @@ class HiddenRun:
     graph: RunGraph
     ids: dict[int, str] = field(default_factory=dict[int, str])
     """The nodes' element ids, by position."""
-    mark: str = field(default_factory=lambda: f"hidden/{uuid.uuid4().hex}")
-    """Their `run`. Element ids are given out again, so a writer that lost its turn needs it."""
+    mark: str = field(default_factory=lambda: f"/{secrets.token_hex(6)}")
+    """Their `run`, by which a writer that lost its turn cannot mistake a reused element id."""
 
     def reveal(self, tx: ManagedTransaction, run: str) -> None:
         by_label: defaultdict[str, list[str]] = defaultdict(list)
         for position, node in enumerate(self.graph.nodes):
             by_label[node.label].append(self.ids[position])
+        size = 0
         for label, nodes in by_label.items():
             parameters = {"run": run, "mark": self.mark, "label": label, "nodes": nodes}
             [row] = execute(tx, procedure("store/reveal").text, parameters)
-            if row["revealed"] != len(nodes):
-                raise lost_nodes()
+            size += row["revealed"] + row["edges"]
+        # A part is written twice if its connection is lost just as it commits.
+        if size != self.graph.size:
+            raise disturbed()
 
 
 @contextmanager

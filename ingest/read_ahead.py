@@ -5,7 +5,7 @@ import pickle
 import signal
 import threading
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from queue import Queue
@@ -70,8 +70,9 @@ def read_ahead(recording: Recording) -> Generator[Recording]:
         try:
             yield ahead
         finally:
-            os.kill(child, signal.SIGKILL)
-            os.waitpid(child, 0)
+            with suppress(ProcessLookupError, ChildProcessError):  # if SIGCHLD is ignored
+                os.kill(child, signal.SIGKILL)
+                os.waitpid(child, 0)
 
 
 def _receive(pipe: IO[bytes]) -> Batch | list[Account] | None:

@@ -1,4 +1,4 @@
-// Make hidden nodes a run's own.
+// Make hidden nodes a run's own. Returns how many they are, and how many edges leave them.
 // $run: the run's id
 // $mark: what they have as `run` while they are hidden
 // $label: their label
@@ -9,4 +9,4 @@ MATCH (node) WHERE elementId(node) = id AND node.run = $mark
 REMOVE node:Hidden
 SET node:$($label), node.run = $run
 FOREACH (_ IN CASE $label WHEN 'Version' THEN [] ELSE [1] END | CREATE (run)-[:CONTAINS]->(node))
-RETURN count(*) AS revealed
+RETURN count(*) AS revealed, sum(COUNT { (node)-->() }) AS edges

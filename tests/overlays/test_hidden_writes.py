@@ -81,6 +81,15 @@ def test_a_load_that_fails_leaves_nothing(store, load, large):
     store.remove("large-failing")
 
 
+def test_a_part_that_was_written_twice_is_never_revealed(store, load, large):
+    before, parts = query(store, EVERYTHING), hidden_write._parts
+    large.setattr(hidden_write, "_parts", lambda graph: [*parts(graph), next(parts(graph))])
+    with pytest.raises(EnvironmentFault, match="disturbed"):
+        load(copier(0, "/a", "/b"), "large-twice")
+    assert query(store, EVERYTHING) == before
+    store.remove("large-twice")
+
+
 def test_the_next_load_sweeps_what_a_killed_one_left(store, load, large):
     run = load(copier(0, "/a", "/b"), "large-again")
     whole = query(store, EVERYTHING)
@@ -144,7 +153,7 @@ def test_a_writer_that_lost_its_turn_cannot_reach_the_nodes_of_another(store):
     node = "CREATE (n:Hidden {run: 'hidden/theirs'}) RETURN elementId(n)"
     [[theirs]] = query(store, node)
     loop = Edges(others=[EdgeRow("SPAWNED", 0, 0, {})])
-    with pytest.raises(EnvironmentFault, match="deleted while"):
+    with pytest.raises(EnvironmentFault, match="disturbed"):
         store.database.write(lambda tx: write_chunk(tx, "hidden/ours", {0: theirs}, loop))
     hidden.sweep(store.database)
     assert not store.database.read(hidden.any_hidden)
