@@ -17,6 +17,7 @@ from agentspoor.graph.database import Database
 from agentspoor.graph.evidence import EvidenceStore
 from agentspoor.graph.server.managed import ManagedServer
 from agentspoor.overlays.store import Store
+from support.servers import QUICK_COMPILER
 from support.stores import load_captures, load_recorded
 
 NEO4J_VARIABLES = ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE")
@@ -29,6 +30,7 @@ def spoor_home(tmp_path_factory):
     home = Path(kept).expanduser().absolute() if kept else tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPOOR_HOME", str(home))
+        patch.setenv("SPOOR_DB_JAVA_OPTIONS", QUICK_COMPILER)
         for name in NEO4J_VARIABLES:
             patch.delenv(name, raising=False)
             if value := os.environ.get(f"SPOOR_TEST_{name}"):

@@ -14,7 +14,7 @@ from .instance import Instance
 from .java import Java, find_java
 from .launch import Launch
 from .locks import try_lock
-from .settings import idle_seconds
+from .settings import idle_seconds, java_options
 
 TICK_SECONDS = 0.2
 START_SECONDS = 600
@@ -58,7 +58,7 @@ class Keeper:
 
     def _start(self, java: Java, options: list[str]) -> Launch | None:
         deadline = time.monotonic() + START_SECONDS
-        server = Launch(self.instance, java, options)
+        server = Launch(self.instance, java, [*options, *java_options()])
         if server.wait_until_ready(lambda: self._must_stop() or time.monotonic() > deadline):
             return server
         server.kill()

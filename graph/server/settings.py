@@ -1,4 +1,4 @@
-"""How the server is configured: Neo4j's settings, and the two that users choose."""
+"""How the server is configured: Neo4j's settings, and those that users choose."""
 
 import os
 import re
@@ -62,6 +62,10 @@ def heap_megabytes() -> int:
         return int(size[1]) * (1024 if size[2] == "g" else 1)
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // MEGABYTE
     return min(memory // 2, 8192)
+
+
+def java_options() -> list[str]:
+    return os.environ.get("SPOOR_DB_JAVA_OPTIONS", "").split()
 
 
 def idle_seconds() -> int:

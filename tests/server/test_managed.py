@@ -176,6 +176,7 @@ def test_stopping_ends_the_process_and_prunes_the_transaction_logs(server, clien
         ("SPOOR_DB_HEAP", "lots", "SPOOR_DB_HEAP must be"),
         ("SPOOR_DB_HEAP", "1m", "(?s)did not start.*heap"),
         ("SPOOR_DB_IDLE", "-1", "SPOOR_DB_IDLE must be"),
+        ("SPOOR_DB_JAVA_OPTIONS", " -Dfine=1  -XX:+Misspelt", "(?s)did not start.*'Misspelt'"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, monkeypatch, name, setting, message):

@@ -24,6 +24,7 @@ from agentspoor.graph.server.instance import HOST, LTS_VERSION, Instance
 from agentspoor.graph.server.java import find_java
 from agentspoor.graph.server.launch import Launch
 from agentspoor.graph.server.settings import SETTINGS
+from support.servers import QUICK_COMPILER
 
 START_SECONDS = 600
 
@@ -51,8 +52,7 @@ def running(folder):
         "dbms.ssl.policy.bolt.client_auth": "NONE",
     }
     with patch.dict(SETTINGS, tls):
-        # The server lives too briefly to repay the optimising compiler.
-        server = Launch(instance, find_java(), ["-XX:TieredStopAtLevel=1"])
+        server = Launch(instance, find_java(), [QUICK_COMPILER])
     try:
         deadline = time.monotonic() + START_SECONDS
         assert server.wait_until_ready(lambda: time.monotonic() > deadline), instance.read_log()

@@ -4,6 +4,9 @@ import time
 
 import psutil
 
+# A test's server lives too briefly to repay the optimising compiler.
+QUICK_COMPILER = "-XX:TieredStopAtLevel=1"
+
 
 def value(database, query, **parameters):
     return database.read(lambda tx: tx.run(query, parameters).single(strict=True)[0])
