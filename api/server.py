@@ -6,6 +6,8 @@ from starlette.types import ASGIApp
 from .limits import MAX_BODY_BYTES
 
 SHUTDOWN_SECONDS = 5
+IDLE_SECONDS = 120
+"""Longer than clients and proxies keep a connection, or it may close just as they reuse it."""
 
 
 def server_for(app: ASGIApp) -> uvicorn.Server:
@@ -15,6 +17,7 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
         log_level="warning",
         server_header=False,
         ws_max_size=MAX_BODY_BYTES,
+        timeout_keep_alive=IDLE_SECONDS,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     return uvicorn.Server(config)

@@ -23,6 +23,8 @@ from .spool import Spool, SpoolFull
 
 BODY_SECONDS = 30
 SHUTDOWN_SECONDS = 3
+IDLE_SECONDS = 120
+"""Far from the 5 s between an exporter's batches, one of which might meet a closing connection."""
 
 _JSON, _PROTOBUF = "application/json", "application/x-protobuf"
 _TOO_LARGE = f"its body is over the limit of {MAX_BODY_BYTES // MIB} MiB"
@@ -155,6 +157,7 @@ def receiving_http(
         server_header=False,
         lifespan="off",
         ws="none",
+        timeout_keep_alive=IDLE_SECONDS,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
     )
     server = uvicorn.Server(config)

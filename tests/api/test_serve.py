@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-from support.api import Api
+from support.api import Api, statuses_around_a_pause
 
 
 def test_it_prints_its_url_answers_and_stops_cleanly(recorded, spoor):
@@ -33,3 +33,7 @@ def test_the_tokens_come_from_the_environment(spoor):
     done = spoor("serve", env={"SPOOR_TOKEN": "same", "SPOOR_WRITE_TOKEN": "same"}, check=False)
     assert done.returncode == 2
     assert "must differ" in done.stderr
+
+
+def test_an_idle_connection_outlasts_the_time_that_clients_keep_one(api):
+    assert statuses_around_a_pause(api.http.base_url, "GET", "/health") == (200, 200)

@@ -26,6 +26,7 @@ from agentspoor.sensors.live.intake import MAX_BODY_BYTES
 from agentspoor.sensors.live.otlp_grpc import receiving_grpc
 from agentspoor.sensors.live.spool import Spool
 from support import shared
+from support.api import statuses_around_a_pause
 from support.falco import CURRENT, OLDEST, alert, authority, falco
 from support.live import until
 
@@ -188,6 +189,12 @@ def test_falco_posts_with_the_token_in_its_url(spool, tmp_path):
         assert client.post("/", json=alert(3)).status_code == 401
         assert client.post("/", json=alert(3), auth=("spoor", "wrong")).status_code == 401
     assert events_of(spool.folder) == events_in_file(tmp_path, records[:2])
+
+
+def test_a_sender_may_keep_its_connection_between_batches(spool):
+    with http(FALCO, spool) as client:
+        request = "POST", "/", json.dumps(alert(1)), BEARER | JSON
+        assert statuses_around_a_pause(client.base_url, *request) == (200, 200)
 
 
 def test_without_a_token_web_pages_are_still_refused(spool):

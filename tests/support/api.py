@@ -1,7 +1,9 @@
 """A real API server in a thread of the test process, and an independent client for it."""
 
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import httpx
 from gql import Client, GraphQLRequest
@@ -50,6 +52,21 @@ class Api:
 
 def bearer(token):
     return {"Authorization": f"Bearer {token}"} if token else {}
+
+
+def statuses_around_a_pause(url, method, path, body=None, headers=None):
+    """Of two requests on one connection, which idles for longer than uvicorn's default of 5 s."""
+    with closing(HTTPConnection(url.host, url.port, timeout=60)) as connection:
+
+        def status():
+            connection.request(method, path, body, headers or {})
+            with connection.getresponse() as reply:
+                reply.read()
+                return reply.status
+
+        first = status()
+        time.sleep(6)
+        return first, status()
 
 
 @contextmanager
