@@ -6,6 +6,9 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11 p
 JOBS ?= 2
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
+# Or each of the tests' many commands would compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-lts lint install
 .DELETE_ON_ERROR:
 

@@ -6,6 +6,7 @@ It works in a temporary store, and needs a quiet Debian machine with about 10 GB
 """
 
 import argparse
+import compileall
 import os
 import secrets
 import subprocess
@@ -208,6 +209,9 @@ def main():
     options = parser.parse_args()
     if unknown := set(options.only.split(",")) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()}")
+    # As pip does for an installed package, and for the driver that commands are held against.
+    for layer in Path(hidden.__file__).parents[1].glob("*/__init__.py"):
+        compileall.compile_dir(layer.parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder, scratch_store() as store:
         bench = Bench(store, Path(folder), options.events)
         for part in options.only.split(","):
