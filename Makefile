@@ -16,7 +16,7 @@ demo: $(VENV)/.installed
 	@$(BIN)/spoor demo
 
 test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest --numprocesses $(JOBS) --dist loadscope $(ARGS)
+	$(BIN)/python -m pytest --numprocesses $(JOBS) --dist loadscope --no-loadscope-reorder $(ARGS)
 
 # The procedures and the API against Neo4j 5.26 LTS, which this starts as an external server.
 test-lts: $(VENV)/.installed-dev

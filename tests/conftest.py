@@ -21,6 +21,13 @@ from support.servers import QUICK_COMPILER
 from support.stores import load_captures, load_recorded
 
 NEO4J_VARIABLES = ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE")
+SLOW_FOLDERS = {"console", "faults", "graph", "overlays", "runner", "safety", "server"}
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The quick modules come last, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
 
 
 @pytest.fixture(scope="session", autouse=True)
