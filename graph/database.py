@@ -54,6 +54,17 @@ class _Undo(Exception):
     """Rolls a transaction back."""
 
 
+class _Failure(BaseException):
+    """Carries an error past the driver's rollback, and leaves that to the session as it closes.
+
+    A failed query returns its connection to the pool at once. The driver (6.4) would still roll
+    back on it, though another thread may have it by then.
+    """
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
 class Database:
     """Safe to share between threads. A read sees every earlier write, and no part of another."""
 
@@ -182,10 +193,21 @@ class Database:
         self._transact(execute, lambda tx: tx.run("RETURN 1").consume())
 
     def _transact(self, execute: Execute[T], work: Work[T], timeout: float | None = None) -> T:
+        @neo4j.unit_of_work(timeout=timeout)
+        def guarded(tx: neo4j.ManagedTransaction) -> T:
+            try:
+                return work(tx)
+            except Exception as error:
+                raise _Failure(error) from None
+
         def attempt() -> T:
             endpoint, driver, bookmarks = self._linked()
             with driver.session(database=endpoint.database, bookmark_manager=bookmarks) as session:  # pyright: ignore[reportUnknownMemberType]
-                return execute(session, neo4j.unit_of_work(timeout=timeout)(work))
+                try:
+                    return execute(session, guarded)
+                except _Failure as failure:
+                    error = failure.error
+                raise error
 
         result = self._retry(attempt)
         self._heard = time.monotonic()

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import neo4j
 import pytest
+from neo4j.exceptions import ClientError
 
 from agentspoor.graph import database as connection
 from agentspoor.graph.database import Database
@@ -171,3 +172,30 @@ def test_a_closed_connection_does_not_reopen(lts):
     database.close()
     with pytest.raises(RuntimeError, match="closed"):
         value(database, "RETURN 1")
+
+
+def test_a_failed_query_leaves_alone_the_thread_that_takes_its_connection(external):
+    begun, failed = threading.Event(), threading.Event()
+
+    def bystander(tx):
+        begun.set()
+        assert failed.wait(60)
+        return tx.run("RETURN 1").single(strict=True)[0]
+
+    with ThreadPoolExecutor(1) as pool:
+        others = []
+
+        def failing(tx):
+            try:
+                tx.run("RETURN misspelt")
+            finally:
+                # The pool's only connection is free again.
+                others.append(pool.submit(external.write, bystander))
+                assert begun.wait(60)
+
+        try:
+            with pytest.raises(ClientError, match="misspelt"):
+                external.write(failing)
+        finally:
+            failed.set()
+        assert others[0].result() == 1
