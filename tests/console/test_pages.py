@@ -64,6 +64,22 @@ def test_a_node_expands_and_slices(tab):
     expect(page.locator(".node")).to_have_count(1)
 
 
+def test_the_last_nodes_actions_cannot_be_clicked_while_the_next_one_loads(tab):
+    page, held = tab.open("/diagnosis?run=exfil"), []
+    node(page, "process: bash").click()
+    forward = tab.settled().get_by_role("link", name="Slice forward")
+    page.route("**/graphql", lambda route: held.append(route), times=1)
+    with page.expect_request("**/graphql"):
+        page.locator(".node.payload").click()
+    try:
+        expect(forward).to_have_css("pointer-events", "none")
+    finally:
+        until(lambda: page.evaluate("true") and held)
+        held[0].continue_()
+    forward.click()
+    expect(page.locator(".verdict")).to_have_text(f"What can have flowed out of {KEY}")
+
+
 def test_another_origin_or_terminal_redraws_the_path(tab):
     page = tab.open("/diagnosis?run=exfil")
     card(page, "Likely origins").get_by_role("link", name="the prompt").click()
