@@ -35,6 +35,7 @@ from harness import Figure, report, scratch_store, timed
 from peers import Peers, wall
 
 SPOOR = [sys.executable, "-P", "-m", "agentspoor.cli"]
+DROP_UNFINISHED = "MATCH (run:Run) WHERE run.verdict IS NULL DETACH DELETE run"
 TRIVIAL = '{ run(id: "%s") { task } }'
 DIAGNOSE = """{ run(id: "%s") { diagnosis {
   verdict summary terminals { name } origins { name path { name evidence { text } } } } } }"""
@@ -116,6 +117,8 @@ class Bench:
             ]
             for n in range(3)
         ]
+        # These runs were never analysed, so a later part could not list them.
+        database.write(lambda tx: tx.run(DROP_UNFINISHED).consume())
         ours, *bare = map(min, zip(*rounds, strict=True))
         figure = f"{ours / min(bare):.2f} ({ours:.2f} s against {min(bare):.2f} s)"
         yield Figure("the loader's writes, against the best bare write", figure, "at most 1.2")
