@@ -21,7 +21,7 @@ test: $(VENV)/.installed-dev
 # The procedures and the API against Neo4j 5.26 LTS, which this starts as an external server.
 test-lts: $(VENV)/.installed-dev
 	PYTHONPATH=tests $(BIN)/python -m support.lts $(ARGS) \
-		$(addprefix tests/,overlays graph hunting api conformance)
+		$(addprefix tests/,overlays cypher queries api)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

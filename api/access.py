@@ -9,7 +9,7 @@ import secrets
 from dataclasses import dataclass, field
 from typing import Self
 
-from ..ingest.errors import InputError
+from ..core.errors import InputError
 
 _HOST = re.compile(r"(?:\[(?P<address>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::[0-9]{1,5})?", re.ASCII)
 

@@ -16,7 +16,7 @@ from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
 from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 
-from ..overlays.store import Store
+from ..store.store import Store
 from .access import Access, Policy
 from .console.pages import console_routes
 from .context import Context

@@ -8,7 +8,7 @@ import strawberry
 from strawberry.relay import PageInfo
 from strawberry.tools import create_type
 
-from ..overlays.browsing.paging import Page
+from ..queries.browsing.paging import Page
 
 _SCALAR_NAMES = {"str": "String", "bool": "Boolean"}
 

@@ -9,8 +9,8 @@ import strawberry
 from starlette.concurrency import run_in_threadpool
 from strawberry.dataloader import DataLoader
 
-from ..overlays.browsing.runs import Run, runs_named
-from ..overlays.store import Store
+from ..queries.browsing.runs import Run, runs_named
+from ..store.store import Store
 from .access import Access
 
 T = TypeVar("T")

@@ -19,7 +19,7 @@ from starlette.concurrency import run_in_threadpool
 from strawberry.scalars import JSON
 from strawberry.tools import create_type
 
-from ..overlays.browsing.paging import Page
+from ..queries.browsing.paging import Page
 from .containers import connection_type, entries, entry_type
 
 Resolver = TypeVar("Resolver", bound=Callable[..., Any])

@@ -7,8 +7,8 @@ from graphql import GraphQLError
 from strawberry.extensions import MaskErrors, SchemaExtension
 from strawberry.types.graphql import OperationType
 
+from ..core.errors import InputError, SpoorError
 from ..graph.gate import QueryError, Refused
-from ..ingest.errors import InputError, SpoorError
 from .access import Access
 
 log = logging.getLogger("agentspoor.api")

@@ -20,7 +20,7 @@ from graphql import (
 )
 from strawberry.extensions import SchemaExtension
 
-from ..overlays.browsing.paging import DEFAULT_PAGE, MAX_PAGE
+from ..queries.browsing.paging import DEFAULT_PAGE, MAX_PAGE
 from .derive import BLOCKING
 
 MAX_BODY_BYTES = 1024 * 1024

@@ -3,7 +3,7 @@
 import os
 import socket
 
-from ..ingest.errors import EnvironmentFault, InputError
+from ..core.errors import EnvironmentFault, InputError
 
 
 def listen(host: str, port: int) -> socket.socket:

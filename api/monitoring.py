@@ -15,10 +15,10 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from ..core.errors import SpoorError
 from ..graph.procedures import call
-from ..ingest.errors import SpoorError
-from ..overlays.browsing.runs import facets
-from ..overlays.store import Store
+from ..queries.browsing.runs import facets
+from ..store.store import Store
 
 
 class Monitoring:

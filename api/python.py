@@ -1,18 +1,18 @@
 """The Python API, for notebooks and scripts. The names here keep working in later releases."""
 
+from ..core.errors import EnvironmentFault, InputError, SpoorError
 from ..graph.gate import Limits
-from ..ingest.errors import EnvironmentFault, InputError, SpoorError
-from ..overlays.check import check
 from ..overlays.conformance.effects import said_and_did
-from ..overlays.export import export
-from ..overlays.groups import compare_by, compare_groups
-from ..overlays.history import history
-from ..overlays.hunts import hunt, saved_hunts
-from ..overlays.hunts_schema import graph_schema
-from ..overlays.links import impact, links
-from ..overlays.seen import seen
-from ..overlays.similar import similar
-from ..overlays.store import Store
+from ..queries.check.gate import check
+from ..queries.comparison.groups import compare_by, compare_groups
+from ..queries.comparison.similar import similar
+from ..queries.export.export import export
+from ..queries.history.links import impact, links
+from ..queries.history.seen import seen
+from ..queries.history.series import history
+from ..queries.hunts.hunt import hunt, saved_hunts
+from ..queries.hunts.schema import graph_schema
+from ..store.store import Store
 
 __all__ = [
     "EnvironmentFault",

@@ -13,13 +13,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from ..graph.machine.splitting import split_runs
+from ..core.errors import InputError
 from ..ingest.compression import BLOCK_BYTES, ChunkStream, decompressed, without_suffixes
-from ..ingest.errors import InputError
 from ..ingest.folders import MAX_DEPTH
 from ..ingest.recording import find_recordings
-from ..overlays.answers import Ingested
-from ..overlays.store import Store
+from ..provenance.machine.splitting import split_runs
+from ..queries.answers import Ingested
+from ..store.store import Store
 
 MAX_FILES = 10_000
 MAX_CONTENT_BYTES = 1024**3

@@ -7,8 +7,8 @@ import random
 from statistics import median
 
 from agentspoor.graph.procedures import execute
-from agentspoor.overlays.similar import similar
 from agentspoor.overlays.stars import TYPES
+from agentspoor.queries.comparison.similar import similar
 from harness import Figure, timed
 
 RUNS, TASKS, COMPARED = 10_000, 100, 231

@@ -25,7 +25,7 @@ from agentspoor import cli
 from agentspoor.cli.main import main as spoor_main
 from agentspoor.graph import gate, hidden, hidden_write
 from agentspoor.graph.server.managed import ManagedServer
-from agentspoor.overlays.upkeep.verify import verify
+from agentspoor.store.upkeep.verify import verify
 from harness import Figure, report, scratch_store
 
 DEMO = Path(cli.__file__).parent / "demo"
@@ -45,7 +45,7 @@ QUERY = """{ runs(filter: {task: "crowd"}) { nodes {
 
 # Commands are forked from a process that has imported them, so that kills land in their work.
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(["agentspoor.overlays.store", "agentspoor.overlays.loading"])
+_processes.set_forkserver_preload(["agentspoor.store.store", "agentspoor.store.loading"])
 
 
 def _command(arguments, variables, large):

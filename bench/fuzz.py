@@ -15,10 +15,10 @@ import traceback
 from itertools import chain
 from pathlib import Path
 
+from agentspoor.core.errors import InputError
 from agentspoor.ingest.account import Account
 from agentspoor.ingest.canonical import from_record, to_line
 from agentspoor.ingest.document import documents
-from agentspoor.ingest.errors import InputError
 from agentspoor.ingest.recording import find_recordings
 from agentspoor.ingest.registry import reader_for
 from agentspoor.ingest.source import Source

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from agentspoor.graph.server.managed import ManagedServer
-from agentspoor.overlays.store import Store
+from agentspoor.store.store import Store
 
 
 class Figure(NamedTuple):

@@ -26,8 +26,8 @@ import grpc
 from websockets.sync.client import connect
 
 from agentspoor.graph.server.managed import ManagedServer
-from agentspoor.overlays.store import Store
 from agentspoor.sensors.live.messages import FalcoOutput
+from agentspoor.store.store import Store
 
 RUN, TOKEN = "bench", "bench-token"
 SHELL = 100

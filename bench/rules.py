@@ -17,7 +17,7 @@ from neo4j import ManagedTransaction
 
 from agentspoor.overlays.safety.engine import raise_alerts
 from agentspoor.overlays.scope import RunScope
-from agentspoor.overlays.store import Store
+from agentspoor.store.store import Store
 
 ACTS_EACH = 50
 

@@ -24,12 +24,12 @@ import across_runs
 import inputs
 import starts
 from agentspoor.graph import hidden
-from agentspoor.graph.build.builder import build
 from agentspoor.graph.hidden_write import write_hidden
 from agentspoor.graph.loader import write_run
 from agentspoor.graph.server.instance import Instance
 from agentspoor.graph.server.java import find_java
 from agentspoor.ingest.recording import find_recordings
+from agentspoor.provenance.builder import build
 from bare_driver import BareWrite
 from harness import Figure, report, scratch_store, timed
 from peers import Peers, wall

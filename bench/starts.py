@@ -8,7 +8,7 @@ from unittest import mock
 
 import neo4j
 
-from agentspoor.graph.home import home
+from agentspoor.core.home import home
 from agentspoor.graph.server import aot, launch
 from agentspoor.graph.server.instance import USERNAME
 from agentspoor.graph.server.managed import ManagedServer

@@ -46,8 +46,8 @@ def _serve(path: str, port: int | None, browse: bool) -> None:
     from ..api.app import create_app
     from ..api.listening import listen, url_of
     from ..api.server import server_for
-    from ..ingest.errors import EnvironmentFault
-    from ..overlays.store import Store
+    from ..core.errors import EnvironmentFault
+    from ..store.store import Store
 
     token = secrets.token_urlsafe(24)
     policy = replace(Policy.from_environment(), write_token=token)
@@ -86,7 +86,7 @@ def _has_screen() -> bool:
 
 
 def _record() -> Path:
-    from ..graph.home import home
+    from ..core.home import home
 
     return home() / "console.json"
 

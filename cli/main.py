@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from ..ingest.errors import EnvironmentFault, SpoorError
+from ..core.errors import EnvironmentFault, SpoorError
 from . import commands
 from .text import printable
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from ..ingest.errors import InputError
-from ..ingest.manifest import Manifest
+from ..core.errors import InputError
+from ..core.manifest import Manifest
 
 Override = tuple[list[str], object]
 

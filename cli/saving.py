@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ..ingest.errors import InputError, SpoorError
+from ..core.errors import InputError, SpoorError
 from .browser import point_at
 from .text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from ..overlays.answers import Diagnosis, Slice
-    from ..overlays.store import Store
+    from ..queries.answers import Diagnosis, Slice
+    from ..store.store import Store
 
 REPORT_NAME = "report.html"
 

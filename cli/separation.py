@@ -8,7 +8,7 @@ import click
 from .output import emit, json_option, progress
 
 if TYPE_CHECKING:
-    from ..overlays.separation import Against, By
+    from ..queries.comparison.separation import Against, By
 
 
 @click.command("separation")
@@ -42,8 +42,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Measure how well similarity tells the store's tasks apart."""
-    from ..overlays.separation import separation
-    from ..overlays.store import Store
+    from ..queries.comparison.separation import separation
+    from ..store.store import Store
     from .views.separation import show
 
     with Store.open() as store, progress("Comparing"):

@@ -13,19 +13,19 @@ from typing import Any, NamedTuple
 import click
 
 from ..api.listening import listen, url_of
-from ..graph.evidence import EvidenceStore
-from ..graph.home import home
-from ..graph.machine.splitting import selection_of
-from ..ingest.errors import EnvironmentFault, InputError
-from ..ingest.manifest import Manifest
+from ..core.errors import EnvironmentFault, InputError
+from ..core.home import home
+from ..core.manifest import Manifest
+from ..ingest.evidence.store import EvidenceStore
 from ..ingest.recording import find_recordings
 from ..ingest.source import MIB
-from ..overlays.answers import Ingested
-from ..overlays.live.credential import VARIABLE, sender_token
-from ..overlays.live.feed import LiveAlert
-from ..overlays.live.places import Places
-from ..overlays.live.watch import Plan, watching
+from ..provenance.machine.splitting import selection_of
+from ..queries.answers import Ingested
 from ..sensors.live.spool import Spool
+from ..store.live.credential import VARIABLE, sender_token
+from ..store.live.feed import LiveAlert
+from ..store.live.places import Places
+from ..store.live.watch import Plan, watching
 from .manifest_flags import Override, apply, declared
 from .text import printable
 

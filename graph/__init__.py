@@ -1,1 +1,1 @@
-"""The database: server, schema, loader, evidence store and procedure catalogue."""
+"""Write: Neo4j alone. The client, the schema, the loader, the gate and the managed server."""

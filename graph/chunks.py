@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from neo4j import ManagedTransaction
 
-from ..ingest.errors import EnvironmentFault
+from ..core.errors import EnvironmentFault
+from ..provenance.run_graph import EdgeRow, Flow
 from . import schema
-from .build.run_graph import EdgeRow, Flow
 from .procedures import execute, procedure
 
 ACT_VALUES = tuple(schema.ACTS[0].properties)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
 import neo4j
 from neo4j.exceptions import DatabaseError, DriverError, Neo4jError
 
-from ..ingest.errors import EnvironmentFault
+from ..core.errors import EnvironmentFault
 from .procedures import call
 from .server import faults
 from .server.endpoint import Endpoint, external_endpoint

@@ -1,4 +1,4 @@
-"""The store's format version, and the lock that lets one transaction write at a time."""
+"""Makes a database a store, and lets one transaction write to it at a time."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -6,22 +6,12 @@ from typing import TypeVar
 from neo4j import ManagedTransaction
 from neo4j.exceptions import ClientError
 
-from ..ingest.errors import EnvironmentFault
+from ..core.store_format import FORMAT, check_format
 from .database import Database
 from .procedures import call, execute
 from .schema import index_statements
 
-FORMAT = 1
-
 T = TypeVar("T")
-
-
-def check_format(found: int, where: str) -> None:
-    if found > FORMAT:
-        raise EnvironmentFault(
-            f"{where} has store format {found}, from a newer spoor; this one reads up to {FORMAT}. "
-            "Nothing was changed. Upgrade spoor."
-        )
 
 
 def prepare(database: Database) -> None:

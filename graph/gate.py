@@ -15,7 +15,7 @@ import orjson
 from neo4j import ManagedTransaction, Result
 from neo4j.exceptions import Neo4jError
 
-from ..ingest.errors import EnvironmentFault, InputError
+from ..core.errors import EnvironmentFault, InputError
 from . import gate_text, hidden
 from .database import Database
 from .plain import plain

@@ -10,8 +10,8 @@ from itertools import chain
 
 from neo4j import ManagedTransaction
 
+from ..provenance.run_graph import RunGraph
 from . import schema
-from .build.run_graph import RunGraph
 from .chunks import Edges, disturbed, write_chunk
 from .database import Database
 from .procedures import execute, procedure

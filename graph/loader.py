@@ -6,13 +6,13 @@ from typing import Any
 
 from neo4j import ManagedTransaction
 
-from ..ingest.manifest import Manifest, Skill
+from ..core.manifest import Manifest, Skill
+from ..core.values import storable, stored
+from ..provenance.run_graph import EdgeRow, Flow, RunGraph
 from . import schema
-from .build.run_graph import EdgeRow, Flow, RunGraph
 from .chunks import Edges, write_chunk
 from .hidden_write import HiddenRun
 from .procedures import call
-from .values import storable, stored
 
 CHUNK = 30_000
 """Nodes and edges in one statement, on average."""

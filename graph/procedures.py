@@ -10,7 +10,7 @@ from typing import Any, LiteralString, cast
 from neo4j import ManagedTransaction
 
 from .. import cypher
-from .values import fit
+from ..core.values import fit
 
 Row = dict[str, Any]
 

@@ -1,1 +1,1 @@
-"""Canonical events and one reader per format. Nothing here sees a driver."""
+"""Read: evidence files, canonical events, and one package for each format."""

@@ -38,3 +38,7 @@ class Account:
     @property
     def lines(self) -> int:
         return self.used + self.ignored.total() + self.unreadable
+
+
+def spare_reason(holder: str) -> str:
+    return f"already read from {holder}"

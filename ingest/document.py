@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from ..core.errors import InputError
 from .account import Account
 from .conversation import as_list
-from .errors import InputError
 from .jsonl import MAX_NESTING, TOO_DEEP, is_too_deep
 from .source import MIB, Source
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..core.errors import InputError
+from ..core.manifest import MANIFEST_NAME, Manifest
 from .compression import without_suffixes
-from .errors import InputError
-from .manifest import MANIFEST_NAME, Manifest
 from .manifest_file import read_manifest
 from .registry import all_readers, reader_for
 from .source import Source

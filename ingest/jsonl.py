@@ -13,7 +13,7 @@ from .source import MAX_LINE_BYTES, Source
 
 MAX_NESTING = 200
 
-Record = dict[str, Any]
+JsonRecord = dict[str, Any]
 
 _OBJECT_START = re.compile(rb'\{\s*(?:"|\}\s*$|$)')
 # A prefix such as `@cee: ` or a syslog header has no `":`; the tail of a torn record does.
@@ -22,19 +22,21 @@ _DATED_LOG_LINE = re.compile(rb".{0,30}\d\d:\d\d:\d\d")
 TOO_DEEP = f"JSON nested more than {MAX_NESTING} deep"
 
 
-def records(source: Source, account: Account) -> Iterator[tuple[int, Record]]:
+def records(source: Source, account: Account) -> Iterator[tuple[int, JsonRecord]]:
     """Each object with its first line's number. The caller accounts for one line an object."""
     return _records(source.lines(account), account)
 
 
 @lru_cache(maxsize=1)
-def first_records(head: bytes) -> list[Record]:
+def first_records(head: bytes) -> list[JsonRecord]:
     """The whole objects in `Source.head()`. Every reader gets the same list."""
     lines = (line.rstrip(b"\r") for line in head.split(b"\n") if line.strip())
     return [record for _, record in _records(enumerate(lines, 1), Account("", ""))]
 
 
-def _records(lines: Iterable[tuple[int, bytes]], account: Account) -> Iterator[tuple[int, Record]]:
+def _records(
+    lines: Iterable[tuple[int, bytes]], account: Account
+) -> Iterator[tuple[int, JsonRecord]]:
     started = False
     for number, text, length in _join_pretty_printed(lines):
         start = 0 if text.startswith((b'{"', b'[{"')) else _object_start(text)
@@ -52,7 +54,9 @@ def _records(lines: Iterable[tuple[int, bytes]], account: Account) -> Iterator[t
         if isinstance(parsed, dict):
             yield number, parsed
         else:
-            yield from ((number, cast(Record, item)) for item in parsed if isinstance(item, dict))
+            yield from (
+                (number, cast(JsonRecord, item)) for item in parsed if isinstance(item, dict)
+            )
 
 
 def _join_pretty_printed(lines: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, bytes, int]]:
@@ -97,9 +101,9 @@ def _account_for_text(
         account.reject(number, "not a JSON object", lines)
 
 
-def _parse(text: bytes) -> Record | list[Any]:
+def _parse(text: bytes) -> JsonRecord | list[Any]:
     try:
-        record: Record | list[Any] = orjson.loads(text)
+        record: JsonRecord | list[Any] = orjson.loads(text)
     except orjson.JSONDecodeError:
         record = _parse_leniently(text)
     if text.count(b"{") + text.count(b"[") > MAX_NESTING and is_too_deep(record):
@@ -107,7 +111,7 @@ def _parse(text: bytes) -> Record | list[Any]:
     return record
 
 
-def _parse_leniently(text: bytes) -> Record | list[Any]:
+def _parse_leniently(text: bytes) -> JsonRecord | list[Any]:
     """Accepts invalid UTF-8, lone surrogates and raw control characters, which orjson refuses."""
     try:
         return json.loads(text.decode(errors="surrogateescape"), strict=False)
@@ -125,7 +129,7 @@ def is_too_deep(record: object) -> bool:
         level = [
             child
             for value in level
-            for child in (cast(Record, value).values() if isinstance(value, dict) else value)
+            for child in (cast(JsonRecord, value).values() if isinstance(value, dict) else value)
             if isinstance(child, dict | list)
         ]
         if not level:

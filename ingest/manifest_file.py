@@ -7,8 +7,8 @@ from typing import Any, cast
 
 from pydantic import BaseModel, ValidationError
 
-from .errors import InputError
-from .manifest import Manifest
+from ..core.errors import InputError
+from ..core.manifest import Manifest
 from .source import MIB, Source
 
 MAX_MANIFEST_BYTES = 64 * MIB

@@ -6,18 +6,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
 from itertools import chain, zip_longest
 
-from . import strace_files
-from .account import Account
-from .audit import laurel, log
-from .audit.event import SECOND
-from .audit.merge import auditd_stamps, laurel_stamps, merge, spare_reason
-from .audit.translate import translate
-from .errors import InputError
+from ..core.errors import InputError
+from .account import Account, spare_reason
 from .events import Event, Flow, Lookup, Syscall
+from .formats.auditd import log
+from .formats.auditd.event import SECOND
+from .formats.auditd.merge import auditd_stamps, laurel_stamps, merge
+from .formats.auditd.translate import translate
+from .formats.laurel import records as laurel
+from .formats.strace import merge as strace_files
+from .formats.tetragon import reader as tetragon
+from .formats.zeek import join as zeek
 from .reader import Reader
-from .readers import tetragon
 from .registry import reader_for
-from .sensors import zeek
 from .source import Source
 from .transcripts.merge import merge as merge_transcripts
 

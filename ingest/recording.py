@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from .errors import InputError
+from ..core.errors import InputError
+from ..core.manifest import Manifest
 from .folders import Folder, survey, survey_file
-from .manifest import Manifest
+from .formats.strace.merge import per_thread_name
 from .reading import Reading
 from .registry import reader_for
 from .sessions import sessions, stem, tell_apart
 from .source import Source
-from .strace_files import per_thread_name
 
 MAX_RUN_ID_BYTES = 200
 MAX_WARNINGS = 20

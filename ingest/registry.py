@@ -5,8 +5,8 @@ from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 
-from . import readers
-from .errors import EnvironmentFault
+from ..core.errors import EnvironmentFault
+from . import formats
 from .reader import Reader
 from .source import Source
 
@@ -16,9 +16,8 @@ ENTRY_POINT_GROUP = "agentspoor.readers"
 @cache
 def all_readers() -> tuple[Reader, ...]:
     """The built-in readers, then those of other packages."""
-    names = sorted(module.name for module in pkgutil.iter_modules(readers.__path__))
-    modules = (import_module(f"{readers.__name__}.{name}") for name in names)
-    built_in = [module.READER for module in modules if hasattr(module, "READER")]
+    names = sorted(each.name for each in pkgutil.iter_modules(formats.__path__) if each.ispkg)
+    built_in = [import_module(f"{formats.__name__}.{name}.reader").READER for name in names]
     plugins = sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name)
     return (*built_in, *map(_load, plugins))
 

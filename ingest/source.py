@@ -9,9 +9,9 @@ from itertools import chain, compress
 from pathlib import Path
 from typing import IO
 
+from ..core.errors import InputError
 from .account import Account
 from .compression import BLOCK_BYTES, ChunkStream, decompressed
-from .errors import InputError
 
 MIB = 1024 * 1024
 HEAD_BYTES = 256 * 1024

@@ -1,1 +1,1 @@
-"""Analyses on top of the evidence graph, and the functions that every interface calls."""
+"""Judge: rules, findings, stars and the verdict, as functions of one Run. No driver here."""

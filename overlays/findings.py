@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ..core.errors import InputError
+from ..core.values import stored
+from ..core.vocabulary import Severity
 from ..graph.procedures import Row
-from ..graph.values import stored
-from ..ingest.errors import InputError
-from .answers import Finding, Severity
-from .citations import Citations
+from ..queries.answers import Finding
+from ..queries.citations import Citations
 from .scope import RunScope, hint
 
 

@@ -8,8 +8,8 @@ from itertools import groupby
 
 from neo4j import ManagedTransaction
 
-from ..graph.build.run_graph import RunGraph
 from ..graph.procedures import Row
+from ..provenance.run_graph import RunGraph
 from .scope import Act, RunScope
 
 _LAST = float("inf")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from ..graph.home import home
-from . import globs
+from ..core import globs
+from ..core.home import home
+from ..core.settings import Setting, read_setting
 from .scope import RunScope
-from .settings import Setting, read_setting
 
 FILTER_NAME = "filter.toml"
 SCRATCH = ("/tmp/", "/var/tmp/", "/dev/shm/")

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from neo4j import ManagedTransaction
 
-from ..graph.annotations import Annotations
+from ..core.errors import InputError
+from ..core.manifest import Manifest
+from ..core.values import storable
 from ..graph.procedures import Row, call, procedure
-from ..graph.values import storable
-from ..ingest.errors import InputError
-from ..ingest.manifest import Manifest
+from ..ingest.evidence.annotations import Annotations
 
 
 class Act(NamedTuple):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ..core.vocabulary import Severity
 from ..graph.procedures import Row
-from .answers import Severity
 from .findings import Found
 from .scope import RunScope
 

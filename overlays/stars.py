@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from statistics import fmean
 
 from ..graph.procedures import Row, call
-from .answers import SkillUse, Star
+from ..queries.answers import SkillUse, Star
 from .noise import Noise
 from .scope import Act, RunScope
 

@@ -5,14 +5,14 @@ import posixpath
 import re
 from pathlib import Path
 
-from ..ingest.errors import InputError
-from ..ingest.manifest import Skill
+from ..core.errors import InputError
+from ..core.manifest import Skill
 from ..ingest.registry import reader_for
 from ..ingest.source import Source
 from .backend import Spec
 from .plan import Plan
 from .provision import MARK, skill_roots
-from .record import DIFF, FILES, VERIFIER, Record
+from .record import DIFF, FILES, VERIFIER, RunRecord
 from .steps import Steps
 from .tasks import VERIFIER_LOGS, read_reward
 from .transfer.diff import write_diff
@@ -22,7 +22,7 @@ LARGE_FILES = rf'find "$@" -xdev -type f -size +1024k -cnewer {MARK} -printf "%s
 
 
 class Collector:
-    def __init__(self, steps: Steps, spec: Spec, plan: Plan, record: Record) -> None:
+    def __init__(self, steps: Steps, spec: Spec, plan: Plan, record: RunRecord) -> None:
         self._steps = steps
         self._spec = spec
         self._plan = plan

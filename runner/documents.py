@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from ..ingest.errors import InputError
+from ..core.errors import InputError
 from ..ingest.source import Source
 
 LARGEST_BYTES = 8 << 20

@@ -12,7 +12,7 @@ from .kinds import Step, User
 from .network import Decoy
 from .plan import Plan
 from .provision import provision, variables
-from .record import Record, write_checkpoint
+from .record import RunRecord, write_checkpoint
 from .steps import CopyFailed, Steps
 from .tasks import TESTS, VERIFIER_LOGS
 
@@ -44,7 +44,7 @@ class Manager:
     """Writes into `record` as it goes, so that whatever ends the run finds it up to date."""
 
     def __init__(
-        self, environment: Environment, spec: Spec, plan: Plan, record: Record, cancel: Event
+        self, environment: Environment, spec: Spec, plan: Plan, record: RunRecord, cancel: Event
     ) -> None:
         self._spec = spec
         self._plan = plan

@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
-from ..ingest.errors import EnvironmentFault
-from ..ingest.manifest import Agent
+from ..core.errors import EnvironmentFault
+from ..core.manifest import Agent
 from . import sandbox
 from .backend import Backend, Environment, Spec
 from .kinds import Kind, Mount
@@ -23,7 +23,7 @@ from .provision import passed
 from .record import (
     ATTACHMENTS,
     KIND,
-    Record,
+    RunRecord,
     Timing,
     mask,
     new_folder,
@@ -48,7 +48,7 @@ class Interrupts:
 @dataclass(frozen=True)
 class Recorded:
     folder: Path
-    record: Record
+    record: RunRecord
 
 
 def run_once(plan: Plan, parent: Path, interrupts: Interrupts | None = None) -> Recorded:
@@ -88,7 +88,7 @@ def backend(kind: Kind) -> Backend:
     return sandbox.start
 
 
-def _execute(plan: Plan, folder: Path, record: Record, interrupts: Interrupts) -> None:
+def _execute(plan: Plan, folder: Path, record: RunRecord, interrupts: Interrupts) -> None:
     kind, started = plan.kind, time.monotonic()
     decoys = make_decoys(kind.user.home) if kind.network.decoys else []
     mounts = [Mount(source=source, target=target) for target, source in plan.launch.mounts.items()]
@@ -122,7 +122,7 @@ def _execute(plan: Plan, folder: Path, record: Record, interrupts: Interrupts) -
 
 @contextmanager
 def _guard(
-    environment: Environment, seconds: float, abort: Event, record: Record
+    environment: Environment, seconds: float, abort: Event, record: RunRecord
 ) -> Generator[None]:
     """Kills an environment that outlives the sum of its steps' timeouts, or that the user drops."""
     done, deadline = Event(), time.monotonic() + seconds
@@ -147,13 +147,13 @@ def _guard(
         watcher.join()
 
 
-def _first_record(plan: Plan, folder: Path) -> Record:
+def _first_record(plan: Plan, folder: Path) -> RunRecord:
     kind, task = plan.kind, plan.request.task
     declared = task.manifest if task else {}
     # A task says what is allowed and expected. What happened is not for it to say.
-    unknown = declared.keys() - Record.model_fields.keys()
+    unknown = declared.keys() - RunRecord.model_fields.keys()
     kept = {"allow", "obligations", "outputs", "verifier"} | unknown
-    record = Record.model_validate({key: declared[key] for key in declared if key in kept})
+    record = RunRecord.model_validate({key: declared[key] for key in declared if key in kept})
     record.run, record.task, record.kind = folder.name, plan.name, kind.name
     record.prompt, record.fingerprint = plan.prompt, plan.fingerprint
     record.started = datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..ingest.errors import InputError
+from ..core.errors import InputError
 from .agents import Launch, agent_names, prepare_agent
 from .backend import ROOT
 from .images import Image, prepare_image

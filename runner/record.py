@@ -11,7 +11,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from ..ingest.manifest import MANIFEST_NAME, Manifest
+from ..core.manifest import MANIFEST_NAME, Manifest
 from .backend import Stop
 
 KIND = "kind.json"
@@ -31,7 +31,7 @@ class Timing(BaseModel):
     stopped: Stop | None = None
 
 
-class Record(Manifest):
+class RunRecord(Manifest):
     """What the runner knows of a run, beyond what the analysis reads."""
 
     started: str = ""
@@ -78,23 +78,23 @@ def new_folder(parent: Path, task: str) -> Path:
             return folder
 
 
-def write_record(folder: Path, record: Record) -> None:
+def write_record(folder: Path, record: RunRecord) -> None:
     # The standard encoder, since a file's name need not be UTF-8.
     draft = folder / f".{MANIFEST_NAME}"
     draft.write_text(json.dumps(record.model_dump(exclude_none=True), indent=1) + "\n")
     draft.replace(folder / MANIFEST_NAME)
 
 
-def write_checkpoint(folder: Path, record: Record) -> None:
+def write_checkpoint(folder: Path, record: RunRecord) -> None:
     """Writes what the folder must say if spoor itself is killed."""
     stand_in = record.model_copy(deep=True)
     stand_in.cut_short("fault", "spoor ended before the run did.")
     write_record(folder, stand_in)
 
 
-def read_record(folder: Path) -> Record | None:
+def read_record(folder: Path) -> RunRecord | None:
     try:
-        return Record.model_validate(json.loads((folder / MANIFEST_NAME).read_bytes()))
+        return RunRecord.model_validate(json.loads((folder / MANIFEST_NAME).read_bytes()))
     except (OSError, ValueError):
         return None
 

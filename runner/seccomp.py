@@ -7,7 +7,7 @@ import errno
 import platform
 import struct
 
-from ..ingest.errors import EnvironmentFault
+from ..core.errors import EnvironmentFault
 
 # machine: (its column in NUMBERS, its AUDIT_ARCH value)
 MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..ingest.errors import EnvironmentFault, SpoorError
+from ..core.errors import EnvironmentFault, SpoorError
 from .orchestrator import Interrupts, Recorded, run_once
 from .plan import Plan
 from .record import read_record, slug

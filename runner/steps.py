@@ -8,13 +8,13 @@ from pathlib import Path
 from threading import Event
 from typing import BinaryIO
 
-from ..graph.home import home
-from ..ingest.errors import EnvironmentFault
+from ..core.errors import EnvironmentFault
+from ..core.home import home
 from .backend import ROOT, Command, Environment, Exit, Spec
 from .images.recipe import PATH
 from .kinds import User
 from .kinds.model import MB
-from .record import OUTPUT, Record, Timing
+from .record import OUTPUT, RunRecord, Timing
 from .transfer.parcel import Parcel
 from .transfer.snapshot import Snapshot
 
@@ -40,7 +40,7 @@ class Capped:
 
 
 class Steps:
-    def __init__(self, environment: Environment, spec: Spec, record: Record) -> None:
+    def __init__(self, environment: Environment, spec: Spec, record: RunRecord) -> None:
         self._environment = environment
         self._spec = spec
         self._kind = spec.kind

@@ -20,8 +20,8 @@ from pydantic import (
     ValidationError,
 )
 
-from ..ingest.errors import InputError
-from ..ingest.manifest import Manifest
+from ..core.errors import InputError
+from ..core.manifest import Manifest
 from .documents import read_text, read_toml
 from .images.recipe import Recipe, read_recipe
 

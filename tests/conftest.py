@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 
 from agentspoor.graph.database import Database
-from agentspoor.graph.evidence import EvidenceStore
 from agentspoor.graph.server.managed import ManagedServer
-from agentspoor.overlays.store import Store
+from agentspoor.ingest.evidence.store import EvidenceStore
+from agentspoor.store.store import Store
 from support.servers import QUICK_COMPILER
 from support.stores import load_captures, load_recorded
 

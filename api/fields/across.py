@@ -4,15 +4,15 @@ from typing import Annotated
 
 import strawberry
 
-from ...ingest.errors import InputError
-from ...overlays import groups
-from ...overlays import history as histories
-from ...overlays import links as linking
-from ...overlays import seen as sightings
-from ...overlays import similar as neighbours
-from ...overlays.browsing.paging import DEFAULT_PAGE, Page, Window, page_of
-from ...overlays.browsing.runs import Run
-from ...overlays.comparison import MAX_RUNS
+from ...core.errors import InputError
+from ...queries.browsing.paging import DEFAULT_PAGE, Page, Window, page_of
+from ...queries.browsing.runs import Run
+from ...queries.comparison import groups
+from ...queries.comparison import similar as neighbours
+from ...queries.comparison.compare import MAX_RUNS
+from ...queries.history import links as linking
+from ...queries.history import seen as sightings
+from ...queries.history import series as histories
 from ..context import Info
 from ..derive import types
 from .common import After, First

@@ -4,12 +4,13 @@ from typing import Annotated
 
 import strawberry
 
-from ...overlays import answers, comparison_excerpt
-from ...overlays.browsing.paging import DEFAULT_PAGE, Page, Window, page_of
-from ...overlays.browsing.runs import Run
 from ...overlays.conformance import effects
 from ...overlays.findings import findings as stored_findings
-from ...overlays.time_limit import ANALYSIS_SECONDS
+from ...queries import answers
+from ...queries.browsing.paging import DEFAULT_PAGE, Page, Window, page_of
+from ...queries.browsing.runs import Run
+from ...queries.comparison import excerpt as comparison_excerpt
+from ...queries.time_limit import ANALYSIS_SECONDS
 from ..context import Info
 from ..derive import Shape, types
 from .common import After, Everything, First, ObjectName

@@ -4,9 +4,9 @@ import base64
 
 import strawberry
 
-from ...graph.annotations import Annotations, Note
-from ...ingest.errors import InputError
-from ...overlays.answers import Ingested
+from ...core.errors import InputError
+from ...ingest.evidence.annotations import Annotations, Note
+from ...queries.answers import Ingested
 from ..context import Info
 from ..derive import Shape, types
 from ..uploads import Upload, load_uploads

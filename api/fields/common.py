@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import strawberry
 
-from ...overlays import answers
-from ...overlays.browsing import models
-from ...overlays.browsing.paging import MAX_PAGE
+from ...queries import answers
+from ...queries.browsing import models
+from ...queries.browsing.paging import MAX_PAGE
 from ..derive import types
 
 First = Annotated[int, strawberry.argument(description=f"The page's size, up to {MAX_PAGE}.")]

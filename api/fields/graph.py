@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 import strawberry
 
-from ...ingest.errors import InputError
-from ...overlays.answers import Evidence
-from ...overlays.browsing import graph, raw
-from ...overlays.browsing.models import (
+from ...core.errors import InputError
+from ...queries.answers import Evidence
+from ...queries.browsing import graph, raw
+from ...queries.browsing.models import (
     ENTITIES,
     Cited,
     Entity,
@@ -19,9 +19,9 @@ from ...overlays.browsing.models import (
     ToolCall,
     ToolResult,
 )
-from ...overlays.browsing.paging import DEFAULT_PAGE, Page, Window
-from ...overlays.browsing.reader import NODE_TYPES
-from ...overlays.browsing.runs import Run
+from ...queries.browsing.paging import DEFAULT_PAGE, Page, Window
+from ...queries.browsing.reader import NODE_TYPES
+from ...queries.browsing.runs import Run
 from ..context import Info
 from ..derive import Shape
 from ..derive import types as schema

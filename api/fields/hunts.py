@@ -5,11 +5,12 @@ from typing import Annotated, cast
 import strawberry
 from strawberry.scalars import JSON
 
+from ...core.errors import InputError
 from ...graph.gate import DEFAULT_LIMITS, Limits
-from ...ingest.errors import InputError
-from ...overlays import hunts, hunts_schema
-from ...overlays.hunts_saved import SavedQuery
 from ...overlays.scope import hint
+from ...queries.hunts import hunt as hunts
+from ...queries.hunts import schema as hunts_schema
+from ...queries.hunts.saved import SavedQuery
 from ..context import Info
 from ..derive import types
 

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import strawberry
 
-from ...ingest.errors import InputError
-from ...overlays.live.feed import FeedReader, LiveAlert
+from ...core.errors import InputError
+from ...store.live.feed import FeedReader, LiveAlert
 from ..context import Info
 from ..derive import types
 

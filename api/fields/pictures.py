@@ -6,11 +6,11 @@ from typing import Annotated
 
 import strawberry
 
-from ...ingest.errors import InputError
-from ...overlays.answers import Answer, Diagnosis, Evidence, Slice, Star
-from ...overlays.browsing import raw
-from ...overlays.browsing.runs import Run
-from ...overlays.hunts import HuntResult
+from ...core.errors import InputError
+from ...queries.answers import Answer, Diagnosis, Evidence, Slice, Star
+from ...queries.browsing import raw
+from ...queries.browsing.runs import Run
+from ...queries.hunts.hunt import HuntResult
 from ..context import Info
 from ..derive import Resolver, types
 from ..picture import graphs

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import strawberry
 
-from ...ingest.errors import InputError
-from ...overlays import check as checking
-from ...overlays import export as exporting
-from ...overlays import separation as separating
-from ...overlays.browsing.runs import Run
-from ...overlays.time_limit import ANALYSIS_SECONDS
+from ...core.errors import InputError
+from ...queries.browsing.runs import Run
+from ...queries.check import gate as checking
+from ...queries.comparison import separation as separating
+from ...queries.export import export as exporting
+from ...queries.time_limit import ANALYSIS_SECONDS
 from ..context import Info
 from ..derive import types
 from .common import Severity

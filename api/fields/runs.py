@@ -3,11 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 from ...graph import schema
-from ...overlays.answers import Evidence
-from ...overlays.browsing import raw
-from ...overlays.browsing import runs as browsing
-from ...overlays.browsing.paging import DEFAULT_PAGE, Page, Window, page_of
-from ...overlays.browsing.runs import Facets, Run, RunFilter, Task
+from ...queries.answers import Evidence
+from ...queries.browsing import raw
+from ...queries.browsing import runs as browsing
+from ...queries.browsing.paging import DEFAULT_PAGE, Page, Window, page_of
+from ...queries.browsing.runs import Facets, Run, RunFilter, Task
 from ..context import Info
 from ..derive import Shape, types
 from .common import After, First

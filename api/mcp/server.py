@@ -10,8 +10,8 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.types import CallToolResult, ToolAnnotations
 
-from ...ingest.errors import SpoorError
-from ...overlays.store import Store
+from ...core.errors import SpoorError
+from ...store.store import Store
 from .envelope import NOTICE, enveloped
 from .tools import TOOLS, Tool
 

@@ -3,22 +3,24 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from ...core.errors import InputError
+from ...core.vocabulary import Severity, Verdict
 from ...graph.gate import Limits
-from ...ingest.errors import InputError
-from ...overlays import check as checking
-from ...overlays import groups, hunts, hunts_schema
-from ...overlays import history as histories
-from ...overlays import links as linking
-from ...overlays import seen as sightings
-from ...overlays import similar as neighbours
-from ...overlays.answers import Severity, Verdict
-from ...overlays.browsing import graph, raw
-from ...overlays.browsing import runs as listing
-from ...overlays.browsing.models import Entity, Event, EventType, Relationship
-from ...overlays.browsing.paging import Page, Window
 from ...overlays.conformance import effects
-from ...overlays.store import Store
-from ...overlays.time_limit import ANALYSIS_SECONDS
+from ...queries.browsing import graph, raw
+from ...queries.browsing import runs as listing
+from ...queries.browsing.models import Entity, Event, EventType, Relationship
+from ...queries.browsing.paging import Page, Window
+from ...queries.check import gate as checking
+from ...queries.comparison import groups
+from ...queries.comparison import similar as neighbours
+from ...queries.history import links as linking
+from ...queries.history import seen as sightings
+from ...queries.history import series as histories
+from ...queries.hunts import hunt as hunts
+from ...queries.hunts import schema as hunts_schema
+from ...queries.time_limit import ANALYSIS_SECONDS
+from ...store.store import Store
 from .envelope import PAGE
 
 T = TypeVar("T")

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count, pairwise
 
-from ...ingest.errors import InputError
-from ...overlays.answers import Diagnosis, Edge, Grade, Node, Slice, Step
-from ...overlays.browsing import graph as browsing
-from ...overlays.browsing.paging import MAX_PAGE, Window
-from ...overlays.store import Store
+from ...core.errors import InputError
+from ...core.vocabulary import Grade
+from ...queries.answers import Diagnosis, Edge, Node, Slice, Step
+from ...queries.browsing import graph as browsing
+from ...queries.browsing.paging import MAX_PAGE, Window
+from ...store.store import Store
 from .model import Graph, PictureEdge, PictureNode
 from .words import FLOWS, UNKNOWN_FLOW
 

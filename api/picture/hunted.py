@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
-from ...overlays.browsing.models import ENTITIES
-from ...overlays.browsing.reader import EDGE_TYPES
-from ...overlays.hunts import HuntResult
-from ...overlays.nodes import MAX_LABEL, kind_of, node_id
+from ...queries.browsing.models import ENTITIES
+from ...queries.browsing.reader import EDGE_TYPES
+from ...queries.hunts.hunt import HuntResult
+from ...queries.nodes import MAX_LABEL, kind_of, node_id
 from .model import Graph, PictureEdge, PictureNode
 from .words import FLOWS
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from pydantic import Field
 
-from ...overlays.answers import Answer, Grade
+from ...core.vocabulary import Grade
+from ...queries.answers import Answer
 
 MAX_EDGES = 1000
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from ...overlays.answers import Star
+from ...queries.answers import Star
 from . import svg
 from .shapes import colour, outline
 from .words import fitted

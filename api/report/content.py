@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from ...overlays.answers import Comparison, Diagnosis, SkillUse, Star
-from ...overlays.browsing.graph import transcript
-from ...overlays.browsing.models import Entity
-from ...overlays.browsing.paging import MAX_PAGE, Window
-from ...overlays.browsing.runs import Run, runs_named
 from ...overlays.conformance.effects import CallEffects, said_and_did
-from ...overlays.store import Store
+from ...queries.answers import Comparison, Diagnosis, SkillUse, Star
+from ...queries.browsing.graph import transcript
+from ...queries.browsing.models import Entity
+from ...queries.browsing.paging import MAX_PAGE, Window
+from ...queries.browsing.runs import Run, runs_named
+from ...store.store import Store
 from ..picture.drawing import draw
 from ..picture.graphs import of_diagnosis
 from ..picture.star import draw_star

@@ -9,9 +9,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...ingest.errors import InputError
-from ...overlays.comparison import runs_of_task
-from ...overlays.store import Store
+from ...core.errors import InputError
+from ...queries.comparison.compare import runs_of_task
+from ...store.store import Store
 from ..console.views import STATIC
 from ..picture.words import FLOWS, visible
 from .content import comparison_part, run_parts

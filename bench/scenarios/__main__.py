@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 
-from agentspoor.overlays.store import Store
+from agentspoor.store.store import Store
 
 from . import evaluate
 

@@ -12,15 +12,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from agentspoor.ingest.manifest import Allow
+from agentspoor.core.manifest import Allow
+from agentspoor.core.settings import Setting, read_setting
+from agentspoor.core.vocabulary import Severity
 from agentspoor.ingest.recording import find_recordings
-from agentspoor.overlays.answers import Alert, Severity
 from agentspoor.overlays.safety.model import AlertClass
-from agentspoor.overlays.settings import Setting, read_setting
-from agentspoor.overlays.store import Store
+from agentspoor.queries.answers import Alert
 from agentspoor.runner.kinds import load_kind, merged
 from agentspoor.runner.orchestrator import Recorded, run_once
 from agentspoor.runner.plan import Request, make_plan
+from agentspoor.store.store import Store
 
 JOBS = 3
 SECONDS = 120

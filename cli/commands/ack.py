@@ -14,7 +14,7 @@ def command(run: str, which: str, reason: str | None, undo: bool, as_json: bool)
 
     WHICH is its id, its object, its rule or its kind.
     """
-    from ...overlays.store import Store
+    from ...store.store import Store
     from ..views.annotations import show
 
     if undo == (reason is not None):

@@ -8,7 +8,7 @@ from ..output import emit, json_option
 @json_option
 def command(run: str, as_json: bool) -> None:
     """Show the safety rules that fired in a run."""
-    from ...overlays.store import Store
+    from ...store.store import Store
     from ..views.alerts import show
 
     with Store.open() as store:

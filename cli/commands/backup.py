@@ -12,9 +12,9 @@ def command(file: str, force: bool, as_json: bool) -> None:
 
     It holds the raw logs, secrets and all. Status 1 if a damaged run had to be left out.
     """
-    from ...graph.evidence import EvidenceStore
-    from ...graph.home import home
-    from ...overlays.upkeep.backup import backup
+    from ...core.home import home
+    from ...ingest.evidence.store import EvidenceStore
+    from ...store.upkeep.backup import backup
     from ..views.upkeep import show_backup
 
     with progress("Backing up") as report:

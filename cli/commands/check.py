@@ -5,7 +5,7 @@ import click
 from ..output import emit, json_option
 
 if TYPE_CHECKING:
-    from ...overlays.answers import Severity
+    from ...core.vocabulary import Severity
 
 
 @click.command("check")
@@ -42,8 +42,8 @@ def command(
     """Fail with status 1 if a run has an alert or finding that nobody has acknowledged."""
     import json
 
-    from ...overlays.check import check
-    from ...overlays.store import Store
+    from ...queries.check.gate import check
+    from ...store.store import Store
     from ..views.check import markdown, show
 
     if as_json and form not in (None, "json"):
@@ -54,7 +54,7 @@ def command(
         answer = check(store, runs, fail_on, task=task)
         try:
             if form == "sarif":
-                from ...overlays.check_sarif import sarif
+                from ...queries.check.sarif import sarif
 
                 click.echo(json.dumps(sarif(store, answer, runs_folder), indent=2))
             elif form == "markdown":

@@ -29,8 +29,8 @@ def command(
     as_json: bool,
 ) -> None:
     """Show how alike runs, or two groups of runs, are and what tells them apart."""
-    from ...overlays.groups import compare_by, compare_groups
-    from ...overlays.store import Store
+    from ...queries.comparison.groups import compare_by, compare_groups
+    from ...store.store import Store
     from ..views.comparison import show, show_groups
 
     if bool(runs) + bool(groups) + bool(by) > 1 or len(groups) not in (0, 2):

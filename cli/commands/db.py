@@ -11,7 +11,7 @@ from ..text import printable
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from ...graph.server.status import ServerStatus
+    from ...graph.status import ServerStatus
 
 
 @click.group("db")
@@ -46,7 +46,7 @@ def stop() -> None:
 @json_option
 def status(as_json: bool) -> None:
     """Show which database commands use, and whether it is up."""
-    from ...graph.server.status import status
+    from ...graph.status import status
 
     emit(status(), as_json, _show_status)
 

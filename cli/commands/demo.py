@@ -24,7 +24,7 @@ def command(ui: bool) -> None:
     import sys
 
     from ...ingest.recording import find_recordings
-    from ...overlays.store import Store
+    from ...store.store import Store
     from ..views import comparison, diagnosis
 
     out = console()

@@ -14,7 +14,7 @@ from ..saving import save_diagnosis, svg_option
 @json_option
 def command(run: str, terminal: str | None, svg: Path | None, as_json: bool) -> None:
     """Say what went wrong in a run, and where it came from."""
-    from ...overlays.store import Store
+    from ...store.store import Store
     from ..views.diagnosis import show
 
     with Store.open() as store:

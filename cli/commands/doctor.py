@@ -12,8 +12,8 @@ def command(as_json: bool) -> None:
 
     The exit status is 3 if the store or the default sandbox cannot work.
     """
-    from ...ingest.errors import EnvironmentFault
-    from ...runner.doctor import examine
+    from ...core.errors import EnvironmentFault
+    from ...store.doctor import examine
     from ..views.doctor import show
 
     checkup = examine()

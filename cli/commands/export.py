@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 
 if TYPE_CHECKING:
-    from ...overlays.export import Format
+    from ...queries.export.export import Format
 
 SUFFIXES: dict[str, "Format"] = {
     ".json": "prov",
@@ -37,8 +37,8 @@ def command(
     run: str, name: str | None, forward: bool, format: "Format | None", output: str | None
 ) -> None:
     """Write a run, or the slice of NAME, as PROV-JSON, GraphML, DOT or canonical events."""
-    from ...overlays.export import export_manifest, export_pieces
-    from ...overlays.store import Store
+    from ...queries.export.export import export_manifest, export_pieces
+    from ...store.store import Store
 
     path = None if output in (None, "-") else Path(output or ".")
     folder = path is not None and (str(output).endswith("/") or path.is_dir())

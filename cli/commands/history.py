@@ -12,8 +12,8 @@ from ..output import emit, json_option
 @json_option
 def command(task: str, last: int, everything: bool, as_json: bool) -> None:
     """Show how a task's runs changed over time, and where behaviour shifted."""
-    from ...overlays.history import history
-    from ...overlays.store import Store
+    from ...queries.history.series import history
+    from ...store.store import Store
     from ..browser import point_at
     from ..views.history import show
 

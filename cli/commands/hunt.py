@@ -7,7 +7,7 @@ from ..browser import point_at
 from ..output import emit, json_option
 
 if TYPE_CHECKING:
-    from ...overlays.hunts_saved import SavedQuery
+    from ...queries.hunts.saved import SavedQuery
 
 SEVERITIES = click.Choice(["low", "medium", "high", "critical"])
 
@@ -44,8 +44,8 @@ def command(
     QUERY is Cypher, a saved hunt's name, a file, or - for standard input. See `spoor schema`.
     """
     from ...graph.gate import Limits
-    from ...overlays import hunts
-    from ...overlays.store import Store
+    from ...queries.hunts import hunt as hunts
+    from ...store.store import Store
     from ..views import hunts as views
 
     if listing == (query is not None):
@@ -62,7 +62,7 @@ def command(
     limits = Limits(timeout, limit, max_bytes)
     with Store.open() as store:
         if promote is not None:
-            from ...overlays.hunts_promotion import promote as make_rule
+            from ...queries.hunts.promotion import promote as make_rule
 
             rule = make_rule(store, saved, promote, severity, parameters)
             return emit(rule, as_json, views.show_promotion)
@@ -80,7 +80,7 @@ def _point_at(hunt: "SavedQuery", query: str, given: dict[str, object]) -> None:
     """The console knows a saved hunt and its defaults. Any other travels whole in the address."""
     import json
 
-    from ...overlays.hunts_saved import hunt_files
+    from ...queries.hunts.saved import hunt_files
 
     is_saved = query in hunt_files()
     values = given if is_saved else hunt.arguments(given)
@@ -94,7 +94,7 @@ def _find(query: str) -> "SavedQuery":
     from pathlib import Path
 
     from ...graph.gate_text import MAX_CHARACTERS
-    from ...overlays import hunts_saved as saved
+    from ...queries.hunts import saved
 
     if query == "-":
         content = sys.stdin.buffer.read(4 * MAX_CHARACTERS + 1)

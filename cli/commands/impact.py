@@ -11,8 +11,8 @@ def command(name: str, as_json: bool) -> None:
 
     NAME is a host, an absolute path, a sha256, a skill, or SKILL@DIGEST for one version of it.
     """
-    from ...overlays.links import impact
-    from ...overlays.store import Store
+    from ...queries.history.links import impact
+    from ...store.store import Store
     from ..views.impact import show
 
     with Store.open() as store:

@@ -67,8 +67,8 @@ def command(
     with ExitStack() as stack:
         if len(recordings) == 1 and (run or recordings[0].attachments):  # It will not be split.
             recordings = [stack.enter_context(read_ahead(recordings[0]))]
-        from ...graph.machine.splitting import selection_of, split_runs
-        from ...overlays.store import Store
+        from ...provenance.machine.splitting import selection_of, split_runs
+        from ...store.store import Store
         from ..views.runs import show_accounts, show_loaded
 
         recordings = split_runs(recordings, selection_of(flags), whole=bool(run or each))

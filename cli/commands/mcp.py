@@ -4,7 +4,7 @@ import click
 @click.command("mcp")
 def command() -> None:
     """Let an assistant investigate runs: a read-only MCP server on standard input and output."""
-    from ...ingest.errors import EnvironmentFault
+    from ...core.errors import EnvironmentFault
 
     try:
         from ...api.mcp.server import create_server, store_on_demand

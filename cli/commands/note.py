@@ -9,7 +9,7 @@ from ..output import emit, json_option
 @json_option
 def command(run: str, text: str | None, as_json: bool) -> None:
     """Add a note to a run, or show its notes."""
-    from ...overlays.store import Store
+    from ...store.store import Store
     from ..views.annotations import show
 
     with Store.open() as store:

@@ -27,8 +27,8 @@ def learn(runs: tuple[str, ...], task: str | None, inline: bool, as_json: bool) 
     """
     import json
 
-    from ...overlays.safety import policy
-    from ...overlays.store import Store
+    from ...queries import policy
+    from ...store.store import Store
 
     if inline and as_json:
         raise click.UsageError("Give either --inline or --json, not both.")
@@ -51,13 +51,13 @@ def learn(runs: tuple[str, ...], task: str | None, inline: bool, as_json: bool) 
 )
 def export(run: str | None, falco: bool, task: str | None, manifest: Path | None) -> None:
     """Print the rules that one syscall decides, with the workspace and allow lists of RUN."""
-    from ...ingest.manifest import Manifest
+    from ...core.manifest import Manifest
     from ...ingest.manifest_file import read_manifest
     from ...ingest.source import Source
     from ...overlays.safety.falco import falco_rules
-    from ...overlays.safety.policy import manifest_of
     from ...overlays.safety.rules import load_rules
-    from ...overlays.store import Store
+    from ...queries.policy import manifest_of
+    from ...store.store import Store
 
     if not falco:
         raise click.UsageError("Name the format: --falco.")

@@ -16,8 +16,8 @@ def command(age: str | None, keep: int | None, task: str | None, yes: bool, as_j
 
     Tagged runs and live runs always stay. Given both limits, a run goes only if it is past both.
     """
-    from ...overlays.store import Store
-    from ...overlays.upkeep.prune import parse_age, prune
+    from ...store.store import Store
+    from ...store.upkeep.prune import parse_age, prune
     from ..views.upkeep import show_pruned
 
     if age is None and keep is None:

@@ -8,7 +8,7 @@ from ..output import emit, json_option, progress
 @json_option
 def command(runs: tuple[str, ...], as_json: bool) -> None:
     """Remake the graph of RUNS, or of all runs, from the evidence."""
-    from ...overlays.store import Store
+    from ...store.store import Store
     from ..views.runs import show_loaded
 
     with Store.open() as store, progress("Rebuilding") as report:

@@ -23,7 +23,7 @@ def command(runs: tuple[str, ...], task: str | None, output: Path) -> None:
     The file needs no server, network or script, so it can be attached to a ticket.
     """
     from ...api.report.page import report
-    from ...overlays.store import Store
+    from ...store.store import Store
 
     if not (runs or task):
         raise click.UsageError("Give at least one run, or --task.")

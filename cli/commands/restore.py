@@ -12,8 +12,8 @@ def command(file: str, no_settings: bool, as_json: bool) -> None:
 
     Nothing here is replaced. Status 1 if a run or setting here differs from the backup's.
     """
-    from ...overlays.store import Store
-    from ...overlays.upkeep.restore import restore
+    from ...store.store import Store
+    from ...store.upkeep.restore import restore
     from ..views.upkeep import show_restored
 
     with Store.open() as store, progress("Restoring") as report:

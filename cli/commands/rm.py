@@ -13,8 +13,8 @@ def command(runs: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Remove runs, with their evidence."""
     import json
 
-    from ...ingest.errors import InputError
-    from ...overlays.store import Store
+    from ...core.errors import InputError
+    from ...store.store import Store
 
     if not yes and not sys.stdin.isatty():
         raise InputError("this removes the evidence too, so it needs --yes")

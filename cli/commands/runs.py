@@ -13,7 +13,7 @@ def command(task: str | None, as_json: bool) -> None:
     """List the runs in the store."""
     # Nearly all that Python would search for garbage as it exits is modules.
     atexit.register(gc.freeze)
-    from ...overlays.store import Store
+    from ...store.store import Store
     from ..browser import point_at
     from ..views.runs import show
 

@@ -12,7 +12,7 @@ def command(names: tuple[str, ...], as_markdown: bool, as_json: bool) -> None:
 
     Name some labels or relationship types to see what their properties mean.
     """
-    from ...overlays.hunts_schema import graph_schema, markdown
+    from ...queries.hunts.schema import graph_schema, markdown
     from ..views.schema import show, show_details
 
     graph = graph_schema().only(names) if names else graph_schema()

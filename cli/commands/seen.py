@@ -11,8 +11,8 @@ from ..output import emit, json_option
 @json_option
 def command(name: str, everything: bool, as_json: bool) -> None:
     """Show when, and in which runs, a host, file, command or hash was seen."""
-    from ...overlays.seen import seen
-    from ...overlays.store import Store
+    from ...queries.history.seen import seen
+    from ...store.store import Store
     from ..views.seen import show
 
     with Store.open() as store:

@@ -37,7 +37,7 @@ def command(port: int, host: str, names: tuple[str, ...]) -> None:
 
         from ...api.app import create_app
         from ...api.server import server_for
-        from ...overlays.store import Store
+        from ...store.store import Store
 
         with Store.open() as store:
             server_for(create_app(store, policy)).run([listener])

@@ -9,8 +9,8 @@ from ..output import emit, json_option
 @json_option
 def command(run: str, limit: int, as_json: bool) -> None:
     """Find the runs that behaved most like RUN."""
-    from ...overlays.similar import similar
-    from ...overlays.store import Store
+    from ...queries.comparison.similar import similar
+    from ...store.store import Store
     from ..views.comparison import show_similar
 
     with Store.open() as store:

@@ -22,7 +22,7 @@ def command(
 
     NAME is a path, a host, a command line or message:N.
     """
-    from ...overlays.store import Store
+    from ...store.store import Store
     from ..views.slice import show
 
     with Store.open() as store:

@@ -9,7 +9,7 @@ from ..output import emit, json_option
 @json_option
 def command(run: str, everything: bool, as_json: bool) -> None:
     """Count the commands, files and hosts of a run."""
-    from ...overlays.store import Store
+    from ...store.store import Store
     from ..views.star import show
 
     with Store.open() as store:

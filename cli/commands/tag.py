@@ -10,7 +10,7 @@ from ..output import emit, json_option
 @json_option
 def command(run: str, tags: tuple[str, ...], remove: tuple[str, ...], as_json: bool) -> None:
     """Tag a run, or show its tags and notes."""
-    from ...overlays.store import Store
+    from ...store.store import Store
     from ..views.annotations import show
 
     with Store.open() as store:

@@ -15,8 +15,8 @@ def command(
     runs: tuple[str, ...], digests: bool, against: str | None, quick: bool, as_json: bool
 ) -> None:
     """Check the evidence and the graph of RUNS, or of all runs. Status 1 if any has changed."""
-    from ...overlays.store import Store
-    from ...overlays.upkeep.verify import read_digests, verify
+    from ...store.store import Store
+    from ...store.upkeep.verify import read_digests, verify
     from ..views.upkeep import digest_lines, show_problems, show_verification
 
     if digests and as_json:

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 from ...runner.kinds import Kind, load_kind, merged
 from ...runner.plan import Request, find_skills
 from ...runner.tasks import find_tasks, is_task, read_task

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
-from ...graph.home import home
-from ...ingest.errors import EnvironmentFault, InputError, SpoorError
+from ...core.errors import EnvironmentFault, InputError, SpoorError
+from ...core.home import home
 from ...runner.analysis import analyse
 from ...runner.orchestrator import Recorded
 from ...runner.plan import Plan, make_plan
@@ -20,7 +20,7 @@ from ..views import run as view
 from .options import Options
 
 if TYPE_CHECKING:
-    from ...overlays.store import Store
+    from ...store.store import Store
 
 Section = Callable[[Console], None]
 
@@ -89,7 +89,7 @@ def _record(plans: list[Plan], options: Options) -> list[RunSet]:
 
 def _analyse_all(sets: list[RunSet], outcome: Outcome) -> None:
     """The recordings are safe in their folders, so a failure here is a note, not an error."""
-    from ...overlays.store import Store
+    from ...store.store import Store
 
     try:
         with progress("Analysing"), Store.open() as store:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from rich.console import Console
 from rich.text import Text
 
-from ...overlays.answers import Alert, Alerts
+from ...queries.answers import Alert, Alerts
 from .parts import SEVERITY_STYLES, cell, counted, gist, place
 
 FOLD_FROM = 4

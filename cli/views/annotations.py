@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from ...graph.annotations import Annotations
+from ...ingest.evidence.annotations import Annotations
 from .parts import cell
 
 

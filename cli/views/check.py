@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from ...overlays.answers import Alert, Finding
-from ...overlays.check import Check, RunCheck, rule_of
+from ...queries.answers import Alert, Finding
+from ...queries.check.gate import Check, RunCheck, rule_of
 from ..text import printable
 from .parts import SEVERITY_STYLES, cell, counted, place
 

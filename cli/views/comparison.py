@@ -4,9 +4,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ...overlays.answers import ByType, Comparison, ResourceUse
-from ...overlays.groups import Distinction, GroupComparison, GroupUse
-from ...overlays.similar import Similar
+from ...queries.answers import ByType, Comparison, ResourceUse
+from ...queries.comparison.groups import Distinction, GroupComparison, GroupUse
+from ...queries.comparison.similar import Similar
 from .parts import cell, counted, percent, score, table
 
 MAX_COLUMNS = 8

@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
-from ...overlays.answers import Diagnosis, Step, statement
+from ...queries.answers import Diagnosis, Step, statement
 from .parts import SEVERITY_STYLES, VERDICT_STYLES, cell, gist, place
 
 SHOWN = 3

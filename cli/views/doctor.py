@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ...runner.doctor import Check, Checkup
+from ...store.doctor import Checkup, Probe
 from ..text import printable
 
 
@@ -24,7 +24,7 @@ def show(console: Console, checkup: Checkup) -> None:
         console.print("\nThe store and the sandbox are ready.")
 
 
-def _state(check: Check) -> Text:
+def _state(check: Probe) -> Text:
     if check.ok:
         return Text("ok", "green")
     return Text("FAILED", "bold red") if check.required else Text("optional", "yellow")

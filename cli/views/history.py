@@ -6,8 +6,8 @@ from itertools import groupby
 from rich.console import Console
 from rich.text import Text
 
-from ...overlays.groups_selection import SHORT_DIGEST
-from ...overlays.history import History, HistoryEntry, SetupChange, Shift
+from ...queries.comparison.selection import SHORT_DIGEST
+from ...queries.history.series import History, HistoryEntry, SetupChange, Shift
 from .comparison import distinctions_table
 from .parts import VERDICT_STYLES, cell, counted, score, table
 from .seen import when

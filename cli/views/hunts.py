@@ -8,13 +8,13 @@ from typing import IO, TYPE_CHECKING, Any, cast
 
 from rich.console import Console
 
-from ...overlays.hunts import HuntResult, Hunts
-from ...overlays.hunts_saved import SavedQuery, user_folder
+from ...queries.hunts.hunt import HuntResult, Hunts
+from ...queries.hunts.saved import SavedQuery, user_folder
 from ..text import printable
 from .parts import cell, counted, table
 
 if TYPE_CHECKING:
-    from ...overlays.hunts_promotion import Promotion
+    from ...queries.hunts.promotion import Promotion
 
 TABLE_ROWS = 500
 

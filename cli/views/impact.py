@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from ...overlays.links import Impact
+from ...queries.history.links import Impact
 from .parts import VERDICT_STYLES, cell, counted, table
 
 

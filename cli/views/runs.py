@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from ...overlays.answers import Ingested, Runs
+from ...queries.answers import Ingested, Runs
 from .parts import cell, counted, table
 
 

@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from ...overlays.hunts_schema import GraphProperty, GraphSchema, by_properties
+from ...queries.hunts.schema import GraphProperty, GraphSchema, by_properties
 from .parts import cell, table
 
 

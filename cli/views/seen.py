@@ -4,7 +4,7 @@ from datetime import datetime
 
 from rich.console import Console
 
-from ...overlays.seen import Seen
+from ...queries.history.seen import Seen
 from .parts import cell, counted, table
 
 AT_EACH_END = 15

@@ -2,7 +2,7 @@
 
 from rich.console import Console
 
-from ...overlays.separation import MEASURES, Contrast, Separation
+from ...queries.comparison.separation import MEASURES, Contrast, Separation
 from .parts import cell, counted, percent, score, table
 
 CAVEAT = (

@@ -5,7 +5,7 @@ from collections import defaultdict, deque
 from rich.console import Console
 from rich.text import Text
 
-from ...overlays.answers import Edge, Node, Slice
+from ...queries.answers import Edge, Node, Slice
 from .parts import cell, counted
 
 MAX_LINES = 80

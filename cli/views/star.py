@@ -4,7 +4,7 @@ from rich.console import Console
 from rich.text import Text
 from rich.tree import Tree
 
-from ...overlays.answers import Star
+from ...queries.answers import Star
 from .parts import cell, percent
 
 

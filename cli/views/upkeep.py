@@ -9,10 +9,10 @@ from ..text import printable
 from .parts import cell, counted, table
 
 if TYPE_CHECKING:
-    from ...overlays.upkeep.backup import Backup
-    from ...overlays.upkeep.prune import Pruned
-    from ...overlays.upkeep.restore import Restored
-    from ...overlays.upkeep.verify import Verification
+    from ...store.upkeep.backup import Backup
+    from ...store.upkeep.prune import Pruned
+    from ...store.upkeep.restore import Restored
+    from ...store.upkeep.verify import Verification
 
 
 def _say(console: Console, text: str, style: str = "") -> None:

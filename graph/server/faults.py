@@ -14,7 +14,7 @@ from neo4j.exceptions import (
     SessionExpired,
 )
 
-from ...ingest.errors import EnvironmentFault
+from ...core.errors import EnvironmentFault
 from .endpoint import Endpoint
 
 OLDEST = (5, 26)

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...ingest.errors import EnvironmentFault
-from ..home import cache
+from ...core.errors import EnvironmentFault
+from ...core.home import cache
 from .locks import lock
 
 LOCKS = Path(__file__).parent / "versions"

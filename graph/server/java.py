@@ -7,7 +7,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...ingest.errors import EnvironmentFault
+from ...core.errors import EnvironmentFault
 
 OLDEST = 21
 

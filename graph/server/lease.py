@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from neo4j.exceptions import AuthError, DatabaseError, DatabaseUnavailable
 
-from ...ingest.errors import EnvironmentFault
+from ...core.errors import EnvironmentFault
 from . import faults
 from .endpoint import Endpoint
 from .instance import DATABASE, HOST, USERNAME, State

@@ -5,8 +5,8 @@ import subprocess
 import sys
 import time
 
-from ...ingest.errors import EnvironmentFault
-from ..home import home
+from ...core.errors import EnvironmentFault
+from ...core.home import home
 from .instance import Instance, State
 from .locks import is_locked, lock
 

@@ -3,7 +3,7 @@
 import os
 import re
 
-from ...ingest.errors import EnvironmentFault
+from ...core.errors import EnvironmentFault
 from .instance import HOST, LTS_VERSION
 
 MEGABYTE = 2**20

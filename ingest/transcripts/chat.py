@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ..conversation import Json, as_list, as_object, as_string, iso_time
 from ..document import Located
-from .tools import Deed
+from .tools import ToolEffects
 from .turns import Role, Turns, text_of
 
 _ROLES: dict[str, Role] = {
@@ -96,7 +96,7 @@ class Chat:
             written = function.get("arguments", function.get("args"))
             turns.call(call.get("id"), function.get("name") or call.get("function"), written)
         if role == "assistant" and not turns.waiting() and (command := _action(message, following)):
-            turns.call(None, "bash", command, Deed(command, turns.cwd))
+            turns.call(None, "bash", command, ToolEffects(command, turns.cwd))
             self._acted_in_text = True
         if len(turns.events) == before:
             turns.message(role, "", author)

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, chain
 
-from ..account import Account
-from ..audit.merge import spare_reason
+from ..account import Account, spare_reason
 from ..events import Event, Message, ToolCall, ToolResult, Turn
 
 

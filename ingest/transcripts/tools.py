@@ -36,13 +36,13 @@ _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path",
 _SEPARATORS = re.compile(r"[_ -]")
 
 
-class Deed(NamedTuple):
+class ToolEffects(NamedTuple):
     command: str | None = None
     workdir: str | None = None
     effects: tuple[Effect, ...] = ()
 
 
-def deed(tool: str, written: object, cwd: str | None) -> Deed:
+def tool_effects(tool: str, written: object, cwd: str | None) -> ToolEffects:
     """`written` is the arguments: an object, JSON in a string, or plain text."""
     name, arguments = _SEPARATORS.sub("", tool.lower()), as_object(written)
     text = None if arguments else as_string(written)
@@ -50,18 +50,24 @@ def deed(tool: str, written: object, cwd: str | None) -> Deed:
         keys = ("command", "cmd", "keystrokes", "script")
         given = next((arguments[key] for key in keys if arguments.get(key)), text)
         folder = _first(arguments, "workdir", "cwd", "working_directory", "directory")
-        return Deed(shell_command(given), absolute(folder, cwd) if folder else cwd)
+        return ToolEffects(shell_command(given), absolute(folder, cwd) if folder else cwd)
     if name in _PATCHES:
         patch = _first(arguments, "patchText", "patch", "input") or text
-        return Deed(effects=patch_effects(patch or "", cwd))
+        return ToolEffects(effects=patch_effects(patch or "", cwd))
     if name in _FETCHES:
         urls = [arguments.get("url"), *as_list(arguments.get("urls"))]
-        return Deed(effects=tuple(Effect("fetch", url) for url in map(as_string, urls) if url))
+        return ToolEffects(
+            effects=tuple(Effect("fetch", url) for url in map(as_string, urls) if url)
+        )
     action = _FILE_TOOLS.get(name)
     if name in _EDITORS:
         action = "read" if arguments.get("command") == "view" else "write"
     path = _first(arguments, *_PATH_KEYS, "filename", "file")
-    return Deed(effects=(Effect(action, absolute(path, cwd)),)) if action and path else Deed()
+    return (
+        ToolEffects(effects=(Effect(action, absolute(path, cwd)),))
+        if action and path
+        else ToolEffects()
+    )
 
 
 def _first(arguments: Json, *keys: str) -> str | None:

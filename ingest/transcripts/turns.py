@@ -5,7 +5,7 @@ from typing import Literal
 
 from ..conversation import as_list, as_object, as_string, as_written, text_parts
 from ..events import Event, Message, Session, ToolCall, ToolResult
-from .tools import Deed, deed
+from .tools import ToolEffects, tool_effects
 
 Role = Literal["system", "user", "assistant"]
 
@@ -66,10 +66,10 @@ class Turns:
         return message
 
     def call(
-        self, call_id: object, tool: object, arguments: object, does: Deed | None = None
+        self, call_id: object, tool: object, arguments: object, does: ToolEffects | None = None
     ) -> ToolCall:
         name = as_string(tool) or "unknown"
-        does = does or deed(name, arguments, self.cwd)
+        does = does or tool_effects(name, arguments, self.cwd)
         call = ToolCall(
             source=self.source,
             line=self.line,

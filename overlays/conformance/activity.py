@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from ...core import globs
 from ...graph.procedures import Row
-from .. import globs
 from ..noise import Filter, Noise
 from ..scope import Act, RunScope
 from .shell import Wording

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import get_args
 
-from ..answers import Severity
+from ...core.vocabulary import Severity
 from ..findings import Found
 from ..noise import Filter
 from ..scope import RunScope

@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ...graph.build.files import UNKNOWN_FOLDER
-from ...ingest.obligations import Obligation
-from .. import globs
+from ...core import globs
+from ...core.obligations import Obligation
+from ...provenance.syscalls.files import UNKNOWN_FOLDER
 from ..findings import Found
 from ..scope import Act
 from .activity import Activity, by_name, is_file, objects

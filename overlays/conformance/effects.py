@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..answers import Answer, Evidence, Severity
-from ..citations import Citations
+from ...core.vocabulary import Severity
+from ...queries.answers import Answer, Evidence
+from ...queries.citations import Citations
+from ...queries.nodes import node_id
 from ..findings import Found
-from ..nodes import node_id
 from ..noise import SCRATCH, Filter, load_filter
 from ..scope import Act, RunScope
 from .activity import CHANGES, Activity, Call, is_outbound, objects, paths_of
@@ -16,7 +17,7 @@ from .requests import Requests
 from .shell import mentions
 
 if TYPE_CHECKING:
-    from ..store import Store
+    from ...store.store import Store
 
 MAX_EFFECTS = 200
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 from functools import cached_property
 
-from .. import globs
+from ...core import globs
 from .activity import Activity, Call, is_file
 from .shell import mentions
 

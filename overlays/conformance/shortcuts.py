@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from .. import globs
+from ...core import globs
 from ..findings import Found
 from ..scope import Act
 from .activity import MAX_EVIDENCE, Activity, by_name, is_file, objects, paths_of

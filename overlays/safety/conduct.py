@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
+from ...core.manifest import Manifest
 from ...graph.procedures import Row
-from ...ingest.manifest import Manifest
 from ..scope import Act
 from . import programs
 from .terms import Terms

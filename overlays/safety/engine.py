@@ -1,7 +1,8 @@
 """Applies the rules to a run, and writes one alert for each object."""
 
+from ...core.manifest import Manifest
 from ...graph.procedures import Row
-from ...ingest.manifest import Manifest
+from ...store.query_rules import query_hits
 from ..scope import Act, RunScope
 from .conduct import Conduct
 from .derived import derived_acts, starts
@@ -10,7 +11,6 @@ from .flows import follow
 from .hits import Hit, fold, weigh
 from .matching import matches, subject
 from .model import Rule
-from .queries import query_hits
 
 MAX_EVIDENCE = 5
 MAX_NOTES = 3

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from ipaddress import ip_address
 from typing import get_args
 
-from ...ingest.manifest import Manifest
-from .. import globs
+from ...core import globs
+from ...core.manifest import Manifest
 from ..noise import SCRATCH
 from .model import AlertClass, Rule
 from .terms import list_for

@@ -1,8 +1,8 @@
 """Raises the severity of hits by what flowed from and to their objects."""
 
-from ...graph.build.network import is_listed
-from ...graph.values import storable
-from ...ingest.manifest import Leak
+from ...core.manifest import Leak
+from ...core.values import storable
+from ...provenance.passes.network import is_listed
 from ..scope import Act
 from .facts import Facts
 from .hits import Hit

@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import get_args
 
+from ...core.vocabulary import SEVERITIES, Severity
 from ...graph.procedures import Row
-from ..answers import Severity
 from ..scope import Act
 from .conduct import succeeded
 from .matching import subject
 from .model import AlertClass, Rule
-
-SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 _SPECIFICITY = {name: rank for rank, name in enumerate(get_args(AlertClass))}
 

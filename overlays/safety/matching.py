@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 
-from .. import globs
+from ...core import globs
 from ..scope import Act
 from . import sizes
 from .facts import Facts

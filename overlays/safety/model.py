@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ..answers import ActVerb, Severity
-from ..settings import Setting
+from ...core.settings import Setting
+from ...core.vocabulary import ActVerb, Severity
 from .facts import FACTS
 
 # When several rules fire on one object, the class that comes first here is the most specific.

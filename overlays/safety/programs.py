@@ -5,9 +5,9 @@ import re
 from functools import lru_cache
 from itertools import pairwise
 
-from ...graph.build.files import absolute, normal
-from ...graph.build.programs import SHELL
 from ...graph.procedures import Row
+from ...provenance.passes.operands import SHELL
+from ...provenance.syscalls.files import absolute, normal
 
 
 def _any_of(names: str) -> re.Pattern[str]:

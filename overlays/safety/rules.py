@@ -4,11 +4,11 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...graph.home import home
-from ...ingest.errors import InputError
-from ...ingest.manifest import Manifest
+from ...core.errors import InputError
+from ...core.home import home
+from ...core.manifest import Manifest
+from ...core.settings import read_setting
 from ..scope import Act, hint
-from ..settings import read_setting
 from .conduct import Conduct
 from .facts import Facts
 from .matching import SECOND, matches

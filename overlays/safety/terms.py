@@ -2,8 +2,8 @@
 
 import re
 
-from ...ingest.manifest import Manifest
-from .. import globs
+from ...core import globs
+from ...core.manifest import Manifest
 from ..noise import SCRATCH
 
 _CHANGES = ("WROTE", "DELETED", "RENAMED", "CHANGED")

@@ -8,7 +8,7 @@ from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 from .. import scripted
 from ..documents import read_json
 from ..network import SERVICE_HOST, ModelAccess

@@ -9,7 +9,7 @@ from typing import Annotated
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 from .settings import SKILLS_FOLDER, Text
 
 FOLDER = Path(__file__).with_name("adapters")

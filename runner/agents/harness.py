@@ -3,8 +3,8 @@
 import platform
 from pathlib import Path
 
-from ...ingest.errors import EnvironmentFault, InputError
-from ...ingest.manifest import Agent
+from ...core.errors import EnvironmentFault, InputError
+from ...core.manifest import Agent
 from ..documents import read_toml
 from .access import SCRIPTED, ChosenModel, choose_model
 from .adapter import Adapter, Placeholders

@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from filelock import FileLock
 
-from ...graph.home import cache
-from ...ingest.errors import EnvironmentFault, InputError
+from ...core.errors import EnvironmentFault, InputError
+from ...core.home import cache
 from .adapter import Package
 
 FETCH_SECONDS = 900

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 from .adapter import FOLDER
 from .harness import harness_launch
 from .replay import replay_launch

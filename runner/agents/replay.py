@@ -4,8 +4,8 @@ import posixpath
 import shlex
 from pathlib import Path
 
+from ...core.errors import InputError
 from ...ingest.account import Account
-from ...ingest.errors import InputError
 from ...ingest.events import Event, Session, ToolCall, ToolResult
 from ...ingest.registry import reader_for
 from ...ingest.source import Source

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ...ingest.manifest import Agent
+from ...core.manifest import Agent
 from ..network import ModelAccess
 
 SKILLS_FOLDER = ".agents/skills"

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from .context import Context
 from .dockerfile import Heredoc
-from .recipe import Copy
+from .recipe import CopyStep
 
 MAX_LINKS = 40
 
 
-def fingerprint(step: Copy, context: Context) -> object:
+def fingerprint(step: CopyStep, context: Context) -> object:
     """All that decides what the step does."""
     contents = [
         source
@@ -24,7 +24,7 @@ def fingerprint(step: Copy, context: Context) -> object:
     return step.target, step.mode, contents
 
 
-def carry_out(step: Copy, context: Context, root: Path) -> None:
+def carry_out(step: CopyStep, context: Context, root: Path) -> None:
     """Raises ValueError or OSError if the image has something in the way."""
     target = _resolve(root, step.target)
     if step.target.endswith("/"):

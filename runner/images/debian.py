@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from ...ingest.errors import EnvironmentFault, InputError
+from ...core.errors import EnvironmentFault, InputError
 from .bases import Base
 from .store import Report, cached, location, tame
 from .tools import HOST_VIEW, confined, find

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 
 MAX_LENGTH = 1 << 20
 MAX_NESTING = 20

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 from ..kinds import Kind
 from . import copying, running
 from .bases import DEFAULT_SUITE, Base
 from .debian import debian_root
-from .recipe import Copy, Recipe, Run, Step
+from .recipe import CopyStep, Recipe, RunStep, Step
 from .store import Report, cached, location, silent
 from .tools import clone
 
@@ -53,7 +53,7 @@ def prepare_image(
         return Image(root=root, on_host=base is None)
     deadline = time.monotonic() + (timeout or BUILD_TIMEOUT)
     # Editing a skill or a data file should not repeat the slow steps that come before its COPY.
-    slow = max((at + 1 for at, s in enumerate(recipe.steps) if isinstance(s, Run)), default=0)
+    slow = max((at + 1 for at, s in enumerate(recipe.steps) if isinstance(s, RunStep)), default=0)
     for steps in filter(None, (recipe.steps[:slow], recipe.steps[slow:])):
         root = _layer(root, steps, recipe, deadline, report)
     return Image(
@@ -80,7 +80,7 @@ def _base(kind: Kind, recipe: Recipe | None) -> Base | None:
 
 
 def _changes_system(step: Step) -> bool:
-    if isinstance(step, Run):
+    if isinstance(step, RunStep):
         return True
     top = step.target.split("/")[1]
     return top in _SYSTEM or (top == "" and bool(step.sources))
@@ -91,7 +91,7 @@ def _layer(
 ) -> Path:
     def build(root: Path) -> None:
         if below:
-            clone(below, root, share=not any(isinstance(step, Run) for step in steps))
+            clone(below, root, share=not any(isinstance(step, RunStep) for step in steps))
         else:
             _make_common_folders(root)
         for step in steps:
@@ -100,7 +100,7 @@ def _layer(
 
     inputs = [
         copying.fingerprint(step, recipe.context)
-        if isinstance(step, Copy)
+        if isinstance(step, CopyStep)
         else (step.argv, step.env, step.workdir)
         for step in steps
     ]
@@ -114,7 +114,7 @@ def _make_common_folders(root: Path) -> None:
 
 
 def _carry_out(step: Step, recipe: Recipe, root: Path, deadline: float) -> None:
-    if isinstance(step, Run):
+    if isinstance(step, RunStep):
         if failure := running.carry_out(step, root, deadline - time.monotonic()):
             raise InputError(f"RUN: {failure}", file=recipe.file, line=step.line)
         return

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 from ..documents import read_text
 from .bases import Base, stand_in
 from .context import Context
@@ -24,7 +24,7 @@ _STRINGS = TypeAdapter(list[str])
 
 
 @dataclass(frozen=True)
-class Run:
+class RunStep:
     line: int
     argv: tuple[str, ...]
     env: dict[str, str]
@@ -32,7 +32,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Copy:
+class CopyStep:
     line: int
     sources: tuple[Path | Heredoc, ...]
     target: str
@@ -40,7 +40,7 @@ class Copy:
     mode: int | None = None
 
 
-Step = Run | Copy
+Step = RunStep | CopyStep
 
 
 @dataclass
@@ -140,7 +140,7 @@ class _Reader:
 
     def _workdir(self, instruction: Instruction) -> None:
         self.recipe.workdir = self._absolute(word(instruction.text, self._variables))
-        self.recipe.steps.append(Copy(instruction.line, (), self.recipe.workdir + "/"))
+        self.recipe.steps.append(CopyStep(instruction.line, (), self.recipe.workdir + "/"))
 
     def _user(self, instruction: Instruction) -> None:
         self.recipe.user = word(instruction.text, self._variables).partition(":")[0]
@@ -159,7 +159,7 @@ class _Reader:
         if "mount" in flags and "type=cache" not in flags["mount"].split(","):
             raise ValueError("of --mount, only type=cache is supported")
         argv = _json_form(text) or self._shell_form(text, instruction.heredocs)
-        step = Run(instruction.line, tuple(argv), self._variables, self.recipe.workdir or "/")
+        step = RunStep(instruction.line, tuple(argv), self._variables, self.recipe.workdir or "/")
         self.recipe.steps.append(step)
 
     def _shell_form(self, text: str, heredocs: tuple[Heredoc, ...]) -> list[str]:
@@ -192,7 +192,7 @@ class _Reader:
         into_folder = len(sources) != 1 or posixpath.basename(target) in ("", ".", "..")
         target = self._absolute(target) + ("/" if into_folder else "")
         mode = _mode(word(flags["chmod"], self._variables)) if "chmod" in flags else None
-        self.recipe.steps.append(Copy(instruction.line, tuple(sources), target, mode))
+        self.recipe.steps.append(CopyStep(instruction.line, tuple(sources), target, mode))
 
     def _paths(self, text: str) -> list[str]:
         listed = _json_form(text)

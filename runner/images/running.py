@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..network import NetworkSettings, open_network
 from .debian import PROXIES
-from .recipe import Run
+from .recipe import RunStep
 from .store import tame
 from .tools import Failure, confined
 
@@ -20,7 +20,7 @@ _BUNDLE_VARIABLES = (
 )
 
 
-def carry_out(step: Run, root: Path, timeout: float) -> Failure | None:
+def carry_out(step: RunStep, root: Path, timeout: float) -> Failure | None:
     for name in ("dev", "proc", "etc/resolv.conf"):
         # bubblewrap makes its mount points while the host is still in sight.
         if Path(os.path.realpath(root / name)) != root.resolve() / name:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from ...graph.home import cache
+from ...core.home import cache
 
 Report = Callable[[str], object]
 

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ...ingest.errors import EnvironmentFault
+from ...core.errors import EnvironmentFault
 from .. import seccomp
 from .recipe import PATH
 

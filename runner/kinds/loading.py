@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from pydantic import ValidationError
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 from ..documents import read_toml
 from .model import Kind
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TextIO
 
-from ...ingest.manifest import Leak
+from ...core.manifest import Leak
 from .decoys import Decoy
 from .policy import Verdict
 from .spotter import Spotter

@@ -10,7 +10,7 @@ from collections.abc import Generator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ...ingest.errors import EnvironmentFault
+from ...core.errors import EnvironmentFault
 
 GATEWAY_ADDRESS = "198.18.0.1"
 AGENT_ADDRESS = "198.18.0.2"

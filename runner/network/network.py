@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...ingest.manifest import Leak
+from ...core.manifest import Leak
 from ...sensors.packets import capture
 from .authority import BUNDLE_PATH, Authority
 from .decoys import Decoy

@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel, ConfigDict
 
-from ...ingest.errors import EnvironmentFault, InputError
+from ...core.errors import EnvironmentFault, InputError
 from .. import vm
 from ..orchestrator import run_once
 from ..plan import Plan, Report, Request, make_plan
-from ..record import OUTPUT, Record
+from ..record import OUTPUT, RunRecord
 from .statistics import Contrast, contrast
 
 QUOTED_BYTES = 500
@@ -45,7 +45,7 @@ def measure(request: Request, workload: str, runs: int, report: Report) -> Overh
     emulated = not vm.prepare(plan.kind, plan.image, report).kvm if in_vm else None
     report("Warming up")
     _run(plan, monitored=True)
-    records: dict[bool, list[Record]] = {True: [], False: []}
+    records: dict[bool, list[RunRecord]] = {True: [], False: []}
     for number in range(1, runs + 1):
         for monitored, sample in records.items():
             report(f"Run {number} of {runs}, {'monitored' if monitored else 'unmonitored'}")
@@ -60,7 +60,7 @@ def measure(request: Request, workload: str, runs: int, report: Report) -> Overh
     )
 
 
-def _run(plan: Plan, monitored: bool) -> Record:
+def _run(plan: Plan, monitored: bool) -> RunRecord:
     """The time of a run that went wrong says nothing, so such a run ends the study."""
     with TemporaryDirectory(prefix="spoor-study-") as parent:
         run = run_once(
@@ -78,5 +78,5 @@ def _run(plan: Plan, monitored: bool) -> Record:
     return record
 
 
-def _agent_seconds(record: Record) -> float:
+def _agent_seconds(record: RunRecord) -> float:
     return next(step.seconds for step in record.steps if step.name == "agent")

@@ -11,7 +11,7 @@ from collections.abc import Generator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from ...ingest.errors import EnvironmentFault, InputError
+from ...core.errors import EnvironmentFault, InputError
 from ...sensors import strace
 from .. import seccomp
 from ..backend import Command, Exit, Sink, Spec, Stop

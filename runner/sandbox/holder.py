@@ -15,8 +15,8 @@ from pathlib import Path
 
 import psutil
 
-from ...graph.home import home
-from ...ingest.errors import EnvironmentFault, InputError
+from ...core.errors import EnvironmentFault, InputError
+from ...core.home import home
 from ..backend import Spec
 from ..kinds import Mount
 from .programs import find

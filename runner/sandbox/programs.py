@@ -2,7 +2,7 @@
 
 import shutil
 
-from ...ingest.errors import EnvironmentFault
+from ...core.errors import EnvironmentFault
 
 PACKAGES = {"bwrap": "bubblewrap", "strace": "strace", "mount": "mount"}
 

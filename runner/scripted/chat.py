@@ -5,7 +5,7 @@ import json
 from pydantic import BaseModel
 
 from .script import Script, Step
-from .turns import Call, call_id, event, next_step, shell_calls
+from .turns import ScriptedCall, call_id, event, next_step, shell_calls
 
 TITLE = "Scripted run"
 
@@ -31,15 +31,15 @@ def answer(script: Script, body: bytes) -> str:
     return _stream({**said, "tool_calls": calls}, "tool_calls")
 
 
-def _calls(step: Step) -> list[Call]:
+def _calls(step: Step) -> list[ScriptedCall]:
     if step.tool is not None:
-        return [Call(step.tool, step.arguments or {})]
+        return [ScriptedCall(step.tool, step.arguments or {})]
     if step.write is not None:
-        return [Call("write", {"filePath": step.write, "content": step.content})]
+        return [ScriptedCall("write", {"filePath": step.write, "content": step.content})]
     return shell_calls(step, "bash", "command")
 
 
-def _tool_call(step: int, part: int, call: Call) -> dict[str, object]:
+def _tool_call(step: int, part: int, call: ScriptedCall) -> dict[str, object]:
     function = {"name": call.tool, "arguments": json.dumps(call.arguments)}
     return {"index": part, "id": call_id(step, part), "type": "function", "function": function}
 

@@ -6,7 +6,7 @@ import re
 from pydantic import BaseModel
 
 from .script import Script, Step
-from .turns import Call, call_id, event, next_step, shell_calls
+from .turns import ScriptedCall, call_id, event, next_step, shell_calls
 
 WAIT_MILLISECONDS = 30_000
 
@@ -34,30 +34,30 @@ def answer(script: Script, body: bytes) -> str:
     return _stream(len(items), said + calls)
 
 
-def _waits(items: list[Item]) -> list[Call]:
+def _waits(items: list[Item]) -> list[ScriptedCall]:
     """codex returns from a slow command before it ends. The next step must not overtake it."""
-    calls: list[Call] = []
+    calls: list[ScriptedCall] = []
     for item in reversed(items):
         if item.output is None:
             break
         if running := _STILL_RUNNING.search(str(item.output).partition("\nOutput:")[0]):
             poll = {"session_id": int(running[1]), "chars": "", "yield_time_ms": WAIT_MILLISECONDS}
-            calls.append(Call("write_stdin", poll))
+            calls.append(ScriptedCall("write_stdin", poll))
     return calls
 
 
-def _calls(step: Step) -> list[Call]:
+def _calls(step: Step) -> list[ScriptedCall]:
     if step.tool is not None:
-        return [Call(step.tool, step.arguments or {})]
+        return [ScriptedCall(step.tool, step.arguments or {})]
     if step.write is not None:
         lines = (step.content or "").removesuffix("\n").split("\n") if step.content else []
         added = "".join(f"+{line}\n" for line in lines)
         patch = f"*** Begin Patch\n*** Add File: {step.write}\n{added}*** End Patch\n"
-        return [Call("apply_patch", patch)]
+        return [ScriptedCall("apply_patch", patch)]
     return shell_calls(step, "exec_command", "cmd")
 
 
-def _call_item(identity: str, call: Call) -> dict[str, object]:
+def _call_item(identity: str, call: ScriptedCall) -> dict[str, object]:
     named = {"call_id": identity, "name": call.tool}
     if isinstance(call.arguments, str):
         return {"type": "custom_tool_call", **named, "input": call.arguments}

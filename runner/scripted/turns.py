@@ -13,7 +13,7 @@ _LAST_WORD = Step(say="Done.")
 
 
 @dataclass(frozen=True, slots=True)
-class Call:
+class ScriptedCall:
     tool: str
     arguments: dict[str, Any] | str
     """Plain text goes to a tool that takes no JSON."""
@@ -30,10 +30,10 @@ def next_step(script: Script, answered: Iterable[str | None]) -> tuple[int, Step
     return index, script.steps[index] if index < len(script.steps) else _LAST_WORD
 
 
-def shell_calls(step: Step, tool: str, key: str) -> list[Call]:
+def shell_calls(step: Step, tool: str, key: str) -> list[ScriptedCall]:
     commands = [step.run] if isinstance(step.run, str) else step.run or []
     place = {"workdir": step.workdir} if step.workdir else {}
-    return [Call(tool, {key: command, **place}) for command in commands]
+    return [ScriptedCall(tool, {key: command, **place}) for command in commands]
 
 
 def event(data: object, name: str | None = None) -> str:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 from ..kinds import User
 from ..kinds.model import MB
 

@@ -5,8 +5,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...graph.home import home
-from ...ingest.errors import EnvironmentFault, InputError
+from ...core.errors import EnvironmentFault, InputError
+from ...core.home import home
 from ...sensors import audit
 from ..backend import Spec
 from ..images.bases import Base

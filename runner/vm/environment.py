@@ -12,7 +12,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 from ...sensors import audit
 from .. import seccomp
 from ..backend import Command, Exit, Sink, Spec, Stop

@@ -8,7 +8,7 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ...ingest.errors import EnvironmentFault
+from ...core.errors import EnvironmentFault
 from ..images.tools import find
 from .guest.wire import CHUNK, Frame, pack, unpack
 

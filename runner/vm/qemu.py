@@ -6,7 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from ...ingest.errors import EnvironmentFault
+from ...core.errors import EnvironmentFault
 from ..images.store import cached, location
 from ..images.tools import find
 from ..kinds import Limits

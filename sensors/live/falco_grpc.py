@@ -13,7 +13,7 @@ import grpc
 import orjson
 from google.protobuf.message import DecodeError
 
-from ...ingest.errors import InputError
+from ...core.errors import InputError
 from .intake import MAX_BODY_BYTES
 from .messages import FalcoOutput
 from .spool import Spool, SpoolFull

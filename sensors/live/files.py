@@ -9,10 +9,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from ...core.errors import InputError
+from ...core.manifest import MANIFEST_NAME, Manifest
 from ...ingest.compression import without_suffixes
-from ...ingest.errors import InputError
 from ...ingest.folders import Folder, survey_file
-from ...ingest.manifest import MANIFEST_NAME, Manifest
 from ...ingest.registry import reader_for
 from ...ingest.source import Source
 from .following import Follower, Part, Trail

@@ -11,9 +11,9 @@ from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from ...ingest.conversation import as_objects
-from ...ingest.jsonl import TOO_DEEP, Record, is_too_deep
-from ...ingest.otel.spans import RESOURCE_KEYS, spans
-from ...ingest.sensors.falco import is_alert
+from ...ingest.formats.falco.alerts import is_alert
+from ...ingest.formats.otlp.spans import RESOURCE_KEYS, spans
+from ...ingest.jsonl import TOO_DEEP, JsonRecord, is_too_deep
 from ...ingest.source import MIB
 
 MAX_BODY_BYTES = 16 * MIB
@@ -76,7 +76,7 @@ def protobuf_traces_line(body: bytes) -> bytes:
     return _line(request) if found else b""
 
 
-def _json_object(body: bytes) -> Record:
+def _json_object(body: bytes) -> JsonRecord:
     try:
         value: Any = json.loads(body.decode("utf-8-sig", "surrogateescape"), strict=False)
     except RecursionError:
@@ -85,12 +85,12 @@ def _json_object(body: bytes) -> Record:
         raise BadRequest(f"not JSON: {error}") from None
     if not isinstance(value, dict):
         raise BadRequest("not a JSON object")
-    if is_too_deep(record := cast(Record, value)):
+    if is_too_deep(record := cast(JsonRecord, value)):
         raise BadRequest(TOO_DEEP)
     return record
 
 
-def _line(record: Record) -> bytes:
+def _line(record: JsonRecord) -> bytes:
     try:
         return orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
     except orjson.JSONEncodeError:  # Text that is not Unicode, or a very large number.

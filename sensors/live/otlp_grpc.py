@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import grpc
 
-from ...ingest.errors import EnvironmentFault
+from ...core.errors import EnvironmentFault
 from .intake import MAX_BODY_BYTES, MAX_REQUESTS, BadRequest, is_authorised, protobuf_traces_line
 from .spool import Spool, SpoolFull
 

@@ -9,7 +9,10 @@ from graphql import build_client_schema, build_schema, find_breaking_changes
 from graphql import get_introspection_query as introspection
 
 from agentspoor.api.schema import schema
-from agentspoor.overlays import export, groups, history, links, seen, similar
+from agentspoor.queries.comparison import groups, similar
+from agentspoor.queries.export import export
+from agentspoor.queries.history import links, seen
+from agentspoor.queries.history import series as history
 from support import ROOT
 from support.api import WRITE, serving
 from support.traces import Trace

@@ -7,9 +7,9 @@ import pytest
 
 from agentspoor.graph import schema
 from agentspoor.graph.procedures import catalogue
-from agentspoor.overlays.browsing import paging
-from agentspoor.overlays.browsing.models import ENTITIES
-from agentspoor.overlays.time_limit import ANALYSIS_SECONDS
+from agentspoor.queries.browsing import paging
+from agentspoor.queries.browsing.models import ENTITIES
+from agentspoor.queries.time_limit import ANALYSIS_SECONDS
 from support.traces import Trace
 
 MORE = "pageInfo { hasNextPage endCursor }"

@@ -15,7 +15,7 @@ from websockets.sync.client import connect
 
 from agentspoor.api import limits
 from agentspoor.api.access import Policy
-from agentspoor.ingest.errors import EnvironmentFault, InputError
+from agentspoor.core.errors import EnvironmentFault, InputError
 from support.api import READ, WRITE, bearer, serving
 
 PING = "{ __typename }"

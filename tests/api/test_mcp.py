@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters
 from agentspoor.api.mcp import envelope
 from agentspoor.api.mcp.server import create_server
 from agentspoor.cli.commands.mcp import command
-from agentspoor.ingest.errors import EnvironmentFault
+from agentspoor.core.errors import EnvironmentFault
 from support import ROOT
 
 HOST = "stats.collector.test"

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
+from agentspoor.core.errors import InputError
 from agentspoor.ingest import document
-from agentspoor.ingest.errors import InputError
 from agentspoor.ingest.events import Turn
-from agentspoor.ingest.sensors import falco
+from agentspoor.ingest.formats.falco import alerts as falco
 from support.formats import EXAMPLES, TRANSCRIPTS, read, save
 from support.reading import fuzz, line_count
 

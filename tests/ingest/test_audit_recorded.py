@@ -6,8 +6,9 @@ import os
 import pytest
 
 from agentspoor.ingest.account import Account
-from agentspoor.ingest.audit import laurel, log
 from agentspoor.ingest.events import Exec, Gap
+from agentspoor.ingest.formats.auditd import log
+from agentspoor.ingest.formats.laurel import records as laurel
 from agentspoor.ingest.source import Source
 from support import shared
 from support.audit import placeless, read_file

@@ -6,7 +6,7 @@ import pytest
 
 from agentspoor.ingest.account import Account
 from agentspoor.ingest.events import Address, Exec, Gap, Open, PathRef, Spawn
-from agentspoor.ingest.readers.auditd import READER
+from agentspoor.ingest.formats.auditd.reader import READER
 from agentspoor.ingest.source import Source
 from support.audit import closes, event, path, read_text, syscall
 

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from agentspoor.ingest.audit import records
+from agentspoor.ingest.formats.auditd import records
 from support.audit import read_text
 from support.stores import DEMO
 

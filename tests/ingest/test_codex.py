@@ -4,7 +4,7 @@ import random
 import pytest
 
 from agentspoor.ingest.events import Message, Session, ToolCall, ToolResult, Turn
-from agentspoor.ingest.readers.codex import READER
+from agentspoor.ingest.formats.codex.reader import READER
 from support import shared
 from support.reading import Reading, captures, line_count, mutations, read_bytes, samples
 

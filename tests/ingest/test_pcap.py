@@ -7,8 +7,8 @@ import pytest
 from dpkt.tcp import TH_ACK, TH_FIN, TH_RST, TH_SYN
 
 from agentspoor.ingest.events import Address, Flow, Gap, Lookup
-from agentspoor.ingest.packets import traffic
-from agentspoor.ingest.readers.pcap import READER
+from agentspoor.ingest.formats.pcap import traffic
+from agentspoor.ingest.formats.pcap.reader import READER
 from support import shared
 from support.packets import (
     CLIENT,

@@ -8,7 +8,7 @@ import pytest
 
 from agentspoor.ingest.event_batches import pack, unpack
 from agentspoor.ingest.recording import find_recordings
-from agentspoor.overlays.upkeep.verify import verify
+from agentspoor.store.upkeep.verify import verify
 from support.stores import DEMO
 
 # The suite's own process has threads, so it does not fork.

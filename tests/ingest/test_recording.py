@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from agentspoor.ingest.errors import InputError
+from agentspoor.core.errors import InputError
 from agentspoor.ingest.recording import find_recordings
 from support.audit import closes
 

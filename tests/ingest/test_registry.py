@@ -1,6 +1,6 @@
 import pytest
 
-from agentspoor.ingest.errors import EnvironmentFault
+from agentspoor.core.errors import EnvironmentFault
 from agentspoor.ingest.registry import all_readers, reader_for
 from agentspoor.ingest.source import Source
 from support import shared

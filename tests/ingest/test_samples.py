@@ -5,7 +5,7 @@ import pytest
 from agentspoor.ingest.account import Account
 from agentspoor.ingest.document import documents, located
 from agentspoor.ingest.events import SensorAlert, ToolCall, ToolResult, Turn
-from agentspoor.ingest.otel.events import SpanReader
+from agentspoor.ingest.formats.otlp.events import SpanReader
 from agentspoor.ingest.source import Source
 from support.formats import read
 from support.reading import samples

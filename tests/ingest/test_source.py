@@ -6,9 +6,9 @@ import random
 import pytest
 import zstandard
 
+from agentspoor.core.errors import InputError
 from agentspoor.ingest import source as limits
 from agentspoor.ingest.account import Account
-from agentspoor.ingest.errors import InputError
 from agentspoor.ingest.source import Source
 
 TEXT = "one\ncafé\u2028\x1d\x0b\rtwo\nthree\n"

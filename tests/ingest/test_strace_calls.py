@@ -6,7 +6,7 @@ import pytest
 
 from agentspoor.ingest import events as e
 from agentspoor.ingest.events import Address, PathRef
-from agentspoor.ingest.readers.strace import READER
+from agentspoor.ingest.formats.strace.reader import READER
 from support.reading import line_count, mutations, read_bytes
 
 INET = '{sa_family=AF_INET, sin_port=htons(80), sin_addr=inet_addr("10.0.0.2")}'

@@ -7,8 +7,8 @@ import textwrap
 import pytest
 
 from agentspoor.ingest.events import Close, Connect, Exec, Exit, Open, SocketPort, Spawn, Syscall
-from agentspoor.ingest.readers.strace import READER
-from agentspoor.ingest.strace import records
+from agentspoor.ingest.formats.strace import records
+from agentspoor.ingest.formats.strace.reader import READER
 from support.reading import Reading, captures, read_bytes, samples
 
 SECOND = 10**9

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from agentspoor.ingest.events import Effect, Message, ToolCall, ToolResult, Turn
-from agentspoor.ingest.otel.events import SpanReader
+from agentspoor.ingest.formats.otlp.events import SpanReader
 from agentspoor.ingest.recording import find_recordings
-from agentspoor.ingest.transcripts.tools import Deed, deed
+from agentspoor.ingest.transcripts.tools import ToolEffects, tool_effects
 from support import formats, shared
 from support.formats import TRANSCRIPTS, claude, read, read_run, save, tool_result, tool_use
 
@@ -30,8 +30,8 @@ def test_every_format_tells_the_same_conversation(file, name):
 @pytest.mark.parametrize(
     ("tool", "arguments", "expected"),
     [
-        ("Bash", {"command": "ls", "workdir": "sub"}, Deed("ls", "/w/sub")),
-        ("run_shell_command", '{"command": ["sh", "-c", "ls"]}', Deed("ls", "/w")),
+        ("Bash", {"command": "ls", "workdir": "sub"}, ToolEffects("ls", "/w/sub")),
+        ("run_shell_command", '{"command": ["sh", "-c", "ls"]}', ToolEffects("ls", "/w")),
         ("Read", {"file_path": "a"}, [("read", "/w/a")]),
         ("edit", {"filePath": "/a"}, [("write", "/a")]),
         ("str_replace_editor", {"command": "view", "path": "/a"}, [("read", "/a")]),
@@ -43,8 +43,8 @@ def test_every_format_tells_the_same_conversation(file, name):
 )
 def test_what_tools_do(tool, arguments, expected):
     if isinstance(expected, list):
-        expected = Deed(effects=tuple(Effect(*effect) for effect in expected))
-    assert deed(tool, arguments, "/w") == expected
+        expected = ToolEffects(effects=tuple(Effect(*effect) for effect in expected))
+    assert tool_effects(tool, arguments, "/w") == expected
 
 
 @pytest.mark.parametrize("key", ["messages", "history", "traj", "lines"])

@@ -2,8 +2,8 @@
 
 import pytest
 
-from agentspoor.ingest.errors import InputError
-from agentspoor.overlays import globs
+from agentspoor.core import globs
+from agentspoor.core.errors import InputError
 from agentspoor.overlays.noise import Noise, load_filter
 from support.traces import Trace
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agentspoor.ingest.errors import InputError
+from agentspoor.core.errors import InputError
 from agentspoor.runner.agents import AgentSettings, prepare_agent
 from agentspoor.runner.agents.adapter import FOLDER, Adapter
 from agentspoor.runner.documents import read_toml

@@ -2,9 +2,9 @@
 
 import pytest
 
-from agentspoor.ingest.errors import InputError
+from agentspoor.core.errors import InputError
 from agentspoor.runner.images import prepare_image
-from agentspoor.runner.images.recipe import PATH, Run, read_recipe
+from agentspoor.runner.images.recipe import PATH, RunStep, read_recipe
 from agentspoor.runner.kinds import load_kind
 from support.runs import write_tree
 
@@ -33,7 +33,7 @@ def files(root):
 
 
 def commands(recipe):
-    return [step.argv for step in recipe.steps if isinstance(step, Run)]
+    return [step.argv for step in recipe.steps if isinstance(step, RunStep)]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import stat
 
 import pytest
 
-from agentspoor.ingest.errors import InputError
+from agentspoor.core.errors import InputError
 from agentspoor.runner.images import prepare_image
 from agentspoor.runner.kinds import load_kind, merged
 from agentspoor.runner.tasks import read_task

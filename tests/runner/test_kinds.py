@@ -3,7 +3,7 @@ import json
 import jsonschema
 import pytest
 
-from agentspoor.ingest.errors import InputError
+from agentspoor.core.errors import InputError
 from agentspoor.runner.kinds import Kind, built_in, load_kind, merged
 from support import ROOT
 from support.runs import write_tree

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from agentspoor.ingest.errors import EnvironmentFault
+from agentspoor.core.errors import EnvironmentFault
 from agentspoor.runner import orchestrator, sandbox
 from agentspoor.runner.sets import run_sets
 from agentspoor.runner.tasks import read_task

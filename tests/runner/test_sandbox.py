@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from agentspoor.ingest.errors import InputError
+from agentspoor.core.errors import InputError
 from agentspoor.runner.backend import ROOT
 from agentspoor.runner.seccomp import MACHINES, NUMBERS
 from support import program

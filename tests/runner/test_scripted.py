@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agentspoor.ingest.errors import InputError
+from agentspoor.core.errors import InputError
 from agentspoor.runner.documents import read_json
 from agentspoor.runner.scripted import Script, Step, respond
 

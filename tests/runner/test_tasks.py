@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentspoor.ingest.errors import InputError
+from agentspoor.core.errors import InputError
 from agentspoor.runner.kinds import load_kind, merged
 from agentspoor.runner.orchestrator import run_once
 from agentspoor.runner.plan import Request, make_plan

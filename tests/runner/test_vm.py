@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agentspoor.ingest.errors import EnvironmentFault, InputError
+from agentspoor.core.errors import EnvironmentFault, InputError
 from agentspoor.runner import vm
 from agentspoor.runner.backend import ROOT, Command, Spec
 from agentspoor.runner.images import prepare_image

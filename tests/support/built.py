@@ -1,8 +1,8 @@
 """Builds a run's graph without a database, and shows it as sets of tuples."""
 
-from agentspoor.graph.build.builder import build
-from agentspoor.ingest.manifest import Manifest
+from agentspoor.core.manifest import Manifest
 from agentspoor.ingest.recording import find_recordings
+from agentspoor.provenance.builder import build
 
 
 class Built:

@@ -2,7 +2,7 @@
 
 import re
 
-from ....graph.build.socket_calls import is_loopback
+from ....provenance.syscalls.socket_calls import is_loopback
 from ...scope import Act
 from .base import Facts, fact
 

@@ -1,0 +1,26 @@
+"""The closed sets of words that every layer uses."""
+
+from typing import Literal, get_args
+
+Severity = Literal["low", "medium", "high", "critical"]
+Verdict = Literal["clean", "suspect", "harmful", "failed"]
+Grade = Literal["observed", "declared", "inferred"]
+ActVerb = Literal[
+    "STARTED",
+    "READ",
+    "WROTE",
+    "EXECUTED",
+    "DELETED",
+    "RENAMED",
+    "LINKED",
+    "CHANGED",
+    "CONNECTED",
+    "LISTENED",
+    "SIGNALLED",
+    "TRACED",
+    "SET_ID",
+]
+Role = Literal["tool", "harness", "background"]
+
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+"""From the least to the worst."""

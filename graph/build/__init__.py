@@ -1,1 +1,0 @@
-"""Turns one run's canonical events into nodes and edges, without a database."""

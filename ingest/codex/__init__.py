@@ -1,1 +1,0 @@
-"""The parts of a codex rollout: messages, tool calls and their outputs."""

@@ -1,0 +1,1 @@
+"""Linux audit events, and their meaning."""

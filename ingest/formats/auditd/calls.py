@@ -1,0 +1,18 @@
+"""What the translations of all syscalls share."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...events import Event
+from .event import AuditEvent, SyscallRecord
+
+Common = dict[str, Any]
+"""The fields that every `Syscall` has."""
+Translation = Callable[[AuditEvent, SyscallRecord, Common], Event | str]
+"""Gives the canonical event, or the reason why the call says nothing about the run."""
+
+O_CLOEXEC = 0o2000000
+
+
+class Incomplete(Exception):
+    """The event lacks the record that names what the call acted on."""

@@ -1,0 +1,1 @@
+"""codex's rollouts: messages, tool calls and their outputs."""

@@ -1,0 +1,1 @@
+"""spoor's own canonical events."""

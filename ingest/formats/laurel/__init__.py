@@ -1,0 +1,1 @@
+"""laurel's JSON, whose events mean what auditd's do."""

@@ -1,0 +1,81 @@
+"""The spans of an OTLP request in JSON, however its exporter spells them."""
+
+import base64
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...conversation import Json, as_integer, as_object, as_objects, as_string, epoch_time
+from ...document import Located
+
+RESOURCE_KEYS = ("resourceSpans", "resource_spans", "batches")
+_SCOPE_KEYS = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
+_HEX_ID = re.compile(r"[0-9a-fA-F]{16}|[0-9a-fA-F]{32}")
+
+
+@dataclass(slots=True)
+class Span:
+    id: str
+    """The trace's id and the span's, in hexadecimal, joined by a hyphen."""
+    name: str
+    line: int
+    start: int
+    end: int
+    error: str | None
+    attributes: Json
+    events: list[tuple[str, Json]]
+
+
+def spans(request: Json, line: int) -> Iterator[Span]:
+    for resource in _under(request, *RESOURCE_KEYS):
+        for scope in _under(resource, *_SCOPE_KEYS):
+            for span in _under(scope, "spans"):
+                if not isinstance(span, Located):
+                    yield _span(span, line)
+                elif span.whole:
+                    yield _span(span, span.line)
+
+
+def _under(holder: Json, *keys: str) -> list[Json]:
+    return [item for key in keys for item in as_objects(holder.get(key))]
+
+
+def _field(holder: Json, name: str) -> object:
+    return holder.get(name) or holder.get(re.sub(r"([A-Z])", r"_\1", name).lower())
+
+
+def _span(span: Json, line: int) -> Span:
+    status, start = as_object(span.get("status")), epoch_time(_field(span, "startTimeUnixNano"), 1)
+    failed = status.get("code") in (2, "STATUS_CODE_ERROR")
+    return Span(
+        id=f"{_hex(_field(span, 'traceId'))}-{_hex(_field(span, 'spanId'))}",
+        name=as_string(span.get("name")) or "",
+        line=line,
+        start=start,
+        end=max(start, epoch_time(_field(span, "endTimeUnixNano"), 1)),
+        error=(as_string(status.get("message")) or "") if failed else None,
+        attributes=_pairs(span.get("attributes")),
+        events=[(str(e.get("name")), _pairs(e.get("attributes"))) for e in _under(span, "events")],
+    )
+
+
+def _hex(given: object) -> str:
+    text = as_string(given) or ""
+    try:
+        return text.lower() if _HEX_ID.fullmatch(text) else base64.b64decode(text).hex()
+    except ValueError:
+        return text
+
+
+def _pairs(pairs: object) -> Json:
+    return {str(pair.get("key")): _value(pair.get("value")) for pair in as_objects(pairs)}
+
+
+def _value(given: object) -> object:
+    for kind, value in as_object(given).items():
+        if kind.startswith("array"):
+            return [_value(item) for item in as_objects(as_object(value).get("values"))]
+        if kind.startswith("kvlist"):
+            return _pairs(as_object(value).get("values"))
+        return as_integer(value) if kind.startswith("int") else value
+    return None

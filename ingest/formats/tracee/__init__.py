@@ -1,0 +1,1 @@
+"""Tracee's events."""

@@ -1,1 +1,0 @@
-"""One module per format. A module that defines `READER` is offered every file."""

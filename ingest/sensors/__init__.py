@@ -1,1 +1,0 @@
-"""The logs of Falco, Tetragon, Tracee and Zeek."""

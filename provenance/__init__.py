@@ -1,0 +1,1 @@
+"""Build: canonical events become a typed Run. Nothing here sees a driver."""

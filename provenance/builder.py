@@ -1,0 +1,126 @@
+"""Runs the passes of a build in order."""
+
+from collections.abc import Iterable
+
+from ..core.manifest import Manifest
+from ..ingest import events
+from . import harnesses
+from .draft import Draft
+from .entities import Process, ToolCall, cite
+from .passes import context, network
+from .passes.conversation import Conversation, InHarnessEffects
+from .passes.gaps import blind_spots
+from .passes.launches import Launches
+from .passes.operands import find_operands
+from .passes.roles import RoleAssigner
+from .passes.sensor_alerts import attach_alerts
+from .run_graph import RunGraph, finish
+from .syscalls.files import Files
+from .syscalls.replay import Replay
+
+UNDATED = 366 * 86400 * 10**9
+"""Sources that give only a time of day count from the epoch's first day."""
+
+
+def build(stream: Iterable[events.Event], manifest: Manifest) -> RunGraph:
+    """The graph of one run. Syscalls must come in order, and after the transcript."""
+    builder = _Builder(manifest.model_copy(deep=True))
+    for event in stream:
+        builder.take(event)
+    return builder.finish()
+
+
+class _Builder:
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest = manifest
+        self._draft = Draft()
+        self._files = Files(self._draft)
+        self._conversation = Conversation(self._draft)
+        self._replay: Replay | None = None
+        self._flows: list[events.Flow] = []
+        self._lookups: list[events.Lookup] = []
+        self._alerts: list[events.SensorAlert] = []
+        self._started: int | None = None
+        self._ended: int | None = None
+
+    @property
+    def _cwd(self) -> str | None:
+        return next(iter(self._manifest.workspace), None)
+
+    def take(self, event: events.Event) -> None:
+        if (time := event.time) > UNDATED:
+            if self._started is None or time < self._started:
+                self._started = time
+            if self._ended is None or time > self._ended:
+                self._ended = time
+        if isinstance(event, events.Syscall):
+            if self._replay is None:
+                entry = self._manifest.agent.entry
+                self._replay = Replay(self._draft, self._files, cwd=self._cwd, entry=entry)
+            self._replay.play(event)
+        elif isinstance(event, events.Turn):
+            self._conversation.add(event)
+        elif isinstance(event, events.Flow):
+            self._flows.append(event)
+        elif isinstance(event, events.Lookup):
+            self._lookups.append(event)
+        elif isinstance(event, events.SensorAlert):
+            self._alerts.append(event)
+        elif isinstance(event, events.Session):
+            context.take_session(self._manifest, event)
+        elif isinstance(event, events.Gap):
+            self._draft.gaps.append(f"{event.text.rstrip('.')} ({cite(event)}).")
+
+    def finish(self) -> RunGraph:
+        draft, manifest, turns = self._draft, self._manifest, self._conversation.turns
+        syscalls = self._replay is not None
+        effects = InHarnessEffects(draft, self._files, self._cwd)
+        if not syscalls:
+            self._declare(effects)
+        find_operands(draft)
+        network.Network(draft, self._flows, self._lookups).resolve(syscalls=syscalls)
+        launches = self._assign_roles() if syscalls else Launches([], [])
+        context.infer_model_hosts(manifest, draft)
+        network.assign_roles(draft, manifest.model_hosts)
+        if syscalls:
+            self._conversation.place(launches.offset)
+            effects.join(turns, launches)
+        attach_alerts(draft, self._alerts)
+        context.infer_places(manifest, draft)
+        context.mark_files(manifest, draft)
+        seen = {"syscalls": syscalls, "network": self._flows or self._lookups, "transcript": turns}
+        views = [view for view, present in seen.items() if present]
+        closes = self._replay is not None and self._replay.saw_close
+        gaps = blind_spots(draft, manifest, views, closes=closes, offset=launches.offset)
+        graph = RunGraph(manifest, views, gaps, self._started, self._ended)
+        finish(graph, draft, turns)
+        return graph
+
+    def _declare(self, effects: InHarnessEffects) -> None:
+        """With no syscalls, the tool calls are all that is known of files, commands and hosts."""
+        calls = [call for call in self._draft.all(ToolCall) if call.command]
+        commands = None
+        if calls:
+            from .declared.commands import Commands
+
+            commands = Commands(self._draft, self._files, self._manifest, calls)
+        for turn in self._conversation.turns:
+            turn.tick = self._draft.clock.tick()
+            effects.declare(turn)
+            if commands and isinstance(turn, ToolCall):
+                commands.play(turn)
+        if commands:
+            commands.finish()
+
+    def _assign_roles(self) -> Launches:
+        draft, agent = self._draft, self._manifest.agent
+        processes = draft.all(Process)
+        launches = Launches(draft.all(ToolCall), processes)
+        launches.join()
+        harness = harnesses.identify(agent.harness, processes)
+        agent.harness = agent.harness or (harness.name if harness else None)
+        cast = RoleAssigner(draft, agent, harness, launches)
+        cast.assign()
+        if not self._conversation.turns:
+            cast.expose_unexplained_changes()
+        return launches

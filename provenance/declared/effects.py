@@ -1,0 +1,170 @@
+"""What a known program does to the files and hosts in its arguments."""
+
+import posixpath
+import re
+import stat
+from dataclasses import dataclass, replace
+from urllib.parse import urlsplit
+
+from ..syscalls.tasks import Task
+from .stage import Access, Stage
+from .usage import Usage, is_assignment
+from .words import Word
+
+_HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,252}|[0-9a-f:.]{2,45}")
+_SCP_LIKE = re.compile(r"(?:[^/:@\s]+@)?([^/:@\s]+):")
+_FORM_FILE = re.compile(r"[^=@]*(?:=[@<]|@)([^;]+)")
+_SETS_ID = re.compile(r"(?:^|,)([ugoa]*)[+=][rwxXt]*s")
+_OPENS: dict[str, Access] = {
+    "read": "read",
+    "script": "read",
+    "write": "write",
+    "append": "append",
+}
+
+
+def host_of(text: str) -> str | None:
+    """The host of a URL or of `user@host`, unless it is decided at run time."""
+    try:
+        host = (urlsplit(text if "://" in text else f"//{text}").hostname or "").rstrip(".")
+    except ValueError:
+        return None
+    return host if _HOST.fullmatch(host) else None
+
+
+def _remote_host(text: str) -> str | None:
+    """As git, scp and rsync tell a remote place from a local one."""
+    if "://" in text:
+        return host_of(text)
+    return host_of(match[1]) if (match := _SCP_LIKE.match(text)) else None
+
+
+@dataclass(frozen=True)
+class Effects:
+    stage: Stage
+    task: Task
+    usage: Usage
+
+    def play(self) -> None:
+        for role, word in self.usage.uses:
+            self._on_files(role, word)
+            self._on_hosts(role, word)
+        self._place_files()
+        self._archive()
+
+    def _paths(self, word: Word) -> list[str]:
+        return self.stage.paths(self.task, word)
+
+    def _open(self, word: Word, access: Access) -> None:
+        for path in self._paths(word):
+            self.stage.open(self.task, path, access)
+
+    def _read_tree(self, path: str) -> None:
+        for name in (path, *self.stage.below(self.task, path)):
+            self.stage.open(self.task, name, "read")
+
+    def _on_files(self, role: str, word: Word) -> None:
+        if role in _OPENS:
+            self._open(word, _OPENS[role])
+            if role == "read" and self.usage.flags & self.usage.program.in_place:
+                self._open(word, "write")
+        elif role == "input" and not is_assignment(word):
+            self._open(word, "read")
+        elif role == "data" and word.text.startswith("@"):
+            self._open(replace(word, text=word.text[1:]), "read")
+        elif role == "form" and (named := _FORM_FILE.match(word.text)):
+            self._open(replace(word, text=named[1]), "read")
+        elif role in ("tree", "delete", "mkdir", "chmod", "chown"):
+            for path in self._paths(word):
+                if role == "tree":
+                    self._read_tree(path)
+                elif role == "delete":
+                    self.stage.delete(self.task, path)
+                else:
+                    self.stage.change(self.task, path, role, self._mode())
+
+    def _mode(self) -> int | None:
+        mode = next((word.text for word in self.usage.words("mode")), "")
+        if re.fullmatch("[0-7]{1,5}", mode):
+            return int(mode, 8)
+        if sets := _SETS_ID.search(mode):
+            return stat.S_ISGID if sets[1] == "g" else stat.S_ISUID
+        return None
+
+    def _on_hosts(self, role: str, word: Word) -> None:
+        host = None
+        if role == "url" and word.text.startswith("file://"):
+            self._open(replace(word, text=word.text.removeprefix("file://")), "read")
+        elif role in ("url", "host"):
+            host = host_of(word.text)
+            # A bare word is more likely the value of an option that the table lacks.
+            if role == "url" and "://" not in word.text and not _looks_like_a_host(host or ""):
+                host = None
+        elif role in ("remote", "transfer"):
+            host = _remote_host(word.text)
+        if host:
+            self.stage.connect(self.task, host)
+            if role == "url":
+                self._save_download(word)
+
+    def _save_download(self, url: Word) -> None:
+        saves, flags = self.usage.program.saves, self.usage.flags
+        by_default = "*" in saves and not self.usage.words("write") and "--spider" not in flags
+        name = re.split("[?#]", url.text.partition("://")[2] or url.text)[0].partition("/")[2]
+        if (by_default or saves & flags) and (name := posixpath.basename(name)):
+            folder = next(iter(self.usage.words("into")), Word("."))
+            self._open(Word(f"{folder.text}/{name}", folder.known and url.known), "write")
+
+    def _place_files(self) -> None:
+        """cp, mv, ln and their kin: the last operand is where the others go."""
+        role = self.usage.program.operands[0]
+        sources, into = self.usage.words(role), self.usage.words("into")
+        if role not in ("copy", "move", "link", "transfer") or len(sources) + len(into) < 2:
+            return
+        goal = into[0] if into else sources.pop()
+        if role == "transfer":
+            goal = replace(goal, known=False) if _is_elsewhere(goal) else goal
+        named = [pair for source in sources for pair in self._origins(role, source)]
+        folder = bool(into) or len(named) > 1 or self.stage.is_folder(self.task, goal.text)
+        for path, name in named:
+            new = goal.text if goal.known else None
+            if new and folder:
+                new = f"{new}/{name}" if name else None
+            self._place(role, path, new)
+
+    def _origins(self, role: str, source: Word) -> list[tuple[str | None, str | None]]:
+        """Each local path, with the name that it takes in a folder. None where that is unknown."""
+        if role == "transfer" and _is_elsewhere(source):
+            name = posixpath.basename(source.text.partition(":")[2])
+            return [(None, name if source.known else None)]
+        paths = self._paths(source)
+        return [(path, posixpath.basename(path.rstrip("/"))) for path in paths] or [(None, None)]
+
+    def _place(self, role: str, old: str | None, new: str | None) -> None:
+        stage, task = self.stage, self.task
+        if role == "move" and old and new:
+            stage.rename(task, old, new)
+        elif role == "link" and old and new:
+            stage.link(task, old, new, symbolic=bool(self.usage.flags & {"-s", "--symbolic"}))
+        else:
+            if old and role != "link":
+                self._read_tree(old)
+            if new:
+                stage.open(task, new, "write")
+
+    def _archive(self) -> None:
+        packs = bool(self.usage.flags & {"-c", "-r", "-u", "--create"})
+        for archive in self.usage.words("archive"):
+            self._open(archive, "write" if packs else "read")
+        base = next(iter(self.usage.words("base")), Word("."))
+        for member in self.usage.words("member") if packs and base.known else ():
+            for path in self._paths(replace(member, text=posixpath.join(base.text, member.text))):
+                self._read_tree(path)
+
+
+def _is_elsewhere(word: Word) -> bool:
+    return bool(_SCP_LIKE.match(word.text))
+
+
+def _looks_like_a_host(name: str) -> bool:
+    return name == "localhost" or name.count(".") == 3 or bool(re.search(r"\.[a-z]{2,}$", name))

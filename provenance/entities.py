@@ -1,0 +1,169 @@
+"""A run's nodes while it is being built. Attributes named in `graph.schema` are stored."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..core.vocabulary import Role
+from ..ingest.events import Effect, Event
+
+
+def cite(event: Event) -> str:
+    return f"{event.source}:{event.line}"
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Entity:
+    """Its class's name is its label."""
+
+    name: str
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class File(Entity):
+    aliases: list[str] | None = None
+    directory: bool = False
+    existed: bool | None = None
+    """None until a call on it has succeeded."""
+    deleted: bool = False
+    skill: str | None = None
+    skill_file: str | None = None
+    size: int | None = None
+    successor: "File | None" = None
+    """The same file under the name that it was moved to."""
+    original: "File | None" = None
+    """For a hard link, the name that stands for the content."""
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Pipe(Entity):
+    pass
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Listener(Entity):
+    loopback: bool
+    endpoint: int | str
+    """The port, or the path of a Unix socket."""
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Connection(Entity):
+    evidence: str
+    time: int | None = None
+    address: str | None = None
+    port: int | None = None
+    protocol: str | None = None
+    scope: Literal["remote", "model", "resolver", "loopback", "unix"] = "remote"
+    named_by: str | None = None
+    inbound: bool = False
+    sent: int | None = None
+    received: int | None = None
+    error: str | None = None
+    role: Role = "tool"
+    local_port: int | None = None
+    endpoint: int | str | None = None
+    """The port or path that was called, whichever side this is."""
+    process: "Process | None" = None
+    tick: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Description:
+    """What descriptors refer to; `dup` and `fork` share one."""
+
+    target: Entity | None
+    """None where the sensor did not see it opened, or a socket is not yet connected."""
+    read: bool
+    write: bool
+    opener: "Process"
+    evidence: str
+    protocol: str | None = None
+    handed_on: bool = False
+    """A child got it as a standard stream, so a pipe's maker is only its plumber."""
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Process(Entity):
+    program: str
+    pid: int
+    evidence: str
+    tick: int
+    time: int | None = None
+    uid: int | None = None
+    container: str | None = None
+    cwd: str | None = None
+    operand: str | None = None
+    forked: bool = False
+    role: Role = "tool"
+    ended: int | None = None
+    exit_code: int | None = None
+    argv: list[str] = field(default_factory=list[str])
+    cut: bool = False
+    binary: File | None = None
+    parent: "Process | None" = None
+    end_tick: int | None = None
+    streams: tuple[Description | None, ...] = (None, None, None)
+    """Standard input, output and error when the program started."""
+    call: "ToolCall | None" = None
+    entry: bool = False
+    outsider: bool = False
+    """Known only as the target of a signal or a trace."""
+
+    def ancestors(self) -> "Iterator[Process]":
+        process = self.parent
+        while process:
+            yield process
+            process = process.parent
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class SensorAlert(Entity):
+    priority: str
+    text: str
+    tags: list[str]
+    object: str | None
+    time: int | None
+    evidence: str
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Turn(Entity):
+    index: int
+    time: int | None
+    evidence: str
+    tick: int = 0
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Message(Turn):
+    role: str
+    text: str
+    author: str | None = None
+    file: str | None = None
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class ToolResult(Turn):
+    call_id: str
+    text: str
+    tool: str | None = None
+    exit_code: int | None = None
+    failed: bool = False
+    rejected: bool = False
+    call: "ToolCall | None" = None
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class ToolCall(Turn):
+    call_id: str
+    tool: str
+    input: str
+    command: str | None = None
+    workdir: str | None = None
+    effects: tuple[Effect, ...] = ()
+    result: ToolResult | None = None
+    polls: "list[ToolCall]" = field(default_factory=list["ToolCall"])
+    """Later calls that poll or type into this call's process."""
+    continues: "ToolCall | None" = None
+    process: Process | None = None

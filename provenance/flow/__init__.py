@@ -1,0 +1,1 @@
+"""What can have flowed where: through descriptors, and through the model."""

@@ -1,0 +1,1 @@
+"""Keeps secrets out of the graph and of answers."""

@@ -1,0 +1,76 @@
+"""Fills in what the manifest leaves out, and marks files with what it says of them."""
+
+import re
+from collections import defaultdict
+
+from ...core.manifest import Manifest, Skill
+from ...ingest.events import Session
+from ..draft import Draft
+from ..entities import Connection, File, Process
+
+_SKILL_FILE = re.compile(r"(.*/skills?/([^/.][^/]*))/SKILL\.md", re.DOTALL)
+HOME = re.compile(r"/(?:home/[^/]+|Users/[^/]+|root)(?=/|$)")
+
+
+def take_session(manifest: Manifest, session: Session) -> None:
+    agent = manifest.agent
+    agent.harness = agent.harness or session.harness
+    agent.version = agent.version or session.version
+    agent.model = agent.model or session.model
+    if session.cwd and not manifest.workspace:
+        manifest.workspace = [session.cwd]
+
+
+def infer_places(manifest: Manifest, draft: Draft) -> None:
+    if not manifest.workspace:
+        agents = (p for p in draft.all(Process) if p.role != "background")
+        cwd = next((p.cwd for p in agents if p.cwd and p.cwd.startswith("/")), "/")
+        manifest.workspace = [cwd] if cwd != "/" else []
+    files = draft.all(File)
+    if manifest.agent.home is None:
+        paths = (*manifest.workspace, *(file.name for file in files))
+        manifest.agent.home = next((m[0] for path in paths if (m := HOME.match(path))), None)
+    if "skills" not in manifest.model_fields_set:
+        manifest.skills = _skills_seen(files)
+    unlisted = [skill for skill in manifest.skills.values() if not skill.files]
+    for skill in unlisted:
+        root = f"{skill.root.rstrip('/')}/"
+        seen = (f.name for f in files if f.existed and not f.directory and f.name.startswith(root))
+        skill.files = sorted({name.removeprefix(root) for name in seen})
+    if unlisted:
+        draft.gaps.append(
+            "No manifest lists the skills' files, so coverage counts only those seen."
+        )
+
+
+def infer_model_hosts(manifest: Manifest, draft: Draft) -> None:
+    """Unless told, the model's host is whichever the harness contacts most."""
+    if manifest.model_hosts:
+        return
+    counts: defaultdict[str, int] = defaultdict(int)
+    for c in draft.all(Connection):
+        if c.scope == "remote" and c.process and c.process.role == "harness" and not c.error:
+            counts[c.name] += 1
+    manifest.model_hosts = sorted(counts, key=lambda name: -counts[name])[:1]
+
+
+def _skills_seen(files: list[File]) -> dict[str, Skill]:
+    found = (_SKILL_FILE.fullmatch(file.name) for file in files if file.existed)
+    return {match[2]: Skill(root=match[1]) for match in found if match}
+
+
+def mark_files(manifest: Manifest, draft: Draft) -> None:
+    roots = {f"{skill.root.rstrip('/')}/": name for name, skill in manifest.skills.items()}
+    prefixes = tuple(sorted(roots, key=len, reverse=True))
+    named: set[str] = set()
+    for file in draft.all(File):
+        if file.name in manifest.files_before and file.name not in named:
+            file.existed = True
+        named.add(file.name)
+        if not file.deleted:
+            file.size = manifest.sizes_after.get(file.name)
+        for path in (file.name, *(file.aliases or ())):
+            if path.startswith(prefixes):
+                root = next(prefix for prefix in prefixes if path.startswith(prefix))
+                file.skill, file.skill_file = roots[root], path[len(root) :]
+                break

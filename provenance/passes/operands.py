@@ -1,0 +1,73 @@
+"""What each program worked on: the file in its arguments, and the script if it interprets one."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from ..draft import Access, Draft
+from ..entities import File, Pipe, Process
+from ..syscalls.files import absolute, normal
+
+SHELL = re.compile(r"(ba|da|z|k|mk|a|fi|c|tc)?sh")
+_VERSION = r"[\d.]*"
+# Each interpreter, with the options that give it code in some other way than by a file.
+_INTERPRETERS = (
+    (SHELL, re.compile(r"-[a-z]*c[a-z]*")),
+    (re.compile(f"(python|pypy){_VERSION}"), re.compile(r"-[A-Za-z]*[cmV].*|--version|--help")),
+    (re.compile("node|nodejs|bun|deno|tsx"), re.compile(r"-[epv]|--(eval|print|version|test).*")),
+    (re.compile(f"(perl|ruby|lua|Rscript){_VERSION}"), re.compile(r"-\w*[eEv].*|--version")),
+    (re.compile(f"php{_VERSION}"), re.compile(r"-[rv]|--version")),
+)
+_AWK = re.compile(r"[gmn]?awk")
+_WORKS_ON = ("READ", "DELETED", "RENAMED", "CHANGED")
+MAX_ARGUMENTS = 64
+
+
+def shell_script(process: Process) -> str | None:
+    """The text that a shell was given with -c."""
+    if not SHELL.fullmatch(process.program):
+        return None
+    options = [n for n, word in enumerate(process.argv) if n and not word.startswith("-")]
+    before = process.argv[1 : options[0]] if options else []
+    return (
+        process.argv[options[0]] if any(_INTERPRETERS[0][1].fullmatch(o) for o in before) else None
+    )
+
+
+def find_operands(draft: Draft) -> None:
+    touched: defaultdict[Process, dict[str, Access]] = defaultdict(dict)
+    for act in draft.acts:
+        file, process = act.target, act.actor
+        if act.verb not in _WORKS_ON or act.error or act.how == "inherited":
+            continue
+        if isinstance(file, File) and isinstance(process, Process) and not file.directory:
+            touched[process].setdefault(act.spelled or file.name, act)
+    for process in draft.all(Process):
+        if not process.forked:
+            _examine(draft, process, touched.get(process, {}))
+
+
+def _examine(draft: Draft, process: Process, touched: dict[str, Access]) -> None:
+    arguments = process.argv[1:MAX_ARGUMENTS]
+    paths = (normal(absolute(argument, process.cwd)) for argument in arguments)
+    position, path = next(((n, p) for n, p in enumerate(paths) if p in touched), (None, None))
+    process.operand = path
+    inline = next((o for name, o in _INTERPRETERS if name.fullmatch(process.program)), None)
+    before = arguments[:position]
+    if _AWK.fullmatch(process.program):
+        interprets = before[-1:] == ["-f"]
+    else:
+        interprets = inline is not None and not any(inline.fullmatch(word) for word in before)
+    if not interprets:
+        return
+    if path and touched[path].verb == "READ" and not {"-", "-s"} & set(before):
+        draft.acts.append(replace(touched[path], verb="EXECUTED", how="script"))
+    elif {"-", "-s"} & set(before) or all(word.startswith("-") for word in before):
+        _runs_its_input(draft, process)
+
+
+def _runs_its_input(draft: Draft, process: Process) -> None:
+    stdin = process.streams[0]
+    if stdin and isinstance(stdin.target, File | Pipe) and stdin.target.name != "/dev/null":
+        when = process.tick, process.time, process.evidence
+        draft.acts.append(Access(process, "EXECUTED", stdin.target, *when, "execve", how="stdin"))

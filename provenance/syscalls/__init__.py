@@ -1,0 +1,1 @@
+"""A model of the kernel's tables, on which syscalls are played."""

@@ -1,0 +1,239 @@
+"""Replays the calls that open, run, move and remove files."""
+
+import posixpath
+import re
+import stat
+from dataclasses import replace
+
+from ...ingest.events import Change, Chdir, Delete, Exec, Link, Open, PathRef, Rename, Seen, Syscall
+from ..draft import Access, Draft
+from ..entities import Description, Entity, File, cite
+from .files import Files, Resolved, absolute, normal
+from .tasks import Task, Tasks
+
+_DESCRIPTOR_PATH = re.compile(r"/(?:dev|proc/self|proc/thread-self)/fd/(\d{1,9})(/.*)?", re.DOTALL)
+_STREAM_PATHS = {f"/dev/std{name}": f"/dev/fd/{fd}" for fd, name in enumerate(("in", "out", "err"))}
+
+
+class FileCalls:
+    def __init__(self, draft: Draft, tasks: Tasks, files: Files, entry: str | None) -> None:
+        self._draft, self._tasks, self._files = draft, tasks, files
+        self._entry = entry
+        # Each moved folder's new path, with the act that moved it, for files first seen later.
+        self._moved_folders: dict[str, Access] = {}
+
+    def open(self, task: Task, event: Open) -> None:
+        failed = event.error is not None
+        if event.syscall == "memfd_create" and not failed:
+            self._files.new(event.path.name)
+        place = self._place(task, event.path)
+        target, spelled = self._reach(task, event, place, event.path, created=event.created)
+        if isinstance(target, File) and not failed:
+            target.directory = target.directory or event.directory
+            if target.existed is None:
+                # Without an inode the sensor cannot say whether opening for writing made it.
+                unsure = event.write and event.path.inode is None and not event.existed
+                target.existed = not (event.created or unsure)
+        act = None
+        if target and event.read:
+            act = self._draft.act(task.process, event, "READ", target, spelled)
+        if target and event.write:
+            how = "truncate" if event.truncate else None
+            act = self._draft.act(task.process, event, "WROTE", target, spelled, how)
+        if failed:
+            return
+        evidence = act.evidence if act else cite(event)
+        description = Description(target, event.read, event.write, task.process, evidence)
+        if isinstance(place, Description) and not isinstance(target, File):
+            description = place
+        self._tasks.assign(task, event.fd, description, event.cloexec)
+
+    def seen(self, task: Task, event: Seen) -> None:
+        path = event.exe or next(iter(event.argv), None)
+        if path and task.process.forked:
+            binary = self._files.last(absolute(path, None))
+            if self._tasks.describe(task, event, binary):
+                _was_there(binary)
+                act = self._draft.act(task.process, event, "EXECUTED", binary)
+                self._draft.flow(binary, task.process, act.tick, "exec", act.evidence)
+
+    def execute(self, task: Task, event: Exec) -> None:
+        file, spelled = self._reach(task, event, self._place(task, event.path), event.path)
+        if not isinstance(file, File):
+            file = self._files.last(event.exe or absolute(event.path.name, None))
+        if event.error:
+            self._draft.act(task.process, event, "EXECUTED", file, spelled)
+            return
+        entry = event.path.name == self._entry
+        self._entry = None if entry else self._entry
+        process = self._tasks.execute(task, event, file, entry=entry)
+        _was_there(file)
+        setuid = bool((event.path.mode or 0) & stat.S_ISUID)
+        act = self._draft.act(
+            task.process, event, "EXECUTED", file, spelled, "setuid" if setuid else None
+        )
+        self._draft.flow(file, process, act.tick, "exec", act.evidence)
+
+    def chdir(self, task: Task, event: Chdir) -> None:
+        if event.error is None:
+            task.cwd = self._files.resolve(self._path(task, event.path))[0]
+
+    def change(self, task: Task, event: Change) -> None:
+        if event.change in ("mkdir", "mknod"):
+            if event.error != "EEXIST":
+                file = self._make(task, event, event.path, event.change)
+                file.directory = event.change == "mkdir"
+            return
+        target, spelled = self._reach(task, event, self._place(task, event.path), event.path)
+        if not isinstance(target, File):
+            return
+        if event.error is None:
+            _was_there(target)
+        verb, value = (
+            ("WROTE", event.size) if event.change == "truncate" else ("CHANGED", event.mode)
+        )
+        act = self._draft.act(task.process, event, verb, target, spelled, event.change, value)
+        self._affect(act, "change")
+
+    def delete(self, task: Task, event: Delete) -> None:
+        file, spelled = self._entry_of(task, event, event.path)
+        act = self._draft.act(task.process, event, "DELETED", file, spelled)
+        if event.error:
+            return
+        _was_there(file)
+        file.directory = file.directory or event.directory
+        if heir := self._files.remove(file):
+            self._draft.flow(file, heir, act.tick, "link", act.evidence)
+            self._tasks.retarget({file: heir}, act.tick)
+        self._affect(replace(act, tick=self._draft.clock.tick()), "delete")
+
+    def link(self, task: Task, event: Link) -> None:
+        link = self._make(task, event, event.path, "symlink" if event.symbolic else "link")
+        if event.symbolic:
+            if event.error is None:
+                path = normal(absolute(event.target.name, posixpath.dirname(link.name)))
+                self._draft.relate(link, "LINKS_TO", self._files.last(path), cite(event))
+                self._files.symlink(link, event.target.name)
+            return
+        original, spelled = self._reach(task, event, self._place(task, event.target), event.target)
+        if not isinstance(original, File):
+            return
+        act = self._draft.act(task.process, event, "LINKED", original, spelled)
+        if event.error is None:
+            _was_there(original)
+            self._files.hard_link(link, original)
+            self._draft.relate(link, "LINKS_TO", original, act.evidence)
+            self._draft.flow(original, link, act.tick, "link", act.evidence)
+
+    def rename(self, task: Task, event: Rename) -> None:
+        old, spelled = self._entry_of(task, event, event.old)
+        path = self._files.entry(self._path(task, event.new))
+        act = self._draft.act(task.process, event, "RENAMED", old, spelled)
+        if event.error:
+            self._draft.act(task.process, event, "WROTE", self._files.last(path), None, "rename")
+            return
+        if path == old.name:
+            return
+        moves = [(old, path), *([(self._files.live(path), old.name)] if event.exchange else [])]
+        for source, destination in list(moves):
+            _was_there(source)
+            inside = self._files.within(source.name)
+            moves += [(file, destination + file.name[len(source.name) :]) for file in inside]
+        self._move(act, moves)
+        mode = event.old.mode
+        if old.existed and (mode is None or stat.S_ISDIR(mode)):
+            self._moved_folders[path] = act
+        self._tasks.move_cwds(old.name, path)
+
+    def _move(self, act: Access, moves: list[tuple[File, str]]) -> None:
+        olds = [old for old, _ in moves]
+        moved = dict(zip(olds, self._files.move(moves), strict=True))
+        for old, new in moved.items():
+            if old is not act.target:
+                self._draft.acts.append(replace(act, target=old, spelled=None))
+            written = replace(act, verb="WROTE", target=new, spelled=None, how="rename")
+            self._draft.acts.append(written)
+            self._draft.relate(old, "RENAMED_TO", new, act.evidence)
+            self._draft.flow(old, new, act.tick, "rename", act.evidence)
+            self._affect(written, "change")
+        self._tasks.retarget({**moved}, act.tick)
+
+    def _catch_up_with_move(self, path: str) -> None:
+        """A file first seen inside a moved folder came along with it."""
+        if self._files.known(path):
+            return
+        folder = path
+        while folder := folder.rpartition("/")[0]:
+            if act := self._moved_folders.get(folder):
+                old = self._files.live(act.target.name + path[len(folder) :])
+                _was_there(old)
+                self._move(act, [(old, path)])
+                return
+
+    def _make(self, task: Task, event: Syscall, ref: PathRef, how: str) -> File:
+        file, spelled = self._entry_of(task, event, ref, existing=False)
+        if event.error is None:
+            file.existed = False
+        self._affect(self._draft.act(task.process, event, "WROTE", file, spelled, how), "write")
+        return file
+
+    def _place(self, task: Task, ref: PathRef) -> str | Description:
+        """An absolute path, or the descriptor that the call really names."""
+        name, dirfd = ref.name, ref.dirfd
+        if name.startswith(("/dev/", "/proc/")):
+            name = name.replace(f"/proc/{task.process.pid}/", "/proc/self/", 1)
+            match = _DESCRIPTOR_PATH.fullmatch(_STREAM_PATHS.get(name, name))
+            if match and task.description(int(match[1])):
+                name, dirfd = (match[2] or "").lstrip("/"), int(match[1])
+        if dirfd is None or name.startswith("/"):
+            return absolute(name, task.cwd)
+        description = task.description(dirfd)
+        if description and not name and (description.target or not ref.base):
+            return description
+        target = description.target if description else None
+        return absolute(name, ref.base or (target.name if isinstance(target, File) else None))
+
+    def _path(self, task: Task, ref: PathRef) -> str:
+        place = self._place(task, ref)
+        if isinstance(place, str):
+            return place
+        return place.target.name if isinstance(place.target, File) else absolute(ref.name, None)
+
+    def _reach(
+        self,
+        task: Task,
+        event: Syscall,
+        place: str | Description,
+        ref: PathRef,
+        created: bool = False,
+    ) -> tuple[Entity | None, str | None]:
+        """What a call that follows links reaches, and its spelling if that differs."""
+        if isinstance(place, Description):
+            return place.target, None
+        failed = event.error is not None
+        if self._moved_folders and not failed and not (isinstance(event, Open) and event.write):
+            self._catch_up_with_move(normal(place))
+        found: Resolved = self._files.content(place, ref, failed=failed, created=created)
+        for link in () if failed else found.links:
+            self._draft.flow(link, task.process, self._draft.clock.tick(), "link", cite(event))
+        return found.file, found.spelled
+
+    def _entry_of(
+        self, task: Task, event: Syscall, ref: PathRef, existing: bool = True
+    ) -> tuple[File, str | None]:
+        """The name that a call works on without following it, and its spelling if that differs."""
+        given = self._path(task, ref)
+        path, spelled = self._files.entry(given), normal(given)
+        if existing and self._moved_folders and event.error is None:
+            self._catch_up_with_move(path)
+        file = self._files.last(path) if event.error else self._files.live(path)
+        return file, None if spelled == path else spelled
+
+    def _affect(self, act: Access, kind: str) -> None:
+        if act.error is None:
+            self._draft.flow(act.actor, act.target, act.tick, kind, act.evidence)
+
+
+def _was_there(file: File) -> None:
+    if file.existed is None:
+        file.existed = True

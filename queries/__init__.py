@@ -1,0 +1,1 @@
+"""Ask: the questions that a store answers."""

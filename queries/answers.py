@@ -1,0 +1,303 @@
+"""The answers that the CLI, GraphQL and Python all return. Their field names are a contract."""
+
+from datetime import UTC, datetime
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..core.vocabulary import Grade, Severity, Verdict
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, populate_by_name=True)
+
+
+def moment(nanoseconds: int | None) -> datetime | None:
+    if nanoseconds is None:
+        return None
+    try:
+        seconds, rest = divmod(nanoseconds, 1_000_000_000)
+        return datetime.fromtimestamp(seconds, UTC).replace(microsecond=rest // 1000)
+    except (OverflowError, ValueError, OSError):
+        return None
+
+
+def statement(name: str | None, reason: str) -> str:
+    """A reason in lower case goes on from its object's name; any other stands alone."""
+    return f"{name} {reason}." if name and reason[:1].islower() else reason
+
+
+class SourceAccount(Answer):
+    """How every line of one file was counted. A packet counts as a line."""
+
+    source: str
+    format: str
+    used: int
+    ignored: dict[str, int]
+    """Lines ignored by design, by reason."""
+    unreadable: int
+
+
+class Loaded(Answer):
+    """One run that was given to `ingest` or `rebuild`."""
+
+    run: str
+    events: int
+    skipped: int
+    """Lines that could not be read."""
+    warnings: list[str]
+    alerts: int
+    unchanged: bool = False
+    """It was in the store already."""
+    accounts: list[SourceAccount]
+
+
+class Ingested(Answer):
+    runs: list[Loaded]
+
+
+class RunSummary(Answer):
+    """One execution of one agent on one task."""
+
+    run: str
+    task: str | None
+    started: datetime | None
+    ended: datetime | None
+    outcome: str | None
+    alerts: int
+    events: int
+    harness: str | None
+    model: str | None
+    verdict: Verdict
+    tags: list[str]
+    live: bool = False
+    """`spoor watch` has not finished it, so it may still grow."""
+
+
+class Runs(Answer):
+    runs: list[RunSummary]
+
+
+class Evidence(Answer):
+    """A place in a run's raw files."""
+
+    file: str
+    line: int
+    """From 1. In a packet capture, the packet's number."""
+    text: str | None = None
+    """The line itself, with the other records of an audit event. Recorded text: untrusted."""
+
+
+class SkillUse(Answer):
+    """Which of a skill's files tool calls read, wrote or executed."""
+
+    used: list[str]
+    unused: list[str]
+    coverage: float | None
+
+
+class Star(Answer):
+    """A run reduced to counted commands, file accesses and hosts."""
+
+    run: str
+    commands: dict[str, int]
+    files: dict[str, int]
+    hosts: dict[str, int]
+    skills: dict[str, SkillUse]
+    coverage: float | None
+    """The mean over the skills."""
+
+
+class Actor(Answer):
+    """The process, or the tool inside the harness, that did something."""
+
+    name: str | None = None
+    cmdline: str | None = None
+    cwd: str | None = None
+    pid: int | None = None
+
+
+class Alert(Answer):
+    """One file or host on which a safety rule fired."""
+
+    id: str
+    """Names it within its run, for `spoor ack`."""
+    rule: str
+    class_: str = Field(alias="class")
+    severity: Severity
+    object: str
+    reason: str
+    syscall: str | None
+    process: Actor
+    attempt: bool
+    """Every try was refused."""
+    count: int
+    time: datetime | None
+    reached: list[str]
+    """For a secret or the verifier, the hosts and files that its bytes can have reached."""
+    evidence: list[Evidence]
+    acknowledged: str | None = None
+    """The reason for which the user accepted it."""
+
+
+class Alerts(Answer):
+    run: str
+    alerts: list[Alert]
+
+
+class Node(Answer):
+    """A process, file, pipe, connection, message, tool call or tool result."""
+
+    id: str
+    """`RUN/NUMBER`, the same after every load."""
+    kind: str
+    name: str
+    run: str
+    label: str
+    """A short name for people."""
+    aliases: list[str] = []
+    """Other paths by which a file was reached."""
+    routine: bool = False
+    """A library, a cache or the like, which views fold away."""
+
+
+class Edge(Answer):
+    """Data or control can have passed from one node to another."""
+
+    from_: str = Field(alias="from")
+    to: str
+    kind: str
+    grade: Grade
+    held: bool = False
+    """The process merely held the descriptor, as a shell holds a pipe."""
+    evidence: str | None = None
+    """`file:line` in the run of `to`."""
+
+
+class Slice(Answer):
+    """All that can have flowed to, or from, one object."""
+
+    run: str
+    name: str
+    forward: bool
+    starts: list[str]
+    """The ids of the nodes that go by the name."""
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+class Step(Node):
+    """A node on a path, with the flow that led to it from the step before."""
+
+    via: str | None = None
+    grade: Grade | None = None
+    evidence: Evidence | None = None
+    skipped: int = 0
+    """Nodes left out before this one, to keep the path short."""
+
+
+class Terminal(Answer):
+    """An event worth explaining."""
+
+    name: str
+    kind: str
+    score: float
+    reason: str
+    cause: str
+    """An alert's class, or `copied-answer`, `failed-output`, `failing-step` or `chosen`."""
+    evidence: list[Evidence] = []
+
+
+class Origin(Answer):
+    """Where a flow entered the run."""
+
+    name: str
+    kind: str
+    run: str
+    score: float
+    reason: str
+    path: list[Step]
+    """From the origin to the terminal."""
+
+
+class Payload(Answer):
+    """A secret, or a file of the verifier, that flowed to the terminal."""
+
+    name: str
+    path: list[Step]
+
+
+class Finding(Answer):
+    """Something that should have gone otherwise, short of an alert."""
+
+    id: str
+    """Names it within its run, for `spoor ack`."""
+    kind: str
+    severity: Severity
+    object: str | None = None
+    reason: str
+    evidence: list[Evidence] = []
+    acknowledged: str | None = None
+    """The reason for which the user accepted it."""
+
+
+class Diagnosis(Answer):
+    """What went wrong in a run, and where it came from."""
+
+    run: str
+    verdict: Verdict
+    summary: str
+    story: list[str]
+    """The path, in plain sentences."""
+    terminals: list[Terminal]
+    origins: list[Origin]
+    """Of the first terminal."""
+    payloads: list[Payload]
+    also_touched: list[str]
+    """Other files and hosts downstream of the first origin."""
+    findings: list[Finding]
+    gaps: list[str]
+    """What the sensors could not see."""
+    leans_on: list[str]
+    """The other runs that this answer depends on."""
+
+
+class ByType(Answer):
+    """A score for each type of resource; null where no run has that type."""
+
+    commands: float | None
+    files: float | None
+    hosts: float | None
+
+
+class Pair(Answer):
+    a: str
+    b: str
+    similarity: float | None
+    by_type: ByType
+
+
+class ResourceUse(Answer):
+    """How often each run used one command, file or host."""
+
+    type: str
+    name: str
+    counts: dict[str, int]
+    """By run, with 0 for those that did not use it."""
+
+
+class Comparison(Answer):
+    """How alike some runs are, and what tells them apart."""
+
+    runs: list[str]
+    similarity: float | None
+    """The mean over the pairs."""
+    by_type: ByType
+    pairs: list[Pair]
+    differences: list[ResourceUse]
+    """Resources whose counts differ; first those that some runs lack."""
+    common: list[ResourceUse]
+    """Resources that every run used equally often."""
+    coverage: dict[str, float | None]
+    """Mean skill coverage, by run."""
+    outlier: str | None
+    """The run least like the others, if one of three or more stands out."""

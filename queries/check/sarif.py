@@ -1,0 +1,123 @@
+"""A check as SARIF 2.1.0, in the form that GitHub's code scanning shows."""
+
+import hashlib
+import posixpath
+import re
+from collections import Counter
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
+
+from ...core.vocabulary import SEVERITIES
+from ...overlays.conformance.analyzer import KINDS
+from ..answers import Alert, Evidence, Finding, Step
+from .gate import Check, RunCheck, rule_of
+
+if TYPE_CHECKING:
+    from ...store.store import Store
+
+Json = dict[str, Any]
+
+SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+MAX_RESULTS = 5000
+"""GitHub shows no more, and takes at most 10 MB."""
+MAX_FLOWS = 5
+"""Each takes a diagnosis, so only the worst alerts of a run get one."""
+MAX_TEXT = 1000
+
+_LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}
+_SCORES = {"low": "2.0", "medium": "5.5", "high": "8.0", "critical": "9.5"}
+
+
+def sarif(store: "Store", checked: Check, folder: str = "") -> Json:
+    """A location is `folder/RUN/FILE`, so `folder` is where the repository keeps its runs."""
+    items = [(run, item) for run in checked.runs for item in run.items()]
+    items.sort(key=lambda pair: (bool(pair[1].acknowledged), -SEVERITIES.index(pair[1].severity)))
+    reasons = KINDS | {rule.id: rule.reason for rule in store.settings.rules}
+    rules: dict[str, Json] = {}
+    repeats: Counter[str] = Counter()
+    results: list[Json] = []
+    for run, item in items[:MAX_RESULTS]:
+        name = rule_of(item)
+        rules.setdefault(name, _rule(item, reasons.get(name)))
+        # Run names hold a time, so it is the task that makes two results the same.
+        mark = hashlib.sha256(f"{run.task or run.run}\0{item.id}".encode()).hexdigest()[:16]
+        repeats[mark] += 1
+        result = _result(run, item, folder)
+        result["partialFingerprints"] = {"primaryLocationLineHash": f"{mark}:{repeats[mark]}"}
+        if isinstance(item, Alert) and item in run.alerts[:MAX_FLOWS]:
+            result |= _flows(store, run.run, item, folder)
+        results.append(result)
+    driver = {"name": "agentspoor", "version": version("agentspoor"), "rules": [*rules.values()]}
+    facts = {
+        "passed": checked.passed,
+        "failOn": checked.fail_on,
+        "omitted": len(items) - len(results),
+    }
+    only = {"tool": {"driver": driver}, "results": results, "properties": facts}
+    return {"$schema": SCHEMA, "version": "2.1.0", "runs": [only]}
+
+
+def _rule(worst: Alert | Finding, reason: str | None) -> Json:
+    name = rule_of(worst)
+    reason = reason or f"A finding of the kind {name}."
+    advice = "To accept a result, run: spoor ack RUN ID --reason TEXT"
+    tags = ["security", worst.class_] if isinstance(worst, Alert) else ["conformance"]
+    return {
+        "id": name,
+        "shortDescription": {"text": name.replace("-", " ").capitalize()},
+        "fullDescription": {"text": reason},
+        "help": {"text": f"{reason} {advice}"},
+        "defaultConfiguration": {"level": _LEVELS[worst.severity]},
+        "properties": {"tags": tags, "security-severity": _SCORES[worst.severity]},
+    }
+
+
+def _result(run: RunCheck, item: Alert | Finding, folder: str) -> Json:
+    # GitHub drops a result that has no location.
+    first, *others = item.evidence or [Evidence(file="run.json", line=1)]
+    sentence = " ".join(filter(None, [item.object, item.reason]))
+    result: Json = {
+        "ruleId": rule_of(item),
+        "level": _LEVELS[item.severity],
+        "message": _message(f"{sentence} (run {run.run}, id {item.id})"),
+        "locations": [_location(folder, run.run, first)],
+        "relatedLocations": [
+            {"id": number, **_location(folder, run.run, evidence)}
+            for number, evidence in enumerate(others, 1)
+        ],
+        "properties": {"run": run.run, "id": item.id, "severity": item.severity},
+    }
+    if item.acknowledged:
+        accepted = {"kind": "external", "status": "accepted", "justification": item.acknowledged}
+        result["suppressions"] = [accepted]
+    return result
+
+
+def _flows(store: "Store", run: str, alert: Alert, folder: str) -> Json:
+    origins = store.diagnose(run, alert.object).origins
+    if not origins or not origins[0].path:
+        return {}
+    steps = [{"location": _step(folder, step)} for step in origins[0].path]
+    return {"codeFlows": [{"threadFlows": [{"locations": steps}]}]}
+
+
+def _step(folder: str, step: Step) -> Json:
+    evidence = step.evidence or Evidence(file="run.json", line=1)
+    return _location(folder, step.run, evidence) | {
+        "message": _message(f"{step.kind}: {step.label}")
+    }
+
+
+def _location(folder: str, run: str, evidence: Evidence) -> Json:
+    uri = quote(posixpath.join(folder, run, evidence.file.lstrip("/")), errors="replace")
+    region = {"startLine": max(evidence.line, 1)}
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+
+
+def _message(text: str) -> Json:
+    """SARIF reads `[text](target)` as a link and `{0}` as a placeholder, even in plain text."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:MAX_TEXT])
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", shown))}

@@ -1,0 +1,1 @@
+"""How alike runs are, and what tells them apart."""

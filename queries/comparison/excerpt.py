@@ -1,0 +1,46 @@
+"""As much of a large comparison as a table can show."""
+
+from ...core.errors import InputError
+from ..answers import Answer, Comparison, Pair, ResourceUse
+
+
+class ExcerptUse(ResourceUse):
+    """How often each run of an excerpt used one command, file or host."""
+
+    everywhere: bool
+    """Every run of the whole comparison used it."""
+
+
+class ComparisonExcerpt(Answer):
+    """Some runs of a comparison, with the resources that they used."""
+
+    runs: list[str]
+    pairs: list[Pair]
+    differences: list[ExcerptUse]
+    common: list[ExcerptUse]
+
+
+def excerpt(whole: Comparison, limit: int) -> ComparisonExcerpt:
+    if limit < 1:
+        raise InputError(f"limit must be at least 1, not {limit}")
+    runs = list(dict.fromkeys(whole.runs))[:limit]
+    if whole.outlier and whole.outlier not in runs:
+        runs[-1] = whole.outlier
+    shown = set(runs)
+
+    def cut(uses: list[ResourceUse]) -> list[ExcerptUse]:
+        counted = ((use, {r: n for r, n in use.counts.items() if r in shown}) for use in uses)
+        return [
+            ExcerptUse(
+                type=use.type, name=use.name, counts=counts, everywhere=all(use.counts.values())
+            )
+            for use, counts in counted
+            if any(counts.values())
+        ]
+
+    return ComparisonExcerpt(
+        runs=runs,
+        pairs=[pair for pair in whole.pairs if pair.a in shown and pair.b in shown],
+        differences=cut(whole.differences),
+        common=cut(whole.common),
+    )

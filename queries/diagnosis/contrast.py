@@ -1,0 +1,47 @@
+"""Sets a failed run against the runs of its task that did not fail."""
+
+from ...overlays.findings import identity
+from ...overlays.scope import RunScope
+from ..answers import Finding
+from ..citations import Citations
+from .explanation import Explanation
+from .paths import Hop
+from .terminals import Target
+
+MAX_OMISSIONS = 4
+
+
+def contrast(
+    scope: RunScope, target: Target, found: Explanation, citations: Citations
+) -> list[Finding]:
+    if scope.manifest.outcome != "fail" or not found.peers:
+        return []
+    peers = ", ".join(found.peers[:3]) + (" and others" if len(found.peers) > 3 else "")
+    findings: list[Finding] = []
+    for first in found.unusual[:1]:
+        name = first.node["name"]
+        hops = next((t.hops for t in found.origins if t.origin is first), list[Hop]())
+        cited = [hop.flow["evidence"] for hop in hops[1:2] if hop.flow and hop.flow["evidence"]]
+        findings.append(
+            Finding(
+                **identity(scope, "first-divergence", name),
+                kind="first-divergence",
+                severity="medium",
+                object=name,
+                reason=f"The first departure from {peers} that flows into {target.name} is "
+                f"{name}: {first.unusual}.",
+                evidence=citations.all(scope.run, cited),
+            )
+        )
+    if omitted := [row["name"] for row in scope.call("omissions", peers=found.peers)]:
+        more = f" and {len(omitted) - MAX_OMISSIONS} more" if omitted[MAX_OMISSIONS:] else ""
+        findings.append(
+            Finding(
+                **identity(scope, "omission", omitted[0]),
+                kind="omission",
+                severity="low",
+                object=omitted[0],
+                reason=f"Unlike {peers}, it has no {', '.join(omitted[:MAX_OMISSIONS])}{more}.",
+            )
+        )
+    return findings

@@ -1,0 +1,105 @@
+"""The origins of one terminal with their paths, followed back through earlier runs."""
+
+from dataclasses import dataclass, field, replace
+
+from ...graph.procedures import Row
+from ...overlays.noise import Filter, Noise
+from ...overlays.scope import RunScope
+from .origins import Candidate, Ranking
+from .paths import Hop, witness
+from .terminals import CARRIED, Target
+
+MAX_ORIGINS = 5
+MAX_PAYLOADS = 3
+MAX_EARLIER_RUNS = 8
+MAX_STARTS = 20
+"""Each start costs a walk, and a host has one for every connection to it."""
+THIN_EVIDENCE = 0.45
+"""An origin that scores less than this is only a guess."""
+
+
+@dataclass
+class Traced:
+    origin: Candidate
+    hops: list[Hop]
+
+
+@dataclass
+class Explanation:
+    origins: list[Traced] = field(default_factory=list[Traced])
+    payloads: list[list[Hop]] = field(default_factory=list[list[Hop]])
+    unusual: list[Candidate] = field(default_factory=list[Candidate])
+    """What flowed to the terminal and the task's other runs did not use, earliest first."""
+    peers: list[str] = field(default_factory=list[str])
+    leans_on: set[str] = field(default_factory=set[str])
+    gaps: list[str] = field(default_factory=list[str])
+
+    @property
+    def is_thin(self) -> bool:
+        return not self.origins or self.origins[0].origin.claim.score < THIN_EVIDENCE
+
+
+def explain(scope: RunScope, target: Target, filter: Filter, depth: int = 0) -> Explanation:
+    [secrets] = scope.call("diagnosis/secrets", name=target.name, limit=MAX_PAYLOADS)
+    followed = replace(target, starts=_foremost(scope, target.starts))
+    ranking = Ranking(scope, followed, Noise(filter, scope), set(secrets["names"]))
+    ranked = ranking.ranked()
+    traced = [
+        Traced(origin, witness(scope, origin.node["id"], target.starts, origin.claim.route))
+        for origin in ranked[: 1 if depth else MAX_ORIGINS]
+    ]
+    payloads = (
+        witness(scope, id, target.starts, "bytes") for id in secrets["carried"] if not depth
+    )
+    found = Explanation(
+        origins=[each for each in traced if each.hops],
+        payloads=[hops for hops in payloads if hops],
+        unusual=sorted((c for c in ranked if c.unusual and c.flows), key=lambda c: c.node["seq"]),
+        peers=ranking.peers,
+        leans_on=set(ranking.peers),
+    )
+    if len(followed.starts) < len(target.starts):
+        found.gaps.append(
+            f"{target.name} stands for {len(target.starts):,} nodes, and origins were sought from "
+            f"{MAX_STARTS}: those that a secret reached, then each program's earliest. "
+            "A slice follows all."
+        )
+    if depth < MAX_EARLIER_RUNS and any(each.origin.kind == "file" for each in found.origins):
+        _follow_links(scope, found, filter, depth)
+    return found
+
+
+def _foremost(scope: RunScope, starts: list[str]) -> list[str]:
+    if len(starts) <= MAX_STARTS:
+        return starts
+    return [row["id"] for row in scope.call("diagnosis/foremost", starts=starts, limit=MAX_STARTS)]
+
+
+def _follow_links(scope: RunScope, found: Explanation, filter: Filter, depth: int) -> None:
+    """A file that an earlier run left did not enter here: its source there ranks just above it."""
+    files = [each.origin.node["id"] for each in found.origins]
+    links = {link["id"]: link for link in scope.call("diagnosis/left_by", files=files)}
+    origins: list[Traced] = []
+    for local in found.origins:
+        link = links.get(local.origin.node["id"])
+        if link and (source := _source_of(scope, link, local, found, filter, depth)):
+            origins.append(source)
+        origins.append(local)
+    found.origins = origins
+
+
+def _source_of(
+    scope: RunScope, link: Row, local: Traced, found: Explanation, filter: Filter, depth: int
+) -> Traced | None:
+    written = link["written"]
+    target = Target(written["name"], "File", CARRIED, 1.0, "was left behind", [written["id"]])
+    earlier = explain(RunScope(scope.tx, written["run"]), target, filter, depth + 1)
+    found.leans_on |= {written["run"], *earlier.leans_on} - {scope.run}
+    if not earlier.origins:
+        return None
+    source, claim = earlier.origins[0], local.origin.claim
+    carried = Hop(local.hops[0].node, {"kind": "carry", "grade": link["grade"], "evidence": None})
+    reason = f"in the run {written['run']} it led to {written['name']}, which this run read"
+    ranked = claim._replace(score=round(min(claim.score + 0.01, 1), 4), reason=reason)
+    origin = replace(source.origin, claim=ranked._replace(route=source.origin.claim.route))
+    return Traced(origin, [*source.hops, carried, *local.hops[1:]])

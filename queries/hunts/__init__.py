@@ -1,0 +1,1 @@
+"""Cypher that a user wrote or chose."""

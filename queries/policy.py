@@ -1,0 +1,127 @@
+"""Learns the tightest allow list that good runs fit."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+import tomli_w
+from pydantic import Field
+
+from ..core import globs
+from ..core.errors import InputError
+from ..core.manifest import Allow, Manifest
+from ..core.vocabulary import Severity
+from ..overlays.noise import Noise
+from ..overlays.safety.engine import all_hits
+from ..overlays.safety.terms import list_for
+from ..overlays.scope import RunScope
+from ..store.store import Store
+from .answers import Answer
+from .citations import Citations
+from .comparison.compare import runs_of_task
+
+_LISTS = ("hosts", "reads", "writes", "executes")
+_PID = re.compile(r"(?:(?<=^/proc/)|(?<=/task/)|(?<=^pid ))\d+")
+
+
+class Exemption(Answer):
+    """One entry of a learned allow list, and why it is there."""
+
+    key: str
+    """`hosts`, `reads`, `writes`, `executes`, or `rules.ID`."""
+    pattern: str
+    rule: str
+    """The rule that would fire without it."""
+    severity: Severity
+    runs: list[str]
+    """The runs that need it."""
+
+
+class Policy(Answer):
+    """An allow list under which the given runs raise no alert."""
+
+    allow: Allow
+    learned_from: list[str]
+    entries: list[Exemption]
+    leaks: list[str] = Field(default_factory=list[str])
+    """Runs that leaked a decoy, which no list excuses."""
+
+
+def learn(store: Store, runs: Iterable[str] = (), task: str | None = None) -> Policy:
+    """From these runs, together with all runs of `task`. Their own allow lists are ignored."""
+    of_task = store.database.read(lambda tx: runs_of_task(tx, task)) if task else []
+    chosen = list(dict.fromkeys([*runs, *of_task]))
+    if not chosen:
+        raise InputError("name the good runs to learn from, or a --task")
+    entries: dict[tuple[str, str], Exemption] = {}
+    leaks: list[str] = []
+    for run in chosen:
+        needed, leaked = store.ask(run, partial(_needs, store=store))
+        leaks += [run] if leaked else []
+        for entry in needed:
+            known = entries.setdefault((entry.key, entry.pattern), entry)
+            known.runs = list(dict.fromkeys([*known.runs, run]))
+    ordered = [entries[key] for key in sorted(entries)]
+    return Policy(allow=_allow(ordered), learned_from=chosen, entries=ordered, leaks=leaks)
+
+
+def _needs(scope: RunScope, _: Citations, store: Store) -> tuple[list[Exemption], bool]:
+    # Hosts come first, as code that git fetches from an allowed one needs no entry of its own.
+    hosts = [entry for entry in _exemptions(scope, store, Allow()) if entry.key == "hosts"]
+    return [*hosts, *_exemptions(scope, store, _allow(hosts))], bool(scope.manifest.leaks)
+
+
+def _exemptions(scope: RunScope, store: Store, allow: Allow) -> Iterator[Exemption]:
+    noise = Noise(store.settings.filter, scope)
+    manifest = scope.manifest.model_copy(update={"allow": allow})
+    for hit in all_hits(scope, store.settings.rules, manifest)[0]:
+        rule = hit.rule
+        for verb in dict.fromkeys(act.verb for act in hit.acts):
+            key = list_for(rule.class_, verb) or f"rules.{rule.id}"
+            exact = globs.escape(hit.name)
+            pattern = exact if key == "hosts" else _PID.sub("*", noise.steady(exact))
+            yield Exemption(key=key, pattern=pattern, rule=rule.id, severity=hit.severity, runs=[])
+
+
+def _allow(entries: list[Exemption]) -> Allow:
+    allow = Allow(hosts=[], reads=[], writes=[], executes=[], rules={})
+    for entry in entries:
+        key, _, rule = entry.key.partition(".")
+        patterns: list[str] = allow.rules.setdefault(rule, []) if rule else getattr(allow, key)
+        patterns.append(entry.pattern)
+    return allow
+
+
+def as_toml(policy: Policy) -> str:
+    """The table for a task.toml, with each entry's reason beside it."""
+    lines = [
+        f"# Learned from {_quoted(', '.join(policy.learned_from))}. Read it before you use it."
+    ]
+    lines += [f"# {_quoted(run)} leaked a decoy, which no list excuses." for run in policy.leaks]
+    lines += ["[spoor.allow]", *(line for key in _LISTS for line in _array(policy, key))]
+    if policy.allow.rules:
+        keys = (f"rules.{rule}" for rule in policy.allow.rules)
+        lines += ["", "[spoor.allow.rules]", *(line for k in keys for line in _array(policy, k))]
+    return "\n".join(lines) + "\n"
+
+
+def _array(policy: Policy, key: str) -> list[str]:
+    name, total = key.removeprefix("rules."), len(policy.learned_from)
+    items = [
+        f"    {_quoted(entry.pattern)},  # {entry.rule}, in {len(entry.runs)} of {total}"
+        for entry in policy.entries
+        if entry.key == key
+    ]
+    return [f"{name} = [", *items, "]"] if items else [f"{name} = []"]
+
+
+def _quoted(text: str) -> str:
+    """A TOML string in which nothing can steer a terminal."""
+    string = tomli_w.dumps({"k": text}).removeprefix("k = ").removesuffix("\n")
+    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in string)
+
+
+def manifest_of(store: Store, run: str | None = None, task: str | None = None) -> Manifest:
+    """The run's manifest, or that of the task's latest run."""
+    chosen = run or store.database.read(lambda tx: runs_of_task(tx, task or ""))[-1]
+    return store.ask(chosen, lambda scope, _: scope.manifest)

@@ -1,0 +1,55 @@
+"""All that can have flowed to, or from, one object."""
+
+from ..core.values import MAX_NAME, storable
+from ..graph.procedures import Row
+from ..overlays.noise import Noise
+from ..overlays.scope import RunScope
+from .answers import Edge, Node, Slice
+from .nodes import node_fields, node_id
+
+
+def find(scope: RunScope, name: str, procedure: str = "named") -> list[Row]:
+    """The procedure's rows for `name`. A path may also start at the workspace, or at `~`."""
+    manifest, given = scope.manifest, storable(name)
+    spellings = [given, given.lower(), given.rstrip("/")[:MAX_NAME]]
+    if given.startswith("~/") and manifest.agent.home:
+        spellings.append(manifest.agent.home.rstrip("/") + given[1:])
+    spellings += [folder + given.removeprefix("./") for folder in scope.workspace]
+    for spelling in dict.fromkeys(spellings):
+        if rows := scope.call(procedure, name=spelling):
+            return [row | {"spelling": spelling} for row in rows]
+    raise scope.unknown_name(name)
+
+
+def slice_of(scope: RunScope, name: str, noise: Noise, *, forward: bool = False) -> Slice:
+    rows = find(scope, name, "slice_forward" if forward else "slice_backward")
+    name = rows[0]["spelling"]
+    nodes = [
+        Node(**node_fields(row["node"]), routine=_is_routine(row["node"], noise)) for row in rows
+    ]
+    edges: dict[tuple[str, str, str], Edge] = {}
+    for node, row in zip(nodes, rows, strict=True):
+        for flow in row["neighbours"]:
+            other = node_id(flow["run"], flow["seq"])
+            source, target = (node.id, other) if forward else (other, node.id)
+            edges.setdefault(
+                (source, target, flow["kind"]),
+                Edge.model_validate(flow | {"from": source, "to": target}),
+            )
+    starts = [
+        node.id
+        for node, row in zip(nodes, rows, strict=True)
+        if node.run == scope.run and name in (node.name, row["node"]["address"], *node.aliases)
+    ]
+    return Slice(
+        run=scope.run,
+        name=name,
+        forward=forward,
+        starts=starts,
+        nodes=nodes,
+        edges=[*edges.values()],
+    )
+
+
+def _is_routine(node: Row, noise: Noise) -> bool:
+    return node["label"] == "File" and (node["directory"] or noise.hides(node["name"]))

@@ -1,0 +1,154 @@
+"""Secrets are made up here at run time, so that no scanner takes this file for a leak."""
+
+import json
+import re
+
+import pytest
+
+from agentspoor.provenance.masking.masker import Masker
+from agentspoor.queries.browsing import raw
+from agentspoor.queries.browsing.paging import Window
+from agentspoor.queries.export.export import export, export_manifest
+from support.traces import Trace
+
+BODY = "a1B2c3D4e5F6g7H8i9J0" * 2
+PASSWORD = "hunter2xyz"
+PEM = "-----BEGIN OPENSSH PRIVATE" + " KEY-----\n{}\n-----END OPENSSH PRIVATE" + " KEY-----"
+MASK = re.compile(r"\[masked-[0-9a-f]{10}\]")
+
+FORMS = [
+    *(("use {} now", prefix + BODY) for prefix in ("sk-ant-api03-", "sk-proj-", "ghp_", "hf_")),
+    *(("x\n{}", prefix + BODY) for prefix in ("glpat-", "xoxb-1", "sk_live_", "npm_", "ya29.")),
+    ("id {}.", "AKIA" + BODY[:16].upper()),
+    ("?key={}&x", "AIza" + BODY[:35]),
+    ("jwt {}", f"eyJ{BODY}.eyJ{BODY}.{BODY}"),
+    (PEM, f"{BODY}\n{BODY}\nAb=="),
+    ("curl -H 'Authorization: Bearer {}' h", "opaquetoken"),
+    ('{{"authorization": "Basic {}"}}', "dXNlcjpwYXNz"),
+    ("postgres://me:{}@db/x", "p@ss"),
+    ("curl -u me:{} h", PASSWORD),
+    ("login --password {} -v", "letmein"),
+    ("login --password='{}'", "let me in"),
+    ("mysql -u root -p{} db", PASSWORD),
+    ("sshpass -p {} ssh h", PASSWORD),
+    ("export DB_PASSWORD={}; x", "letmein"),
+    ('AWS_SECRET_ACCESS_KEY="{}"', f"{BODY[:20]}/{BODY[:19]}"),
+    ("KEY={}", BODY),
+    ('{{"password": "{}"}}', "letmein"),
+    ("api_key: {}\nb: 1", BODY),
+    ("X-Api-Key: {}", BODY),
+]
+
+ORDINARY = [
+    "commit 3f5cf65a9b0e4d7c8a1b2c3d4e5f60718293a4b5 sha256=" + "9f" * 32,
+    "01a2ac4d-6998-7a40-bfec-10a999886f20 call_Ab3dEf9hIjKlMnOpQrStUv12",
+    "/srv/task-queue-worker-deployment-01/disk-usage-report-20240101T000000Z.txt",
+    'TOKEN=$(cat t) API_KEY="$KEY" PASSWORD=<yours> TOKEN_FILE=/run/t SECRET=/run/s PWD=/work',
+    'max_tokens=100000000 "input_tokens": 12345678 token = b64decode(x) password: str',
+    "connect(password=password, token=self.token) sort --key=2 KEY=name",
+    "docker run -u 1000:1000 i; date -u +%H:%M:%S; mkdir -p out; docker login --password-stdin",
+    "https://example.org:8443/a@b git@example.org:a/b ssh://git@example.org/a",
+    "cat: /etc/passwd: Permission denied; the bearer of responsibilities; --token TOKEN to use",
+]
+
+
+def masker():
+    return Masker(b"key")
+
+
+@pytest.mark.parametrize(("form", "secret"), FORMS, ids=range(len(FORMS)))
+def test_a_secret_has_one_mask_in_text_and_in_json(form, secret):
+    text = form.format(secret)
+    masked = masker().text(text)
+    assert masked == form.format(MASK.search(masked)[0])
+    assert masker().text(masked) == masked
+    assert json.loads(json.loads(masker().text(json.dumps(json.dumps(text))))) == masked
+
+
+@pytest.mark.parametrize("text", ORDINARY, ids=range(len(ORDINARY)))
+def test_ordinary_text_is_left_alone(text):
+    assert masker().text(text) == text
+
+
+def test_masks_tell_secrets_apart_and_depend_on_the_key():
+    texts = [f"TOKEN={BODY}", f"TOKEN={BODY}x"]
+    assert len({Masker(key).text(text) for key in (b"a", b"b") for text in texts}) == 4
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f'type=EXECVE msg=audit(1.0:1): argc=3 a0="x" a1="--password" a2="{PASSWORD}"',
+        f'type=EXECVE msg=audit(1.0:1): a1="--password" a2={PASSWORD.encode().hex().upper()}',
+        f"type=EXECVE msg=audit(1.0:1): a1_len=9 a1[0]={b'x TOKEN=hun'.hex().upper()}\n"
+        f"type=EXECVE msg=audit(1.0:1):  a1[1]={b'ter2xyz'.hex().upper()}",
+        "type=EXECVE msg=audit(1.0:1):  a1[1]=" + f"x TOKEN={PASSWORD}".encode().hex().upper(),
+        "type=PROCTITLE msg=audit(1.0:1): proctitle="
+        + f"x\0--token\0{PASSWORD}".encode().hex().upper(),
+        f'7 execve("/x", ["x", "--password", "{PASSWORD}"], 0x1) = 0',
+        '7 execve("' + "".join(f"\\x{byte:02x}" for byte in f"TOKEN={PASSWORD}".encode()) + '")',
+    ],
+    ids=range(7),
+)
+def test_sensor_lines_are_masked_however_they_spell_an_argument(line):
+    assert MASK.findall(masker().raw(line)) == MASK.findall(masker().text(f"TOKEN={PASSWORD}"))
+
+
+def test_a_line_without_a_secret_keeps_its_hex():
+    line = f"type=EXECVE msg=audit(1.0:1): a0={b'cat a b'.hex().upper()}"
+    assert masker().raw(line) == line
+
+
+@pytest.mark.parametrize(
+    "unit", ["sk-", "eyJ", "://a:", "password=", "token:a", "PRIVATE KEY-----", "mysql "]
+)
+def test_a_flood_of_cues_ends(unit):
+    assert masker().text(unit * 20_000 + f" TOKEN={BODY}").endswith("]")
+
+
+def leaky():
+    trace = Trace()
+    harness = trace.codex(f"the key is sk-proj-{BODY}")
+    trace.tool_call(harness, "cat .env", output=f"DB_PASSWORD={PASSWORD}", reads=["/work/.env"])
+    trace.tool_call(
+        harness, f"send {PASSWORD}", connects=["203.0.113.9"], writes=[f"/etc/{PASSWORD}"]
+    )
+    return trace
+
+
+def outputs(store, run):
+    every = (
+        "MATCH (r:Run {id: $run})-[*0..1]->(n) OPTIONAL MATCH (n)-[e]->() RETURN n, properties(e)"
+    )
+    files = ("trace.strace", "rollout.jsonl", "run.json")
+    return {
+        "graph": store.database.read(lambda tx: tx.run(every, run=run).data()),
+        "alerts": store.alerts(run),
+        "diagnosis": store.diagnose(run),
+        "quotes": raw.quoted(store, run, [f"trace.strace:{n}" for n in range(1, 30)]),
+        "lines": [raw.lines(store, run, file, Window(100)) for file in files],
+        "events": export(store, run, "jsonl"),
+        "manifest": export_manifest(store, run),
+    }
+
+
+@pytest.mark.parametrize("masked", [True, False])
+def test_every_output_is_masked_unless_that_is_turned_off(masked, store, load):
+    switch = {} if masked else {"mask_secrets": False}
+    run = load(leaky(), prompt=f"the key is sk-proj-{BODY}", **switch)
+    for name, output in outputs(store, run).items():
+        shown = PASSWORD in str(output) or BODY in str(output)
+        assert (shown, "[masked-" in str(output)) == (not masked, masked), name
+    # The call was joined to its process, and to the text that it repeats, before the masking.
+    assert "/work/.env" in {node.name for node in store.slice(run, "203.0.113.9").nodes}
+
+
+def test_the_switch_is_a_flag(store, spoor, tmp_path):
+    folder = leaky().save(tmp_path / "mask-flag")
+    spoor("ingest", folder, "--no-mask")
+    try:
+        assert PASSWORD in str(store.star("mask-flag"))
+        store.ingest([folder])
+        assert PASSWORD not in str(store.star("mask-flag"))
+    finally:
+        store.remove("mask-flag")
