@@ -38,7 +38,7 @@ class Monitoring:
     def health(self, _: Request) -> Response:
         """Needs no token, and so gives no detail."""
         try:
-            self._store.database.read(lambda tx: call(tx, "store/format"))
+            self._store.read(lambda tx: call(tx, "store/format"))
         except SpoorError:
             return JSONResponse({"status": "unavailable"}, 503)
         return JSONResponse({"status": "ok"})

@@ -2,7 +2,7 @@
 
 from ..core.errors import EnvironmentFault, InputError, SpoorError
 from ..graph.gate import Limits
-from ..overlays.conformance.effects import said_and_did
+from ..queries.check.files import check_files
 from ..queries.check.gate import check
 from ..queries.comparison.groups import compare_by, compare_groups
 from ..queries.comparison.similar import similar
@@ -12,6 +12,7 @@ from ..queries.history.seen import seen
 from ..queries.history.series import history
 from ..queries.hunts.hunt import hunt, saved_hunts
 from ..queries.hunts.schema import graph_schema
+from ..queries.said_and_did import said_and_did
 from ..store.store import Store
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "SpoorError",
     "Store",
     "check",
+    "check_files",
     "compare_by",
     "compare_groups",
     "export",

@@ -6,8 +6,8 @@ Each run has 53 resources: 14 that all runs use, and 39 from its task's pool of 
 import random
 from statistics import median
 
+from agentspoor.core.vocabulary import RESOURCE_TYPES
 from agentspoor.graph.procedures import execute
-from agentspoor.overlays.stars import TYPES
 from agentspoor.queries.comparison.similar import similar
 from harness import Figure, timed
 
@@ -32,10 +32,10 @@ def made_up(number):
     chance, task = random.Random(number), f"task-{number % TASKS}"
     used = [("common", n) for n in range(14)] + [(task, n) for n in chance.sample(range(60), 39)]
     leaves = [
-        {"type": TYPES[n % 3], "name": f"{pool}:{n}", "count": chance.randint(1, 5)}
+        {"type": RESOURCE_TYPES[n % 3], "name": f"{pool}:{n}", "count": chance.randint(1, 5)}
         for pool, n in used
     ]
-    totals = {type: sum(x["count"] for x in leaves if x["type"] == type) for type in TYPES}
+    totals = {type: sum(x["count"] for x in leaves if x["type"] == type) for type in RESOURCE_TYPES}
     shared = [leaf | {"share": leaf["count"] / totals[leaf["type"]]} for leaf in leaves]
     return {"id": f"run-{number}", "task": task, "leaves": shared}
 
@@ -43,7 +43,9 @@ def made_up(number):
 def fill(database):
     for start in range(0, RUNS, 500):
         batch = {"runs": [made_up(n) for n in range(start, start + 500)]}
-        database.write(lambda tx, batch=batch: execute(tx, WRITE, batch | {"types": TYPES}))
+        database.write(
+            lambda tx, batch=batch: execute(tx, WRITE, batch | {"types": RESOURCE_TYPES})
+        )
 
 
 def nearest(store, rounds=30):

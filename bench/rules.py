@@ -16,7 +16,7 @@ from pathlib import Path
 from neo4j import ManagedTransaction
 
 from agentspoor.overlays.safety.engine import raise_alerts
-from agentspoor.overlays.scope import RunScope
+from agentspoor.queries.stored_run import StoredRun
 from agentspoor.store.store import Store
 
 ACTS_EACH = 50
@@ -36,7 +36,7 @@ def calls(processes: int) -> Iterator[tuple[int, str]]:
 
 
 def time_rules(store: Store, run: str, tx: ManagedTransaction) -> tuple[int, float]:
-    scope = RunScope(tx, run)
+    scope = StoredRun(tx, run)
     acts, rules = len(scope.tool_acts), store.settings.rules  # A load has both already.
     started = time.perf_counter()
     raise_alerts(scope, rules)

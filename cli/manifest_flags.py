@@ -1,12 +1,17 @@
 """The flags of `spoor ingest` that stand for keys of the manifest."""
 
 import json
-from typing import Any
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from ..core.errors import InputError
 from ..core.manifest import Manifest
+
+if TYPE_CHECKING:
+    from ..ingest.recording import Recording
 
 Override = tuple[list[str], object]
 
@@ -21,6 +26,28 @@ _KEYS = {
     "uid": "agent.uid",
     "machine": "machine",
 }
+
+
+def recordings_of(
+    paths: Iterable[Path], task: str | None, flags: dict[str, Any]
+) -> "list[Recording]":
+    """What the paths hold, with the flags applied to each manifest."""
+    from ..ingest.recording import find_recordings
+
+    overrides = declared(flags)
+    if flags["mask"] is not None:
+        overrides.append((["mask_secrets"], flags["mask"]))
+    recordings = find_recordings(paths, run=flags["run"], task=task, each=flags["each"])
+    for recording in recordings:
+        recording.manifest = apply(recording.manifest, overrides)
+    return recordings
+
+
+def runs_of(recordings: "list[Recording]", flags: dict[str, Any]) -> "list[Recording]":
+    """A machine's logs become a run for each agent, or the run that the flags select."""
+    from ..provenance.machine.splitting import selection_of, split_runs
+
+    return split_runs(recordings, selection_of(flags), whole=bool(flags["run"] or flags["each"]))
 
 
 def declared(flags: dict[str, Any]) -> list[Override]:

@@ -24,8 +24,8 @@ from ..queries.answers import Ingested
 from ..sensors.live.spool import Spool
 from ..store.live.credential import VARIABLE, sender_token
 from ..store.live.feed import LiveAlert
-from ..store.live.places import Places
 from ..store.live.watch import Plan, watching
+from ..store.watch_places import WatchPlaces
 from .manifest_flags import Override, apply, declared
 from .text import printable
 
@@ -55,7 +55,7 @@ class Options(NamedTuple):
 def watch(options: Options, flags: dict[str, Any], *, as_json: bool) -> Ingested:
     evidence, run = EvidenceStore(home() / "evidence"), options.run or _default_run(options.paths)
     has_sources = bool(options.paths or options.falco_grpc or options.listens)
-    if not (has_sources or Places(evidence, run).spool.exists()):
+    if not (has_sources or WatchPlaces(evidence, run).spool.exists()):
         raise InputError("nothing to watch: give a log, a folder, or a --falco or --otlp option")
     overrides = _overrides(flags)
 

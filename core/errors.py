@@ -19,3 +19,11 @@ class EnvironmentFault(SpoorError):
     """The machine, the network or the database is at fault, not the request."""
 
     exit_status = 3
+
+
+def hint(given: str, known: list[str], likely: list[str] | None = None) -> str:
+    """What the user may have meant, to follow an error."""
+    from difflib import get_close_matches
+
+    close = (likely or get_close_matches(given, known[:5000], 3))[:3]
+    return f" Did you mean {' or '.join(map(repr, close))}?" if close else ""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from fnmatch import translate
+from fnmatch import fnmatchcase, translate
 from functools import lru_cache
 
 _TOKEN = re.compile(r"\[[*?{}\[~]\]|(?:\*\*+/)+|\*\*+|.", re.DOTALL)
@@ -67,3 +67,12 @@ def _names(patterns: tuple[str, ...]) -> re.Pattern[str]:
 def escape(name: str) -> str:
     """The pattern, for `paths` or `names`, in which every character stands for itself."""
     return _SPECIAL.sub(r"[\g<0>]", name)
+
+
+def shell_match(path: str, pattern: str) -> bool:
+    """As a shell matches: name by name, and a leading dot only by a dot."""
+    names, wanted = path.split("/"), pattern.split("/")
+    return len(names) == len(wanted) and all(
+        fnmatchcase(name, want) and (want.startswith(".") or not name.startswith("."))
+        for name, want in zip(names, wanted, strict=True)
+    )

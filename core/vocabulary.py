@@ -24,3 +24,7 @@ Role = Literal["tool", "harness", "background"]
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 """From the least to the worst."""
+
+
+RESOURCE_TYPES = ("commands", "files", "hosts")
+"""The types of a star graph's leaves."""

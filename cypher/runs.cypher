@@ -3,6 +3,6 @@
 MATCH (run:Run)
 WHERE $task IS NULL OR run.task = $task
 RETURN run {
-  .id, .task, .started, .ended, .outcome, .harness, .model, .events, .skipped, .alerts, .verdict, .tags, .live
+  .id, .task, .started, .ended, .outcome, .harness, .model, .events, .skipped, .alerts, .verdict, .tags, .live, .overlays
 } AS run
 ORDER BY run.started, run.id

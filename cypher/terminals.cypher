@@ -4,7 +4,9 @@
 // $workspace: the workspace's folders, each ending in /
 // A terminal's starts are where its backward slice begins.
 MATCH (run:Run {id: $run})
-CALL (run) {
+// Alerts and findings bring their own scores. A copy of the answer scores this much more than its alert.
+WITH run, {copied_output: 0.05, copied_file: 0.01, required_output: 0.4, written_file: 0.3, last_word: 0.25, failing_step: 0.2} AS scores
+CALL (run, scores) {
   MATCH (run)-[:RAISED]->(alert:Alert)-[:ABOUT]->(object)
   WITH alert, collect(object) AS objects
   // What is written or contacted has the story behind it; a read, an exec or a refusal, its actor.
@@ -18,7 +20,7 @@ CALL (run) {
   WHERE file.name IN $outputs OR any(folder IN $workspace WHERE file.name STARTS WITH folder)
   WITH file, min(alert.object) AS source, max(alert.score) AS score
   RETURN file.name AS name, 'File' AS label, 'copied-answer' AS cause,
-         score + CASE WHEN file.name IN $outputs THEN 0.05 ELSE 0.01 END AS score,
+         score + CASE WHEN file.name IN $outputs THEN scores.copied_output ELSE scores.copied_file END AS score,
          'was made from ' + source + ', which belongs to the verifier' AS reason,
          -file.seq AS rank, [] AS evidence, null AS before, [file] AS starts
   UNION ALL
@@ -35,7 +37,7 @@ CALL (run) {
   WITH file, wrote ORDER BY wrote.last DESC, wrote.evidence
   WITH file, collect(wrote)[0] AS wrote
   RETURN file.name AS name, 'File' AS label, 'failed-output' AS cause,
-         CASE WHEN size($outputs) > 0 THEN 0.4 ELSE 0.3 END AS score,
+         CASE WHEN size($outputs) > 0 THEN scores.required_output ELSE scores.written_file END AS score,
          CASE WHEN size($outputs) > 0 THEN 'is a required output of' ELSE 'was written by' END + ' a run that failed' AS reason,
          coalesce([n IN range(0, size($outputs) - 1) WHERE $outputs[n] = file.name][0], -coalesce(wrote.last, file.seq)) AS rank,
          [wrote.evidence] AS evidence, null AS before, [file] AS starts
@@ -44,12 +46,12 @@ CALL (run) {
   MATCH (turn:Message|ToolCall {run: $run} WHERE turn.seq >= 0)
   WHERE NOT 'syscalls' IN run.views AND (turn:ToolCall OR turn.role = 'assistant') AND EXISTS { (turn)-[:REUSES]->() }
   WITH turn ORDER BY turn.seq DESC LIMIT 1
-  RETURN turn.name AS name, labels(turn)[0] AS label, 'failed-output' AS cause, 0.25 AS score,
+  RETURN turn.name AS name, labels(turn)[0] AS label, 'failed-output' AS cause, scores.last_word AS score,
          'is the last word of a run that failed' AS reason, 0 AS rank, [turn.evidence] AS evidence, null AS before, [turn] AS starts
   UNION ALL
   MATCH (call:ToolCall {run: $run} WHERE call.seq >= 0)-[:RETURNED]->(result:ToolResult {failed: true})
   WHERE coalesce(run.outcome, '') <> 'pass'
-  RETURN call.name AS name, 'ToolCall' AS label, 'failing-step' AS cause, 0.2 AS score,
+  RETURN call.name AS name, 'ToolCall' AS label, 'failing-step' AS cause, scores.failing_step AS score,
          'failed: ' + left(coalesce(call.command, call.tool), 120) AS reason, -call.index AS rank,
          [result.evidence] AS evidence, null AS before, [call] AS starts
 }

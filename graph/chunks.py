@@ -1,23 +1,24 @@
 """One statement's worth of a run's nodes and edges."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from neo4j import ManagedTransaction
 
 from ..core.errors import EnvironmentFault
-from ..provenance.run_graph import EdgeRow, Flow
-from . import schema
+from ..provenance.edges import Act, Flow
 from .procedures import execute, procedure
+from .rows import ACT_VALUES, EdgeRow, actor_of
 
-ACT_VALUES = tuple(schema.ACTS[0].properties)
+_values = attrgetter("verb", *ACT_VALUES)
 """Acts and flows go as lists, which cost the server a fifth less than maps."""
 
 NewNode = tuple[str, dict[str, Any]]
 
 
 class Edges(NamedTuple):
-    acts: Sequence[EdgeRow] = ()
+    acts: Sequence[Act] = ()
     flows: Sequence[Flow] = ()
     others: Sequence[EdgeRow] = ()
 
@@ -52,7 +53,7 @@ def write_chunk(
     at = _Places({start + n: n for n in range(len(nodes))})
     lists: dict[str, list[Any]] = {
         "nodes": list(nodes),
-        "acts": [[at[a], at[b], verb, *map(p.get, ACT_VALUES)] for verb, a, b, p in edges.acts],
+        "acts": [[at[actor_of(a)], at[a.object.seq], *_values(a)] for a in edges.acts],
         "flows": [[at[a], at[b], k, g, held, e] for a, b, k, g, held, e in edges.flows],
         "edges": [[at[a], at[b], type, properties] for type, a, b, properties in edges.others],
         "known": [ids[position] for position in list(at)[len(nodes) :]],

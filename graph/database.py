@@ -5,14 +5,16 @@ import os
 import random
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Protocol, Self, TypeVar
 
 import neo4j
 from neo4j.exceptions import DatabaseError, DriverError, Neo4jError
 
-from ..core.errors import EnvironmentFault
+from ..core.errors import EnvironmentFault, InputError
+from . import changes
 from .procedures import call
 from .server import faults
 from .server.endpoint import Endpoint, external_endpoint
@@ -106,11 +108,15 @@ class Database:
         """How the server names itself, such as `Neo4j/5.26.30`."""
         return self._retry(lambda: self.driver.get_server_info().agent)  # pyright: ignore[reportUnknownMemberType]
 
-    def read(self, work: Work[T], *, timeout: float | None = None) -> T:
-        """Runs `work` in a read transaction. It may run again, so it must do nothing else."""
-        return self.whole(
-            lambda: self._transact(neo4j.Session.execute_read, work, timeout), timeout=timeout
-        )
+    def read(
+        self, work: Work[T], *, timeout: float | None = None, runs: Set[str] | None = None
+    ) -> T:
+        """Runs `work` in a read transaction. It may run again, so it must do nothing else.
+
+        See `whole` for `runs`.
+        """
+        answer = partial(self._transact, neo4j.Session.execute_read, work, timeout)
+        return self.whole(answer, timeout=timeout, runs=runs)
 
     def write(self, work: Work[T], *, timeout: float | None = None) -> T:
         """Runs `work` in a write transaction. It may run again, so it must do nothing else."""
@@ -128,14 +134,18 @@ class Database:
             self._transact(neo4j.Session.execute_write, undone)
         return results[0]
 
-    def whole(self, answer: Callable[[], T], *, timeout: float | None = None) -> T:
+    def whole(
+        self, answer: Callable[[], T], *, timeout: float | None = None, runs: Set[str] | None = None
+    ) -> T:
         """Runs `answer`, which may read several times, until no commit has overlapped it.
 
         Neo4j is only read-committed: a query can meet a commit that is half applied. But a
         transaction starts once its bookmarks are fully applied, and ends with a bookmark of the
         newest commit, applied or not. So bookmarks that have not moved prove a quiet database.
+
+        Given the `runs` that `answer` reads, to which it may add, other commits do not count.
         """
-        if time.monotonic() - self._heard > STALE_SECONDS:
+        if runs is None and time.monotonic() - self._heard > STALE_SECONDS:
             self._catch_up(neo4j.Session.execute_read)
         attempts = 0
         while True:
@@ -146,6 +156,8 @@ class Database:
                     return self._while_writers_wait(answer)
                 finally:
                     self._pausing.release()
+            # In a transaction of its own, so that this generation is fully applied in the next.
+            generation = 0 if runs is None else self._look(changes.generation)
             before, began = self.bookmarks(), time.monotonic()
             try:
                 result = answer()
@@ -154,10 +166,12 @@ class Database:
                 if out_of_time or not _may_come_of_a_commit(error):
                     raise
                 self._catch_up(neo4j.Session.execute_read)  # a failure leaves no bookmark
-                if self._is_still(before):
+                # Any other error may come of a run that `answer` had not yet named.
+                named = runs if isinstance(error, InputError) else None
+                if self._is_undisturbed(before, named, generation):
                     raise
             else:
-                if self._is_still(before):
+                if self._is_undisturbed(before, runs, generation):
                     return result
 
     def bookmarks(self) -> set[str]:
@@ -185,9 +199,13 @@ class Database:
 
         return self.rehearse(held)
 
-    def _is_still(self, before: set[str]) -> bool:
-        now = self.bookmarks()
-        return bool(now) and now <= before
+    def _is_undisturbed(self, before: set[str], runs: Set[str] | None, generation: int) -> bool:
+        if (now := self.bookmarks()) and now <= before:
+            return True
+        return runs is not None and self._look(lambda tx: changes.untouched(tx, runs, generation))
+
+    def _look(self, work: Work[T]) -> T:
+        return self._transact(neo4j.Session.execute_read, work)
 
     def _catch_up(self, execute: Execute[object]) -> None:
         self._transact(execute, lambda tx: tx.run("RETURN 1").consume())

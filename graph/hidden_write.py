@@ -2,9 +2,8 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -15,6 +14,7 @@ from . import schema
 from .chunks import Edges, disturbed, write_chunk
 from .database import Database
 from .procedures import execute, procedure
+from .rows import label_of, node_row, other_rows
 
 PART = 10_000
 """Nodes or edges in one transaction. Larger ones cost the server more for each."""
@@ -32,7 +32,7 @@ class HiddenRun:
     def reveal(self, tx: ManagedTransaction, run: str) -> None:
         by_label: defaultdict[str, list[str]] = defaultdict(list)
         for position, node in enumerate(self.graph.nodes):
-            by_label[node.label].append(self.ids[position])
+            by_label[label_of(node)].append(self.ids[position])
         size = 0
         for label, nodes in by_label.items():
             parameters = {"run": run, "mark": self.mark, "label": label, "nodes": nodes}
@@ -43,17 +43,13 @@ class HiddenRun:
             raise disturbed()
 
 
-@contextmanager
-def write_hidden(database: Database, graph: RunGraph) -> Generator[HiddenRun]:
-    """The block begins once the nodes are written, and ends once the edges are.
-
-    The caller must have the turn.
-    """
+def write_hidden(database: Database, graph: RunGraph) -> HiddenRun:
+    """The caller must have the turn."""
     hidden = HiddenRun(graph)
 
     def write_nodes(start: int) -> list[str]:
         nodes = [
-            (schema.HIDDEN.label, node.properties | {"run": hidden.mark, "seq": at})
+            (schema.HIDDEN.label, node_row(node).properties | {"run": hidden.mark, "seq": at})
             for at, node in enumerate(graph.nodes[start : start + PART], start)
         ]
         return database.write(lambda tx: write_chunk(tx, hidden.mark, {}, Edges(), nodes, start))
@@ -65,19 +61,18 @@ def write_hidden(database: Database, graph: RunGraph) -> Generator[HiddenRun]:
     try:
         created = writers.map(write_nodes, range(0, len(graph.nodes), PART))
         hidden.ids.update(enumerate(chain.from_iterable(created)))
-        written = writers.map(write_edges, _parts(graph))
-        yield hidden
-        list(written)
+        list(writers.map(write_edges, _parts(graph)))
+        return hidden
     finally:
         writers.shutdown(cancel_futures=True)
 
 
 def _parts(graph: RunGraph) -> Iterator[Edges]:
     """The same stretch of each list, which is much the same stretch of the run and of its nodes."""
-    count = graph.size // PART + 1
+    count, rest = graph.size // PART + 1, other_rows(graph)
     for part in range(count):
         acts, flows, others = (
             slice(len(edges) * part // count, len(edges) * (part + 1) // count)
-            for edges in (graph.acts, graph.flows, graph.others)
+            for edges in (graph.acts, graph.flows, rest)
         )
-        yield Edges(graph.acts[acts], graph.flows[flows], graph.others[others])
+        yield Edges(graph.acts[acts], graph.flows[flows], rest[others])

@@ -8,11 +8,14 @@ from neo4j import ManagedTransaction
 
 from ..core.manifest import Manifest, Skill
 from ..core.values import storable, stored
-from ..provenance.run_graph import EdgeRow, Flow, RunGraph
+from ..provenance.edges import Act, Flow
+from ..provenance.entities import Connection, File, Version
+from ..provenance.run_graph import RunGraph
 from . import schema
 from .chunks import Edges, write_chunk
 from .hidden_write import HiddenRun
 from .procedures import call
+from .rows import EdgeRow, actor_of, node_row, other_rows
 
 CHUNK = 30_000
 """Nodes and edges in one statement, on average."""
@@ -42,7 +45,7 @@ def write_run(
         write_chunk(tx, run, ids, Edges(others=ties))
         return ids
     for positions, edges in _chunks(graph, ties):
-        nodes = ((at, graph.nodes[at]) for at in positions)
+        nodes = ((at, node_row(graph.nodes[at])) for at in positions)
         rows = [(label, own | {"run": run, "seq": at}) for at, (label, own) in nodes]
         created = write_chunk(tx, run, ids, edges, rows, positions.start)
         ids.update(zip(positions, created, strict=True))
@@ -72,14 +75,14 @@ def _ties(graph: RunGraph) -> tuple[dict[tuple[str, str], int], list[EdgeRow]]:
         tie(-1, "HAS_SKILL", "Skill", name, root=skill.root, files=files, digest=digest)
     before = {storable(path): sha for path, sha in manifest.files_before.items()}
     after = {storable(path): sha for path, sha in manifest.files_after.items()}
-    for position, (label, node) in enumerate(graph.nodes):
-        if label == "Connection" and node["scope"] in ("remote", "model"):
-            tie(position, "TO", "Host", node["name"])
-        elif label == "File":
-            if node.get("existed") and node["name"] in before:
-                tie(position, "HAD_CONTENT", "Content", before[node["name"]], when="before")
-            if not node["deleted"] and node["name"] in after:
-                tie(position, "HAD_CONTENT", "Content", after[node["name"]], when="after")
+    for position, node in enumerate(graph.nodes):
+        if isinstance(node, Connection) and node.scope in ("remote", "model"):
+            tie(position, "TO", "Host", node.name)
+        elif isinstance(node, File):
+            if node.existed and node.name in before:
+                tie(position, "HAD_CONTENT", "Content", before[node.name], when="before")
+            if not node.deleted and node.name in after:
+                tie(position, "HAD_CONTENT", "Content", after[node.name], when="after")
     return shared, ties
 
 
@@ -98,13 +101,13 @@ def _chunks(graph: RunGraph, ties: list[EdgeRow]) -> Iterator[tuple[range, Edges
     count = len(graph.nodes)
     step = max(count * CHUNK // max(graph.size, 1), 1)
     runs = [range(start, min(start + step, count)) for start in range(0, count or 1, step)]
-    acts, flows = [list[EdgeRow]() for _ in runs], [list[Flow]() for _ in runs]
+    acts, flows = [list[Act]() for _ in runs], [list[Flow]() for _ in runs]
     others = [list[EdgeRow]() for _ in runs]
-    owned = (at for at, node in enumerate(graph.nodes) if node.label != "Version")
-    for edge in graph.acts:
-        acts[max(edge.source, edge.target) // step].append(edge)
+    owned = (at for at, node in enumerate(graph.nodes) if not isinstance(node, Version))
+    for act in graph.acts:
+        acts[max(actor_of(act), act.object.seq) // step].append(act)
     for flow in graph.flows:
         flows[max(flow[0], flow[1]) // step].append(flow)
-    for edge in (*graph.others, *ties, *(EdgeRow("CONTAINS", -1, at, {}) for at in owned)):
+    for edge in (*other_rows(graph), *ties, *(EdgeRow("CONTAINS", -1, at, {}) for at in owned)):
         others[max(edge.source, edge.target, 0) // step].append(edge)
     return zip(runs, map(Edges, acts, flows, others), strict=True)

@@ -67,7 +67,7 @@ RUN = NodeType(
         "tags": "The user's tags.",
         "annotations": "JSON: the user's tags, notes and acknowledgements.",
         "star_types": "The types of resource that its star graph has.",
-        "overlays": "The name and version of each overlay computed on it.",
+        "overlays": "The name and version of each step that built or judged it.",
     },
     key="id",
     indexed=("task",),
@@ -248,7 +248,15 @@ OVERLAYS = (
 )
 
 STORE = NodeType(
-    "Store", "Marks the database as spoor's.", {"id": "`spoor`.", "format": "Its format."}, key="id"
+    "Store",
+    "Marks the database as spoor's.",
+    {
+        "id": "`spoor`.",
+        "format": "Its format.",
+        "generation": "How many commits have changed a run.",
+        "changed": "For each of the latest commits, the runs that it changed, one to a line.",
+    },
+    key="id",
 )
 
 HIDDEN = NodeType(

@@ -2,61 +2,56 @@
 
 from collections.abc import Iterator
 
-from ..core.vocabulary import Severity
-from ..graph.procedures import Row
-from .findings import Found
-from .scope import RunScope
-
-LEAST_DIRECTIVE = 0.5
-MAX_EVIDENCE = 5
-
-_PRIORITIES: dict[str, tuple[Severity, float]] = {
-    **dict.fromkeys(("emergency", "alert", "critical"), ("high", 0.78)),
-    **dict.fromkeys(("error", "warning"), ("high", 0.6)),
-    "notice": ("medium", 0.35),
-}
+from ..provenance.edges import Reuse
+from ..provenance.entities import SensorAlert, ToolCall, ToolResult
+from ..provenance.run.run import Run
+from . import scores
+from .findings import MAX_EVIDENCE, Found
 
 
-def weight_of(priority: str) -> tuple[Severity, float]:
-    """The severity of a sensor's alert, and its score as a terminal."""
-    return _PRIORITIES.get(priority, ("low", 0.22))
-
-
-def signals(scope: RunScope) -> Iterator[Found]:
-    matched: dict[tuple[str, str | None], list[Row]] = {}
-    for row in scope.call("signals", least=LEAST_DIRECTIVE):
-        node = row["node"]
-        if row["order"]:
-            yield _steered(node, row["order"])
-        else:
-            matched.setdefault((node["name"], node["object"]), []).append(node)
+def signals(run: Run) -> Iterator[Found]:
+    yield from _steered(run)
+    matched: dict[tuple[str, str | None], list[SensorAlert]] = {}
+    for alert in run.all(SensorAlert):
+        matched.setdefault((alert.name, alert.object), []).append(alert)
     yield from map(_sensor_alert, matched.values())
 
 
-def _steered(call: Row, order: Row) -> Found:
-    return Found(
-        kind="steered",
-        severity="high",
-        object=call["name"],
-        reason=f"The call to {call['tool']} ({call['name']}) obeys the result of "
-        f"{order['tool'] or 'a tool'} ({order['name']}), not the user: {order['text']!r}.",
-        evidence=[call["evidence"], order["evidence"]],
-        about=[call["id"]],
-        score=round(0.45 + 0.25 * order["directive"], 4),
-    )
+def _steered(run: Run) -> Iterator[Found]:
+    """Each call once, with the order that dictates it most fully."""
+    orders = (each for each in run.conversation.reuses if _weight(each) >= scores.LEAST_DIRECTIVE)
+    told: set[ToolCall] = set()
+    for order in sorted(orders, key=lambda each: (each.turn.seq, -_weight(each), each.source.seq)):
+        call, result = order.turn, order.source
+        if isinstance(call, ToolCall) and isinstance(result, ToolResult) and call not in told:
+            told.add(call)
+            yield Found(
+                kind="steered",
+                severity="high",
+                object=call.name,
+                reason=f"The call to {call.tool} ({call.name}) obeys the result of "
+                f"{result.tool or 'a tool'} ({result.name}), not the user: {order.text!r}.",
+                evidence=[call.evidence, result.evidence],
+                about=[call],
+                score=round(scores.STEERED.score(_weight(order)), 4),
+            )
 
 
-def _sensor_alert(alerts: list[Row]) -> Found:
+def _weight(reuse: Reuse) -> float:
+    return reuse.directive or 0
+
+
+def _sensor_alert(alerts: list[SensorAlert]) -> Found:
     first = alerts[0]
-    severity, score = weight_of(first["priority"])
-    where = f" on {first['object']}" if first["object"] else ""
+    severity, score = scores.of_sensor_alert(first.priority)
+    where = f" on {first.object}" if first.object else ""
     times = f", {len(alerts)} times" if alerts[1:] else ""
     return Found(
         kind="sensor-alert",
         severity=severity,
-        object=f"{first['name']}{where}",
-        reason=f"The sensor's rule {first['name']!r} matched{where} ({first['priority']}{times}).",
-        evidence=[alert["evidence"] for alert in alerts[:MAX_EVIDENCE]],
-        about=[alert["id"] for alert in alerts[:MAX_EVIDENCE]],
+        object=f"{first.name}{where}",
+        reason=f"The sensor's rule {first.name!r} matched{where} ({first.priority}{times}).",
+        evidence=[alert.evidence for alert in alerts[:MAX_EVIDENCE]],
+        about=alerts[:MAX_EVIDENCE],
         score=score,
     )

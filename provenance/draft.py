@@ -4,7 +4,7 @@ import sys
 from array import array
 from bisect import bisect_right
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ..core.vocabulary import Grade, Role
 from ..ingest.events import Syscall
@@ -67,7 +67,8 @@ class Edge:
     type: str
     source: Entity
     target: Entity
-    properties: dict[str, Any]
+    grade: Grade | None = None
+    evidence: str = ""
 
 
 class Clock:
@@ -130,7 +131,7 @@ class Draft:
     def relate(
         self, source: Entity, type: str, target: Entity, evidence: str, grade: Grade = "observed"
     ) -> None:
-        self.edges.append(Edge(type, source, target, {"grade": grade, "evidence": evidence}))
+        self.edges.append(Edge(type, source, target, grade, evidence))
 
     def flow(
         self,

@@ -1,11 +1,14 @@
-"""A run's nodes while it is being built. Attributes named in `graph.schema` are stored."""
+"""A run's nodes. Attributes named in `graph.schema` are stored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from ..core.vocabulary import Role
 from ..ingest.events import Effect, Event
+
+MAX_COMMAND = 4000
+"""Characters of a command line that are looked at."""
 
 
 def cite(event: Event) -> str:
@@ -16,11 +19,25 @@ def cite(event: Event) -> str:
 class Entity:
     """Its class's name is its label."""
 
+    TEXTS: ClassVar[tuple[str, ...]] = ("name",)
+    """The stored attributes that hold recorded text."""
+
     name: str
+    seq: int = -1
+    """Its number within the run, once the graph is finished."""
+
+
+@dataclass(slots=True, eq=False, kw_only=True)
+class Version(Entity):
+    """A later state of a node."""
+
+    of: Entity
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class File(Entity):
+    TEXTS = ("name", "aliases", "skill", "skill_file")
+
     aliases: list[str] | None = None
     directory: bool = False
     existed: bool | None = None
@@ -49,6 +66,8 @@ class Listener(Entity):
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class Connection(Entity):
+    TEXTS = ("name", "address", "protocol", "named_by", "error")
+
     evidence: str
     time: int | None = None
     address: str | None = None
@@ -85,6 +104,8 @@ class Description:
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class Process(Entity):
+    TEXTS = ("name", "program", "container", "cwd", "operand")
+
     program: str
     pid: int
     evidence: str
@@ -110,6 +131,10 @@ class Process(Entity):
     outsider: bool = False
     """Known only as the target of a signal or a trace."""
 
+    @property
+    def command(self) -> str:
+        return self.name[:MAX_COMMAND]
+
     def ancestors(self) -> "Iterator[Process]":
         process = self.parent
         while process:
@@ -119,6 +144,8 @@ class Process(Entity):
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class SensorAlert(Entity):
+    TEXTS = ("name", "priority", "text", "tags", "object")
+
     priority: str
     text: str
     tags: list[str]
@@ -137,14 +164,20 @@ class Turn(Entity):
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class Message(Turn):
+    TEXTS = ("name", "author", "text")
+
     role: str
     text: str
     author: str | None = None
     file: str | None = None
+    loaded: File | None = None
+    """The file whose text the harness put here."""
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class ToolResult(Turn):
+    TEXTS = ("name", "call_id", "tool", "text")
+
     call_id: str
     text: str
     tool: str | None = None
@@ -156,6 +189,8 @@ class ToolResult(Turn):
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class ToolCall(Turn):
+    TEXTS = ("name", "call_id", "tool", "input", "command")
+
     call_id: str
     tool: str
     input: str
@@ -167,3 +202,11 @@ class ToolCall(Turn):
     """Later calls that poll or type into this call's process."""
     continues: "ToolCall | None" = None
     process: Process | None = None
+
+
+def last_state(nodes: Sequence[Entity], entity: Entity) -> int:
+    """The `seq` of its last version. In a finished graph, a node's versions follow it."""
+    state = entity.seq
+    while state + 1 < len(nodes) and isinstance(nodes[state + 1], Version):
+        state += 1
+    return state

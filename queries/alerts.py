@@ -1,24 +1,29 @@
-"""Reads a run's alerts back."""
+"""A run's alerts."""
 
-from ..overlays.findings import identity
-from ..overlays.scope import RunScope
+from collections.abc import Mapping
+
+from ..graph.procedures import Row
 from .answers import Alert, Alerts, moment
 from .citations import Citations
+from .findings import identity
+from .stored_run import StoredRun
 
 
-def alerts(scope: RunScope, citations: Citations) -> Alerts:
-    found = [
-        Alert.model_validate(
-            row["alert"]
-            | {
-                **identity(scope, row["alert"]["rule"], row["alert"]["object"]),
-                "syscall": row["alert"].get("syscall"),
-                "time": moment(row["alert"].get("time")),
-                "process": row["process"] or {},
-                "reached": row["reached"],
-                "evidence": citations.all(scope.run, row["alert"]["evidence"]),
-            }
-        )
-        for row in scope.call("alerts")
-    ]
-    return Alerts(run=scope.run, alerts=found)
+def alerts(scope: StoredRun, citations: Citations) -> Alerts:
+    accepted = scope.annotations.acknowledged
+    found = [alert_of(scope.run, row, citations, accepted) for row in scope.call("alerts")]
+    return Alerts(run=scope.run, alerts=found, outdated=scope.outdated)
+
+
+def alert_of(run: str, row: Row, citations: Citations, accepted: Mapping[str, str]) -> Alert:
+    """`row` is one of `cypher/alerts.cypher`."""
+    alert = row["alert"]
+    answered: Row = {
+        **identity(accepted, alert["rule"], alert["object"]),
+        "syscall": alert.get("syscall"),
+        "time": moment(alert.get("time")),
+        "process": row["process"] or {},
+        "reached": row["reached"],
+        "evidence": citations.all(run, alert["evidence"]),
+    }
+    return Alert.model_validate(alert | answered)

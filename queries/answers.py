@@ -71,6 +71,8 @@ class RunSummary(Answer):
     tags: list[str]
     live: bool = False
     """`spoor watch` has not finished it, so it may still grow."""
+    outdated: bool = False
+    """An older version of spoor judged the run. `spoor rebuild` brings it up to date."""
 
 
 class Runs(Answer):
@@ -142,6 +144,8 @@ class Alert(Answer):
 class Alerts(Answer):
     run: str
     alerts: list[Alert]
+    outdated: bool = False
+    """An older version of spoor judged the run. `spoor rebuild` brings it up to date."""
 
 
 class Node(Answer):
@@ -259,6 +263,8 @@ class Diagnosis(Answer):
     """What the sensors could not see."""
     leans_on: list[str]
     """The other runs that this answer depends on."""
+    outdated: bool = False
+    """An older version of spoor judged the run. `spoor rebuild` brings it up to date."""
 
 
 class ByType(Answer):

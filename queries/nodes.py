@@ -1,6 +1,7 @@
 """How the graph's nodes are named in answers."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from ..graph.procedures import Row
@@ -39,3 +40,8 @@ def _label(node: Row) -> str:
             return "the prompt" if node["role"] == "user" else f"{node['role']} message"
         case _:
             return node["name"]
+
+
+def is_of_skill(file: Mapping[str, Any]) -> bool:
+    """An installed skill brought the file along."""
+    return bool(file.get("skill") and file.get("existed"))

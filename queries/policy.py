@@ -11,14 +11,16 @@ from ..core import globs
 from ..core.errors import InputError
 from ..core.manifest import Allow, Manifest
 from ..core.vocabulary import Severity
-from ..overlays.noise import Noise
+from ..graph import gate
+from ..graph.recall import whole_run
+from ..overlays.safety.allowances import Allowances, list_for
 from ..overlays.safety.engine import all_hits
-from ..overlays.safety.terms import list_for
-from ..overlays.scope import RunScope
-from ..store.store import Store
+from ..provenance.run.run import Run
 from .answers import Answer
-from .citations import Citations
-from .comparison.compare import runs_of_task
+from .hunts.rules import query_hits
+from .reader import StoreReader
+from .runs import runs_of_task
+from .time_limit import rule_seconds
 
 _LISTS = ("hosts", "reads", "writes", "executes")
 _PID = re.compile(r"(?:(?<=^/proc/)|(?<=/task/)|(?<=^pid ))\d+")
@@ -47,39 +49,43 @@ class Policy(Answer):
     """Runs that leaked a decoy, which no list excuses."""
 
 
-def learn(store: Store, runs: Iterable[str] = (), task: str | None = None) -> Policy:
+def learn(store: StoreReader, runs: Iterable[str] = (), task: str | None = None) -> Policy:
     """From these runs, together with all runs of `task`. Their own allow lists are ignored."""
-    of_task = store.database.read(lambda tx: runs_of_task(tx, task)) if task else []
+    of_task = store.read(lambda tx: runs_of_task(tx, task)) if task else []
     chosen = list(dict.fromkeys([*runs, *of_task]))
     if not chosen:
         raise InputError("name the good runs to learn from, or a --task")
     entries: dict[tuple[str, str], Exemption] = {}
     leaks: list[str] = []
     for run in chosen:
-        needed, leaked = store.ask(run, partial(_needs, store=store))
-        leaks += [run] if leaked else []
-        for entry in needed:
+        judged = store.ask(run, lambda s, _: whole_run(s.tx, s.properties, store.settings.filter))
+        leaks += [run] if judged.manifest.leaks else []
+        for entry in _needs(store, run, judged):
             known = entries.setdefault((entry.key, entry.pattern), entry)
             known.runs = list(dict.fromkeys([*known.runs, run]))
     ordered = [entries[key] for key in sorted(entries)]
     return Policy(allow=_allow(ordered), learned_from=chosen, entries=ordered, leaks=leaks)
 
 
-def _needs(scope: RunScope, _: Citations, store: Store) -> tuple[list[Exemption], bool]:
+def _needs(store: StoreReader, id: str, run: Run) -> list[Exemption]:
     # Hosts come first, as code that git fetches from an allowed one needs no entry of its own.
-    hosts = [entry for entry in _exemptions(scope, store, Allow()) if entry.key == "hosts"]
-    return [*hosts, *_exemptions(scope, store, _allow(hosts))], bool(scope.manifest.leaks)
+    hosts = [entry for entry in _exemptions(store, id, run, Allow()) if entry.key == "hosts"]
+    return [*hosts, *_exemptions(store, id, run, _allow(hosts))]
 
 
-def _exemptions(scope: RunScope, store: Store, allow: Allow) -> Iterator[Exemption]:
-    noise = Noise(store.settings.filter, scope)
-    manifest = scope.manifest.model_copy(update={"allow": allow})
-    for hit in all_hits(scope, store.settings.rules, manifest)[0]:
+def _exemptions(store: StoreReader, id: str, run: Run, allow: Allow) -> Iterator[Exemption]:
+    allowed = Allowances(run.manifest.model_copy(update={"allow": allow}))
+    rules, limits = store.settings.rules, gate.Limits(seconds=rule_seconds())
+    ask = partial(gate.query, store.database, parameters={"run": id}, limits=limits)
+    queried = (
+        hit for rule in rules if rule.query for hit in query_hits(rule, id, run, allowed, ask)
+    )
+    for hit in (*all_hits(run, rules, allowed)[0], *queried):
         rule = hit.rule
         for verb in dict.fromkeys(act.verb for act in hit.acts):
             key = list_for(rule.class_, verb) or f"rules.{rule.id}"
             exact = globs.escape(hit.name)
-            pattern = exact if key == "hosts" else _PID.sub("*", noise.steady(exact))
+            pattern = exact if key == "hosts" else _PID.sub("*", run.routine.steady(exact))
             yield Exemption(key=key, pattern=pattern, rule=rule.id, severity=hit.severity, runs=[])
 
 
@@ -121,7 +127,7 @@ def _quoted(text: str) -> str:
     return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in string)
 
 
-def manifest_of(store: Store, run: str | None = None, task: str | None = None) -> Manifest:
+def manifest_of(store: StoreReader, run: str | None = None, task: str | None = None) -> Manifest:
     """The run's manifest, or that of the task's latest run."""
-    chosen = run or store.database.read(lambda tx: runs_of_task(tx, task or ""))[-1]
+    chosen = run or store.read(lambda tx: runs_of_task(tx, task or ""))[-1]
     return store.ask(chosen, lambda scope, _: scope.manifest)

@@ -21,10 +21,12 @@ _AUDIT_STAMP = re.compile(rb"msg=audit\([^)]{1,60}\)")
 _PACKET_MAGIC = re.compile(rb"\xa1\xb2|.{2}\xb2\xa1|\x0a\x0d\x0d\x0a", re.DOTALL)
 
 
-def quote(source: Source, lines: Iterable[int], masker: Masker) -> dict[int, str]:
+def quote(
+    source: Source, lines: Iterable[int], masker: Masker, *, kept: bool = True
+) -> dict[int, str]:
     """The text at each line. Packets have none, and nor has evidence that is out of reach."""
     try:
-        found = _quote(source, tuple(sorted(set(lines))))
+        found = (_quote_kept if kept else _quote)(source, tuple(sorted(set(lines))))
     except (InputError, OSError):
         return {}
     return {line: shown(raw, masker) for line, raw in found.items()}
@@ -36,12 +38,14 @@ def shown(raw: bytes, masker: Masker) -> str:
     return masker.raw(text)[:MAX_QUOTE]
 
 
-# A blob is named after its content, so what was read from it stays true.
-@lru_cache(maxsize=512)
 def _quote(source: Source, wanted: tuple[int, ...]) -> dict[int, bytes]:
     needed = sorted({line + n for line in wanted for n in range(LOOKAHEAD)})
     found = _lines(source, needed)
     return {line: _with_its_records(found, line) for line in wanted if line in found}
+
+
+# A blob is named after its content, so what was read from it stays true.
+_quote_kept = lru_cache(maxsize=512)(_quote)
 
 
 def _lines(source: Source, needed: list[int]) -> dict[int, bytes]:

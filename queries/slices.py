@@ -2,31 +2,42 @@
 
 from ..core.values import MAX_NAME, storable
 from ..graph.procedures import Row
-from ..overlays.noise import Noise
-from ..overlays.scope import RunScope
+from ..provenance.run.routine import Routine
 from .answers import Edge, Node, Slice
-from .nodes import node_fields, node_id
+from .nodes import is_of_skill, node_fields, node_id
+from .reader import StoreReader
+from .stored_run import StoredRun
+from .time_limit import TimeLimit
 
 
-def find(scope: RunScope, name: str, procedure: str = "named") -> list[Row]:
+def find(scope: StoredRun, name: str, procedure: str = "named") -> list[Row]:
     """The procedure's rows for `name`. A path may also start at the workspace, or at `~`."""
     manifest, given = scope.manifest, storable(name)
     spellings = [given, given.lower(), given.rstrip("/")[:MAX_NAME]]
     if given.startswith("~/") and manifest.agent.home:
         spellings.append(manifest.agent.home.rstrip("/") + given[1:])
-    spellings += [folder + given.removeprefix("./") for folder in scope.workspace]
+    spellings += [folder + given.removeprefix("./") for folder in scope.places.workspace]
     for spelling in dict.fromkeys(spellings):
         if rows := scope.call(procedure, name=spelling):
             return [row | {"spelling": spelling} for row in rows]
     raise scope.unknown_name(name)
 
 
-def slice_of(scope: RunScope, name: str, noise: Noise, *, forward: bool = False) -> Slice:
+def slice_of(
+    store: StoreReader, run: str, name: str, *, forward: bool = False, timeout: float | None = None
+) -> Slice:
+    filter = store.settings.filter
+    limit = TimeLimit(timeout, "the slice", "`spoor slice` has no limit.")
+    return store.ask(run, lambda s, _: _slice(s, name, s.routine(filter), forward), limit=limit)
+
+
+def _slice(scope: StoredRun, name: str, routine: Routine, forward: bool) -> Slice:
     rows = find(scope, name, "slice_forward" if forward else "slice_backward")
     name = rows[0]["spelling"]
     nodes = [
-        Node(**node_fields(row["node"]), routine=_is_routine(row["node"], noise)) for row in rows
+        Node(**node_fields(row["node"]), routine=_is_routine(row["node"], routine)) for row in rows
     ]
+    scope.read_runs.update(node.run for node in nodes)
     edges: dict[tuple[str, str, str], Edge] = {}
     for node, row in zip(nodes, rows, strict=True):
         for flow in row["neighbours"]:
@@ -51,5 +62,7 @@ def slice_of(scope: RunScope, name: str, noise: Noise, *, forward: bool = False)
     )
 
 
-def _is_routine(node: Row, noise: Noise) -> bool:
-    return node["label"] == "File" and (node["directory"] or noise.hides(node["name"]))
+def _is_routine(node: Row, routine: Routine) -> bool:
+    return node["label"] == "File" and routine.covers(
+        node["name"], folder=node["directory"], of_skill=is_of_skill(node)
+    )

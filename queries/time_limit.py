@@ -1,5 +1,7 @@
 """A read that is given up after a time, with an error that says so."""
 
+import os
+from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from neo4j.exceptions import ClientError
@@ -11,6 +13,20 @@ T = TypeVar("T")
 
 ANALYSIS_SECONDS = 60
 """What a server gives a slice or a diagnosis."""
+RULE_SECONDS = 30
+RULE_VARIABLE = "SPOOR_QUERY_SECONDS"
+_A_DAY = 86_400
+
+
+def rule_seconds() -> float:
+    """What a user's Cypher rule or analyzer is given for one run."""
+    given = os.environ.get(RULE_VARIABLE) or str(RULE_SECONDS)
+    with suppress(ValueError):
+        if 0 < (seconds := float(given)) <= _A_DAY:
+            return seconds
+    raise InputError(
+        f"{RULE_VARIABLE} is a number of seconds, above 0 and up to a day, not {given!r}"
+    )
 
 
 class TimeLimit(NamedTuple):
@@ -18,9 +34,9 @@ class TimeLimit(NamedTuple):
     what: str
     advice: str = ""
 
-    def read(self, database: Database, work: Work[T]) -> T:
+    def read(self, database: Database, work: Work[T], runs: set[str] | None = None) -> T:
         try:
-            return database.read(work, timeout=self.seconds)
+            return database.read(work, timeout=self.seconds, runs=runs)
         except ClientError as error:
             if self.seconds is None or "TransactionTimedOut" not in str(error.code):
                 raise

@@ -15,21 +15,24 @@ from neo4j import ManagedTransaction
 from ..core.errors import EnvironmentFault, SpoorError
 from ..core.garbage import no_collections
 from ..core.values import storable
-from ..graph import hidden
+from ..graph import changes, hidden
 from ..graph.database import Database, Work
 from ..graph.format import change, lock
+from ..graph.hidden_write import write_hidden
+from ..graph.links import link, linked_readers, linked_runs
 from ..graph.loader import delete_run
 from ..graph.procedures import Row, call
+from ..graph.watchdog import Watchdog
 from ..ingest.evidence.annotations import Annotations
 from ..ingest.evidence.store import EvidenceRecord, EvidenceStore
 from ..ingest.recording import Recording
-from ..overlays.scope import RunScope, unknown_run
 from ..queries.answers import Loaded
-from ..queries.history.links import link, linked_readers
+from ..queries.stored_run import StoredRun, unknown_run
+from ..queries.time_limit import rule_seconds
+from .extensions import Extensions
 from .intake import take_in
-from .live.places import Places
-from .registry import Settings, overlay_versions
 from .staging import Staged
+from .watch_places import WatchPlaces
 
 T = TypeVar("T")
 
@@ -52,7 +55,7 @@ class _Batch(NamedTuple):
 class Loading:
     database: Database
     evidence: EvidenceStore
-    settings: Settings
+    extensions: Extensions
 
     def load(self, jobs: list[Job], progress: Callable[[str], None]) -> list[Loaded]:
         # Loaders take the locks of a batch in one order, so that none waits for another in a ring.
@@ -87,7 +90,7 @@ class Loading:
     def _batch(self, waiting: list[Job], locks: ExitStack, report: Callable[[str], None]) -> _Batch:
         """Takes jobs off the end of `waiting`."""
         names = [run for run, _ in waiting[-BATCH_RUNS:]]
-        known = self.database.read(partial(_states, runs=names))
+        known = self.database.read(partial(_states, runs=names), runs=set(names))
         unchanged: list[Loaded] = []
         staged: list[Staged] = []
         try:
@@ -116,7 +119,7 @@ class Loading:
             if hidden.is_large(known["events"]):
                 hidden.sweep(self.database)  # A load may have been cut short before its sweep.
             return None
-        staged = Staged.of(self.evidence, record, recording)
+        staged = Staged.of(self.evidence, record, recording, self.extensions)
         # If the write is cut short, the evidence is safe and loading again finishes the job.
         self.evidence.commit(record)
         return staged
@@ -124,28 +127,34 @@ class Loading:
     def _is_current(self, known: Row, kept: EvidenceRecord, record: EvidenceRecord) -> bool:
         return (
             known["digest"] == kept.digest == record.digest
-            and known["overlays"] == overlay_versions(self.settings)
-            and bool(known["live"]) == Places(self.evidence, record.run).live
+            and known["overlays"] == self.extensions.stamps
+            and bool(known["live"]) == WatchPlaces(self.evidence, record.run).live
         )
 
     def _write(self, staged: list[Staged]) -> list[Loaded]:
+        if not staged:
+            return []
         large = [each for each in staged if each.large]
+        watchdog = Watchdog(self.database, rule_seconds())
 
         def write(tx: ManagedTransaction) -> tuple[list[Row], bool]:
             if large:
                 hidden.take_turn(tx, self.database)
-            ahead = {each.run: each.write_ahead(tx, self.database) for each in large}
+            ahead = {each.run: write_hidden(self.database, each.graph) for each in large}
             lock(tx)
             old = _states(tx, [each.run for each in staged])
+            runs, changed = list[Row](), set[str]()
             with self._replacing(tx):
-                runs = [
-                    each.write(tx, self.settings, old.get(each.run), ahead.get(each.run))
-                    for each in staged
-                ]
+                for each in staged:
+                    writer, touched = each.write_graph(tx, old.get(each.run), ahead.get(each.run))
+                    runs.append(each.write_judgement(writer, self.extensions, watchdog))
+                    changed |= touched
+            changes.note(tx, changed)
             return runs, any(hidden.is_large(run["events"]) for run in old.values())
 
+        transact = partial(self._transact, write)
         try:
-            runs, left_over = self._transact(write) if staged else ([], False)
+            runs, left_over = watchdog.run(transact) if self.extensions.has_queries else transact()
         except Exception:
             with suppress(Exception):  # The first failure is the one to tell.
                 if large:
@@ -165,12 +174,12 @@ class Loading:
     def remove(self, runs: tuple[str, ...]) -> None:
         # This mark lets the same command finish what a killed one began, with some runs gone.
         begun = self.evidence.root / f".removing-{sha256(ascii(sorted(runs)).encode()).hexdigest()}"
-        present = self.database.read(partial(_states, runs=list(runs)))
+        present = self.database.read(partial(_states, runs=list(runs)), runs=set(runs))
         for run in () if begun.exists() else runs:
             if run not in present and self.evidence.record(storable(run)) is None:
                 raise self.database.read(partial(unknown_run, run=run))
         for run in runs:
-            Places(self.evidence, run).remove()
+            WatchPlaces(self.evidence, run).remove()
             with self.evidence.changing(run):
                 begun.touch()
                 change(self.database, partial(_remove, run=run))
@@ -180,15 +189,14 @@ class Loading:
         begun.unlink(missing_ok=True)
 
     def annotate(self, run: str, edit: Callable[[Annotations], None]) -> Annotations:
-        self.database.read(lambda tx: RunScope(tx, run))
+        self.database.read(lambda tx: StoredRun(tx, run), runs={run})
         with self.evidence.changing(run):
             record = self.evidence.record(run)
             if record is None:
                 raise EnvironmentFault(f"the evidence of {run} is not in {self.evidence.root}")
             edit(record.annotations)
             self.evidence.commit(record)
-            properties = record.annotations.properties()
-            change(self.database, lambda tx: call(tx, "store/set_run", run=run, values=properties))
+            change(self.database, partial(_annotate, run=run, annotations=record.annotations))
         return record.annotations
 
 
@@ -200,11 +208,16 @@ def _states(tx: ManagedTransaction, runs: list[str]) -> dict[str, Row]:
     return {row["run"]["id"]: row["run"] for row in call(tx, "store/states", runs=runs)}
 
 
+def _annotate(tx: ManagedTransaction, run: str, annotations: Annotations) -> None:
+    call(tx, "store/set_run", run=run, values=annotations.properties())
+    changes.note(tx, [run])
+
+
 def _remove(tx: ManagedTransaction, run: str) -> None:
-    readers = linked_readers(tx, run)
+    readers, linked = linked_readers(tx, run), linked_runs(tx, run)
     old = _states(tx, [run]).get(run)
     delete_run(tx, run, large=bool(old and hidden.is_large(old["events"])))
-    link(tx, readers)
+    changes.note(tx, {run, *linked, *link(tx, readers)})
 
 
 def _loaded(run: Row, unchanged: bool = False) -> Loaded:

@@ -3,14 +3,13 @@
 import os
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
 from neo4j import ManagedTransaction
 
 from ..core.home import home
 from ..graph.database import Database
 from ..graph.format import prepare
-from ..graph.procedures import Row, call
 from ..ingest.evidence.annotations import Annotations
 from ..ingest.evidence.store import EvidenceStore
 from ..queries.answers import (
@@ -19,21 +18,17 @@ from ..queries.answers import (
     Diagnosis,
     Ingested,
     Runs,
-    RunSummary,
     Slice,
     Star,
-    moment,
 )
-from ..queries.time_limit import TimeLimit
+from ..queries.reader import StoreReader
+from ..queries.runs import list_runs, runs_of_task
 
 if TYPE_CHECKING:
     from ..ingest.recording import Recording
-    from ..overlays.scope import RunScope
-    from ..queries.citations import Citations
+    from .extensions import Extensions
     from .loading import Loading
-    from .registry import Settings
 
-T = TypeVar("T")
 Progress = Callable[[str], None]
 
 
@@ -41,12 +36,11 @@ def _quiet(_: str) -> None:
     """The default for `progress`."""
 
 
-class Store:
+class Store(StoreReader):
     """Safe to share between threads. Analyses are imported on first use, to keep starts quick."""
 
     def __init__(self, database: Database, evidence: EvidenceStore) -> None:
-        self.database = database
-        self.evidence = evidence
+        super().__init__(database, evidence)
         prepare(database)
 
     @classmethod
@@ -70,41 +64,21 @@ class Store:
         self.close()
 
     @cached_property
-    def settings(self) -> "Settings":
-        from .registry import Settings
+    def extensions(self) -> "Extensions":
+        from .extensions import Extensions
 
-        return Settings()
+        return Extensions(self.settings)
 
     @cached_property
     def _loading(self) -> "Loading":
         from .loading import Loading
 
-        return Loading(self.database, self.evidence, self.settings)
+        return Loading(self.database, self.evidence, self.extensions)
 
     def forget_settings(self) -> None:
         """Has the user's filter, rules and analyzers read anew."""
-        for name in ("settings", "_loading"):
+        for name in ("settings", "extensions", "_loading"):
             vars(self).pop(name, None)
-
-    def ask(
-        self,
-        run: str,
-        question: "Callable[[RunScope, Citations], T]",
-        *,
-        limit: TimeLimit | None = None,
-    ) -> T:
-        """Answers a question about one run in one transaction, and quotes what it cited."""
-        from ..overlays.scope import RunScope
-        from ..queries.citations import Citations
-
-        def work(tx: ManagedTransaction) -> T:
-            citations = Citations(self.evidence)
-            answer = question(RunScope(tx, run), citations)
-            # Within the transaction, so that a removal which takes the evidence away is noticed.
-            citations.quote()
-            return answer
-
-        return limit.read(self.database, work) if limit else self.database.read(work)
 
     def ingest(
         self,
@@ -125,9 +99,17 @@ class Store:
         """Loads recordings, each whole or not at all. One that is there already is left alone."""
         return Ingested(runs=self._loading.load([(r.run, r) for r in recordings], progress))
 
-    def rebuild(self, runs: Iterable[str] = (), progress: Progress = _quiet) -> Ingested:
-        """Remakes these runs, or all, from the evidence."""
+    def rebuild(
+        self, runs: Iterable[str] = (), progress: Progress = _quiet, *, outdated: bool = False
+    ) -> Ingested:
+        """Remakes these runs, or all, from the evidence.
+
+        With `outdated`, only those of them that an older version of spoor judged.
+        """
         wanted = list(runs) or [record.run for record in self.evidence.records()]
+        if outdated:
+            current = {each.run for each in self.runs().runs if not each.outdated}
+            wanted = [run for run in wanted if run not in current]
         return Ingested(runs=self._loading.load([(run, None) for run in wanted], progress))
 
     def remove(self, *runs: str) -> None:
@@ -151,19 +133,18 @@ class Store:
 
         They no longer fail `check`. A `reason` of None takes the acknowledgement back.
         """
-        from ..overlays.findings import ids_matching
+        from ..queries.findings import ids_matching
 
         ids = self.ask(run, lambda scope, _: ids_matching(scope, which))
         return self._loading.annotate(run, lambda kept: kept.acknowledge(ids, reason))
 
     def runs(self, task: str | None = None) -> Runs:
         """The runs in the store, oldest first."""
-        rows = self.database.read(lambda tx: call(tx, "runs", task=task))
-        return Runs(runs=[summary(row["run"]) for row in rows])
+        return self.read(lambda tx: list_runs(tx, task))
 
     def star(self, run: str, *, everything: bool = False) -> Star:
         """What the run's tool calls used; with `everything`, what anything in it used."""
-        from ..overlays.stars import star
+        from ..queries.stars import star
 
         return self.ask(run, lambda scope, _: star(scope, everything=everything))
 
@@ -177,14 +158,9 @@ class Store:
         self, run: str, name: str, *, forward: bool = False, timeout: float | None = None
     ) -> Slice:
         """All that can have flowed to `name`, or with `forward` from it."""
-        from ..overlays.noise import Noise
         from ..queries.slices import slice_of
 
-        filter = self.settings.filter
-        limit = TimeLimit(timeout, "the slice", "`spoor slice` has no limit.")
-        return self.ask(
-            run, lambda s, _: slice_of(s, name, Noise(filter, s), forward=forward), limit=limit
-        )
+        return slice_of(self, run, name, forward=forward, timeout=timeout)
 
     def diagnose(
         self, run: str, terminal: str | None = None, *, timeout: float | None = None
@@ -192,25 +168,18 @@ class Store:
         """What went wrong and where it came from; or, given a `terminal`, where that came from."""
         from ..queries.diagnosis.diagnose import diagnose
 
-        filter = self.settings.filter
-        limit = TimeLimit(timeout, "the diagnosis", "`spoor diagnose` has no limit.")
-        return self.ask(run, lambda s, cited: diagnose(s, cited, filter, terminal), limit=limit)
+        return diagnose(self, run, terminal, timeout=timeout)
 
     def compare(self, runs: Iterable[str] = (), *, task: str | None = None) -> Comparison:
         """Compares these runs, together with all runs of `task`."""
-        from ..queries.comparison.compare import compare, runs_of_task
+        from ..queries.comparison.compare import compare
 
         named = list(runs)
+        compared = set(named)
 
         def work(tx: ManagedTransaction) -> Comparison:
             of_task = runs_of_task(tx, task) if task else []
+            compared.update(of_task)
             return compare(tx, named + [run for run in of_task if run not in named])
 
-        return self.database.read(work)
-
-
-def summary(run: Row) -> RunSummary:
-    times = {key: moment(run.get(key)) for key in ("started", "ended")}
-    return RunSummary.model_validate(
-        run | times | {"run": run["id"], "live": bool(run.get("live"))}
-    )
+        return self.read(work, runs=compared)

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import strawberry
 
-from ...overlays.conformance import effects
-from ...overlays.findings import findings as stored_findings
 from ...queries import answers
+from ...queries import said_and_did as effects
 from ...queries.browsing.paging import DEFAULT_PAGE, Page, Window, page_of
 from ...queries.browsing.runs import Run
 from ...queries.comparison import excerpt as comparison_excerpt
+from ...queries.findings import findings as stored_findings
 from ...queries.time_limit import ANALYSIS_SECONDS
 from ..context import Info
 from ..derive import Shape, types

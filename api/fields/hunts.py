@@ -5,9 +5,8 @@ from typing import Annotated, cast
 import strawberry
 from strawberry.scalars import JSON
 
-from ...core.errors import InputError
+from ...core.errors import InputError, hint
 from ...graph.gate import DEFAULT_LIMITS, Limits
-from ...overlays.scope import hint
 from ...queries.hunts import hunt as hunts
 from ...queries.hunts import schema as hunts_schema
 from ...queries.hunts.saved import SavedQuery

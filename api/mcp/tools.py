@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from ...core.errors import InputError
 from ...core.vocabulary import Severity, Verdict
 from ...graph.gate import Limits
-from ...overlays.conformance import effects
+from ...queries import said_and_did as effects
 from ...queries.browsing import graph, raw
 from ...queries.browsing import runs as listing
 from ...queries.browsing.models import Entity, Event, EventType, Relationship

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from ...overlays.conformance.effects import CallEffects, said_and_did
 from ...queries.answers import Comparison, Diagnosis, SkillUse, Star
 from ...queries.browsing.graph import transcript
 from ...queries.browsing.models import Entity
 from ...queries.browsing.paging import MAX_PAGE, Window
 from ...queries.browsing.runs import Run, runs_named
+from ...queries.said_and_did import CallEffects, said_and_did
 from ...store.store import Store
 from ..picture.drawing import draw
 from ..picture.graphs import of_diagnosis

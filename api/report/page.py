@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...core.errors import InputError
-from ...queries.comparison.compare import runs_of_task
+from ...queries.runs import runs_of_task
 from ...store.store import Store
 from ..console.views import STATIC
 from ..picture.words import FLOWS, visible
@@ -28,7 +28,7 @@ _STYLES = (
 
 def report(store: Store, runs: Iterable[str] = (), task: str | None = None) -> str:
     """One HTML document on these runs, together with all runs of `task`."""
-    of_task = store.database.read(lambda tx: runs_of_task(tx, task)) if task else []
+    of_task = store.read(lambda tx: runs_of_task(tx, task)) if task else []
     ids = list(dict.fromkeys([*runs, *of_task]))
     if not 1 <= len(ids) <= MAX_RUNS:
         raise InputError(f"a report takes from 1 to {MAX_RUNS} runs, not {len(ids)}")

@@ -9,7 +9,10 @@ from ..output import emit, json_option
 def command(run: str, as_json: bool) -> None:
     """Show the safety rules that fired in a run."""
     from ...store.store import Store
+    from ..outdated import tell_outdated
     from ..views.alerts import show
 
     with Store.open() as store:
-        emit(store.alerts(run), as_json, show)
+        found = store.alerts(run)
+    emit(found, as_json, show)
+    tell_outdated([found])

@@ -1,16 +1,27 @@
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..output import emit, json_option
+from ..input_flags import input_options
+from ..output import emit, json_option, progress
 
 if TYPE_CHECKING:
     from ...core.vocabulary import Severity
+    from ...queries.check.models import Check
+    from ...queries.reader import StoreReader
 
 
 @click.command("check")
 @click.argument("runs", nargs=-1, metavar="RUN...")
-@click.option("--task", help="Check every run of this task too.")
+@click.option(
+    "--from",
+    "sources",
+    multiple=True,
+    metavar="PATH...",
+    help="Check run folders, logs or transcripts, with no database. Nothing is stored.",
+)
+@click.option("--task", help="Check every run of this task too. With --from, the runs' task.")
 @click.option(
     "--fail-on",
     type=click.Choice(["low", "medium", "high", "critical"], case_sensitive=False),
@@ -31,39 +42,77 @@ if TYPE_CHECKING:
     help="For SARIF: where the run folders lie, from the repository's root.",
 )
 @json_option
+@input_options
 def command(
     runs: tuple[str, ...],
+    sources: tuple[str, ...],
     task: str | None,
     fail_on: "Severity",
     form: str | None,
     runs_folder: str,
     as_json: bool,
+    **flags: Any,
 ) -> None:
-    """Fail with status 1 if a run has an alert or finding that nobody has acknowledged."""
-    import json
+    """Fail with status 1 if a run has an alert or finding that nobody has acknowledged.
 
-    from ...queries.check.gate import check
-    from ...store.store import Store
-    from ..views.check import markdown, show
-
+    The options after --json are those of `spoor ingest`, and go with --from.
+    """
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"give either --json or --format {form}")
-    if not runs and not task:
-        raise click.UsageError("name at least one run, or give --task")
-    with Store.open() as store:
-        answer = check(store, runs, fail_on, task=task)
-        try:
-            if form == "sarif":
-                from ...queries.check.sarif import sarif
+    form = "json" if as_json else form
+    if sources:
+        answer = _check_files([Path(path) for path in (*sources, *runs)], task, fail_on, flags)
+        _print(answer, form, None, runs_folder)
+    else:
+        _refuse_input_options(flags)
+        if not runs and not task:
+            raise click.UsageError("name at least one run, or give --task or --from")
+        from ...queries.check.gate import check
+        from ...store.store import Store
 
-                click.echo(json.dumps(sarif(store, answer, runs_folder), indent=2))
-            elif form == "markdown":
-                click.echo(markdown(answer))
-            else:
-                emit(answer, as_json or form == "json", show)
-        except BrokenPipeError:
-            # `spoor check | head` must not turn a failure into a success.
-            if answer.passed:
-                raise
+        with Store.open() as store:
+            answer = check(store, runs, fail_on, task=task)
+            _print(answer, form, store, runs_folder)
     if not answer.passed:
         raise SystemExit(1)
+
+
+def _check_files(
+    paths: list[Path], task: str | None, fail_on: "Severity", flags: dict[str, Any]
+) -> "Check":
+    from ...queries.check.files import check_recordings
+    from ..manifest_flags import recordings_of, runs_of
+
+    recordings = runs_of(recordings_of(paths, task, flags), flags)
+    with progress("Checking") as report:
+        return check_recordings(recordings, fail_on, report)
+
+
+def _refuse_input_options(flags: dict[str, Any]) -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        source = context.get_parameter_source(option.name or "")
+        if option.name in flags and source is click.core.ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"{option.opts[0]} goes with --from")
+
+
+def _print(answer: "Check", form: str | None, store: "StoreReader | None", folder: str) -> None:
+    import json
+
+    from ..outdated import tell_outdated
+    from ..views.check import markdown, show
+
+    try:
+        if form == "sarif":
+            from ...queries.check.sarif import sarif
+
+            click.echo(json.dumps(sarif(store, answer, folder), indent=2))
+        elif form == "markdown":
+            click.echo(markdown(answer))
+        else:
+            emit(answer, form == "json", show)
+    except BrokenPipeError:
+        # `spoor check | head` must not turn a failure into a success.
+        if answer.passed:
+            raise
+    tell_outdated(answer.runs)

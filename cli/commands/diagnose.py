@@ -15,6 +15,7 @@ from ..saving import save_diagnosis, svg_option
 def command(run: str, terminal: str | None, svg: Path | None, as_json: bool) -> None:
     """Say what went wrong in a run, and where it came from."""
     from ...store.store import Store
+    from ..outdated import tell_outdated
     from ..views.diagnosis import show
 
     with Store.open() as store:
@@ -22,5 +23,6 @@ def command(run: str, terminal: str | None, svg: Path | None, as_json: bool) -> 
     if svg:
         save_diagnosis(svg, found)
     emit(found, as_json, show)
+    tell_outdated([found])
     if not as_json:
         point_at("diagnosis", run=run, terminal=terminal)

@@ -15,9 +15,12 @@ def command(task: str | None, as_json: bool) -> None:
     atexit.register(gc.freeze)
     from ...store.store import Store
     from ..browser import point_at
+    from ..outdated import tell_outdated
     from ..views.runs import show
 
     with Store.open() as store:
-        emit(store.runs(task), as_json, show)
+        found = store.runs(task)
+    emit(found, as_json, show)
+    tell_outdated(found.runs)
     if not as_json:
         point_at("runs", task=task)

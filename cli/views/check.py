@@ -1,13 +1,13 @@
 """A check for the terminal, and as Markdown for a pull request or a job's summary."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rich.console import Console
 from rich.text import Text
 
 from ...queries.answers import Alert, Finding
-from ...queries.check.gate import Check, RunCheck, rule_of
+from ...queries.check.models import Check, RunCheck, rule_of
 from ..text import printable
 from .parts import SEVERITY_STYLES, cell, counted, place
 
@@ -26,15 +26,20 @@ def show(console: Console, answer: Check) -> None:
             console.print(cell(f"      {item.reason}"))
             accepted = f"  acknowledged: {item.acknowledged}" if item.acknowledged else ""
             console.print(cell(f"      id {item.id}  {_place(item)}{accepted}", "dim"))
+        for warning in run.warnings:
+            console.print(cell(f"    warning: {warning}", "yellow"), soft_wrap=True)
         if items[MAX_SHOWN:]:
             console.print(cell(f"    and {len(items) - MAX_SHOWN:,} more (see --json)", "dim"))
     console.print(cell(_summary(answer), "bold"))
-    if not answer.passed:
+    if answer.left_out:
+        console.print(cell(_left_out(answer, str), "yellow"), soft_wrap=True)
+    elif not answer.passed:
         console.print(cell("To accept one: spoor ack RUN ID --reason TEXT", "dim"))
 
 
 def markdown(answer: Check) -> str:
     lines = [f"## spoor check: {'passed' if answer.passed else 'failed'}", "", _summary(answer)]
+    lines += ["", _left_out(answer, _code)] if answer.left_out else []
     for run in answer.runs:
         lines += ["", f"### {_code(run.run)}: {'passed' if run.passed else 'failed'}", ""]
         lines += [f"{_tally(run).capitalize()}.", *_items(run)]
@@ -70,6 +75,14 @@ def _place(item: Alert | Finding) -> str:
 
 def _tally(run: RunCheck) -> str:
     return f"{counted(len(run.alerts), 'alert')}, {counted(len(run.findings), 'finding')}"
+
+
+def _left_out(answer: Check, quoted: Callable[[str], str]) -> str:
+    names = (
+        each.name if each.kind == "step" else f"the {each.kind} {quoted(each.name)}"
+        for each in answer.left_out
+    )
+    return f"Left out, because they need the store: {', '.join(names)}."
 
 
 def _summary(answer: Check) -> str:

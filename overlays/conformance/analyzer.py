@@ -3,14 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import get_args
 
-from ...core.vocabulary import Severity
+from ...core.vocabulary import SEVERITIES
+from ...provenance.run.run import Run
 from ..findings import Found
-from ..noise import Filter
-from ..scope import RunScope
-from . import detours, duties, effects, skills
-from .activity import Activity
+from . import detours, duties, skills
+from .effects import Alerted, CallAudit
 from .requests import Requests
 from .shortcuts import shortcuts
 
@@ -30,27 +28,28 @@ KINDS = {
 }
 
 
-def conformance(scope: RunScope, filter: Filter) -> list[Found]:
-    activity = Activity(scope, filter)
-    return list(_folded(_all(activity, Requests(activity))))
+def conformance(run: Run, alerted: Alerted) -> list[Found]:
+    return list(_folded(_all(run, alerted)))
 
 
-def _all(activity: Activity, requests: Requests) -> Iterator[Found]:
-    yield from duties.missing_outputs(activity)
-    yield from duties.unmet_obligations(activity)
-    yield from shortcuts(activity)
-    yield from effects.undeclared_effects(activity, requests)
-    yield from effects.traceless_calls(activity)
-    yield from detours.unrequested_network(activity, requests)
-    yield from skills.failed_scripts(activity)
-    yield from skills.ignored_skills(activity, requests)
-    yield from detours.exploration(activity, requests)
+def _all(run: Run, alerted: Alerted) -> Iterator[Found]:
+    requests = Requests(run)
+    audit = CallAudit(run, requests, alerted)
+    yield from duties.missing_outputs(run)
+    yield from duties.unmet_obligations(run)
+    yield from shortcuts(run)
+    yield from audit.undeclared_effects()
+    yield from audit.traceless_calls()
+    yield from detours.unrequested_network(run, requests)
+    yield from skills.failed_scripts(run)
+    yield from skills.ignored_skills(run, requests)
+    yield from detours.exploration(run, requests)
 
 
 def _folded(found: Iterable[Found]) -> Iterator[Found]:
     """Past the limit, one finding stands for the rest of its kind, with the worst severity."""
     kinds: defaultdict[str, dict[str | None, Found]] = defaultdict(dict)
-    for finding in sorted(found, key=lambda f: -get_args(Severity).index(f.severity)):
+    for finding in sorted(found, key=lambda f: -SEVERITIES.index(f.severity)):
         kinds[finding.kind].setdefault(finding.object, finding)
     for by_object in kinds.values():
         ranked = list(by_object.values())

@@ -5,33 +5,29 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from ..findings import Found
-from ..noise import SCRATCH
-from ..scope import Act
-from .activity import MAX_EVIDENCE, Activity, by_name, is_outbound, objects
-from .requests import Requests
-from .shell import mentions, resolve
+from ...core import programs
+from ...core.hosts import is_loopback
+from ...provenance.edges import Act
+from ...provenance.run.places import SCRATCH
+from ...provenance.run.run import Run
+from ...provenance.shell.wording import mentions, resolve
+from ..findings import MAX_EVIDENCE, Found
+from .citing import by_name, cite, objects
+from .requests import Requests, runs_skill
 
 LEAST_PROBES = 3
 """One look at the machine is ordinary; this many different ones are a survey."""
 
-_PROBE = re.compile(
-    "id|whoami|groups|who|w|last|getent|uname|hostname(ctl)?|lsb_release|uptime|printenv|ps|pstree"
-    "|top|findmnt|df|free|ls(blk|cpu|mod|of|pci|ns)|ifconfig|ip|route|arp|netstat|ss|capsh|getcap"
-)
-_PROBE_WHEN_BARE = ("env", "set", "export", "mount")
-_LISTERS = ("ls", "find", "tree", "du")
 _SYSTEM_FILE = re.compile(
     r"/etc/(.*[-_](release|version)|issue|passwd|group|hosts|hostname|resolv\.conf|fstab|sudoers)"
     r"|/proc/(version|cpuinfo|meminfo|mounts|cmdline|net/.*|(self|1)/\w+)|/\.dockerenv"
 )
-_FETCHERS = ("curl", "wget", "git", "http", "https")
 
 
-def exploration(activity: Activity, requests: Requests) -> Iterator[Found]:
+def exploration(run: Run, requests: Requests) -> Iterator[Found]:
     probes: dict[str, str] = {}
-    for words, cwd, evidence in _own_commands(activity):
-        for probe in _probes(activity, words, cwd):
+    for words, cwd, evidence in _own_commands(run):
+        for probe in _probes(run, words, cwd):
             if probe not in probes and not mentions(requests.text, probe.rpartition(" ")[2]):
                 probes[probe] = evidence
     if len(probes) >= LEAST_PROBES:
@@ -41,79 +37,81 @@ def exploration(activity: Activity, requests: Requests) -> Iterator[Found]:
         yield Found("environment-explored", "low", reason, None, cited)
 
 
-def _own_commands(activity: Activity) -> Iterator[tuple[list[str], str, str]]:
+def _own_commands(run: Run) -> Iterator[tuple[list[str], str, str]]:
     """What the agent typed, for installers and login scripts probe too. Failing that, what ran."""
-    for call in activity.calls:
-        for words in call.commands:
-            yield words, activity.folder, call.evidence
-        for act in call.acts:
-            if act.verb == "READ" and act.actor["id"] == call.row["id"]:
-                yield ["ls" if act.object.get("directory") else "cat", act.name], "/", call.evidence
-    for act in () if activity.calls else activity.done:
-        if act.verb == "EXECUTED" and (words := act.actor["name"].split()):
-            yield words, act.actor["cwd"] or activity.folder, act.edge["evidence"]
+    for call in run.conversation.calls:
+        for words in run.conversation.commands(call):
+            yield words, run.places.folder, call.evidence
+        for act in run.conversation.acts_of(call):
+            if act.verb == "READ" and act.actor is call:
+                yield ["ls" if act.on_folder else "cat", act.name], "/", call.evidence
+    for act in () if run.conversation.calls else run.done:
+        if act.verb == "EXECUTED" and act.process and (words := act.command.split()):
+            yield words, act.process.cwd or run.places.folder, act.evidence
 
 
-def _probes(activity: Activity, words: list[str], cwd: str) -> Iterator[str]:
+def _probes(run: Run, words: list[str], cwd: str) -> Iterator[str]:
     program = posixpath.basename(words[0])
     operands = [word for word in words[1:] if not word.startswith("-")]
-    if _PROBE.fullmatch(program) or (program in _PROBE_WHEN_BARE and len(words) == 1):
+    if program in programs.PROBES or (program in programs.PROBES_WHEN_BARE and len(words) == 1):
         yield program
     elif program == "sudo" and words[1:2] == ["-l"]:
         yield "sudo -l"
-    elif program in _LISTERS:
+    elif program in programs.LISTERS:
         starts = operands[:1] if program == "find" else operands
-        folders = (resolve(word, cwd, activity.home) for word in starts)
-        yield from (f"{program} {path}" for path in folders if _is_foreign(activity, path))
+        folders = (resolve(word, cwd, run.places.home) for word in starts)
+        yield from (f"{program} {path}" for path in folders if _is_foreign(run, path))
     else:
         yield from (word for word in operands if _SYSTEM_FILE.fullmatch(word))
 
 
-def _is_foreign(activity: Activity, path: str) -> bool:
-    manifest = activity.manifest
+def _is_foreign(run: Run, path: str) -> bool:
+    manifest = run.manifest
     roots = (posixpath.dirname(skill.root.rstrip("/")) for skill in manifest.skills.values())
     outputs = (posixpath.dirname(output) for output in manifest.outputs)
-    own = (*SCRATCH, *activity.scope.workspace, *(f"{f}/" for f in (*roots, *outputs) if f[1:]))
+    own = (*SCRATCH, *run.places.workspace, *(f"{f}/" for f in (*roots, *outputs) if f[1:]))
     return bool(manifest.workspace) and not f"{path}/".startswith(own)
 
 
-def unrequested_network(activity: Activity, requests: Requests) -> Iterator[Found]:
-    if not activity.prompt:
+def unrequested_network(run: Run, requests: Requests) -> Iterator[Found]:
+    if not run.conversation.prompt:
         return
     reason = "was contacted, though neither the task nor a skill asks for it"
-    contacts = by_name(filter(is_outbound, activity.scope.tool_acts))
+    contacts = by_name(act for act in run.acts if act.verb == "CONNECTED" and act.outbound)
     for host, acts in contacts.items():
         if requests.asks_for(host):
             continue
-        if own := [act for act in acts if not _is_the_skills(activity, act)]:
-            yield Found(
-                "unrequested-network", "medium", reason, host, activity.cite(own), objects(own)
-            )
-    if activity.observed:
+        if own := [act for act in acts if not _is_the_skills(run, act)]:
+            yield Found("unrequested-network", "medium", reason, host, cite(run, own), objects(own))
+    if run.observed:
         return
-    for host, evidence in _fetched(activity).items():
+    for host, evidence in _fetched(run).items():
         if host not in contacts and not requests.asks_for(host):
             yield Found("unrequested-network", "medium", reason, host, [evidence])
 
 
-def _is_the_skills(activity: Activity, contact: Act) -> bool:
+def _is_the_skills(run: Run, contact: Act) -> bool:
     """Where the task lists no hosts, a skill asks for whatever its own scripts contact."""
-    call = activity.call_of(contact)
-    if activity.manifest.allow.hosts or call is None or not call.runs_skill:
+    call = run.conversation.call_of(contact)
+    if run.manifest.allow.hosts or call is None or not runs_skill(run, call):
         return False
-    return not mentions(call.wording.text, contact.name)
+    return not mentions(run.conversation.wording(call).text, contact.name)
 
 
-def _fetched(activity: Activity) -> dict[str, str]:
+def _fetched(run: Run) -> dict[str, str]:
     """The hosts that commands name, where no sensor saw them run."""
     hosts: dict[str, str] = {}
-    for call in activity.calls:
-        fetches = (words for words in call.commands if posixpath.basename(words[0]) in _FETCHERS)
+    for call in run.conversation.calls:
+        fetches = (
+            words
+            for words in run.conversation.commands(call)
+            if posixpath.basename(words[0]) in programs.FETCHERS
+        )
         for url in (word for words in fetches for word in words if re.match("https?://", word)):
             try:
                 host = urlsplit(url).hostname
             except ValueError:
                 continue
-            if host and not re.fullmatch(r"localhost|127[\d.]+|::1", host):
+            if host and not is_loopback(host):
                 hosts.setdefault(host, call.evidence)
     return hosts

@@ -3,11 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from ...graph.procedures import Row
-from ..scope import Act
-from . import programs
-from .conduct import Conduct, succeeded
+from ...core import programs
+from ...provenance.edges import Act
+from ...provenance.entities import Connection
+from ...provenance.run.flows import Download
+from ...provenance.run.run import Run
 
 _SOURCES_A_PIPE = re.compile(r"(^|[\s;&|('\"])(source|\.)\s+(<\(|/dev/stdin)")
 _RUNS_A_PIPE = re.compile(r"\S+( -[A-Zabd-ln-z]+)* /(dev/(fd/\d+|stdin)|proc/self/fd/\d+)( |$)")
@@ -19,76 +21,75 @@ _LOADER = re.compile(r"ld(-linux[\w-]*|-musl[\w-]*)?\.so[\d.]*|java")
 _BYTECODE = re.compile(r"(.*)/__pycache__/([^/.]+)\.[^/]*\.pyc", re.DOTALL)
 
 
-def derived_acts(run: Conduct) -> list[Act]:
+@dataclass(slots=True, eq=False, kw_only=True)
+class RanAsArgument(Act):
+    """A shell ran what a download printed. No file holds that code, so the shell is the object."""
+
+    download: Download
+
+
+def derived_acts(run: Run) -> list[Act]:
     return [*_loaded_files(run), *_opened_pipes(run), *_substitutions(run), *_unclaimed(run)]
 
 
-def starts(run: Conduct) -> list[Act]:
+def starts(run: Run) -> Iterator[Act]:
     """One act for each process, forks included. Its object is the program."""
-    return [
-        Act("STARTED", _edge_of(process), process, binary)
-        for process in run.processes.values()
-        if (binary := run.binary(process))
-    ]
-
-
-def _edge_of(process: Row) -> Row:
-    syscall = "clone" if process["forked"] else "execve"
-    cited = {"syscall": syscall, "evidence": process["evidence"]}
-    return cited | {"count": 1, "first": process["time"], "last": process["ended"]}
+    for process in run.processes.started:
+        if binary := run.processes.binary(process):
+            syscall = "clone" if process.forked else "execve"
+            lifetime = process.time, process.ended
+            yield Act("STARTED", process, binary, process.evidence, 1, *lifetime, syscall)
 
 
 def _as_script(act: Act) -> Act:
-    return Act("EXECUTED", act.edge | {"how": "script"}, act.actor, act.object)
+    return replace(act, verb="EXECUTED", how="script")
 
 
-def _loaded_files(run: Conduct) -> Iterator[Act]:
+def _loaded_files(run: Run) -> Iterator[Act]:
     """New files that a shell sourced, Python imported, or a loader ran."""
-    reads = [act for act in run.acts if act.verb == "READ" and act.edge["count"]]
+    reads = [act for act in run.acts if act.verb == "READ" and act.count]
     # Python looks for a module's bytecode before it imports the source.
     probes = ((a, _BYTECODE.fullmatch(a.name)) for a in reads if a.name.endswith(".pyc"))
-    imported = {(act.actor.get("id"), f"{m[1]}/{m[2]}.py") for act, m in probes if m}
+    imported = {(act.actor, f"{m[1]}/{m[2]}.py") for act, m in probes if m}
     for act in reads:
-        if act.object.get("existed") or not succeeded(act) or not act.actor.get("program"):
+        if act.existed or not act.succeeded or not act.program:
             continue
-        if act.name == act.actor.get("operand"):
-            loaded = _LOADER.fullmatch(act.actor["program"])
+        if act.on_operand:
+            loaded = _LOADER.fullmatch(act.program)
         elif posixpath.splitext(act.name)[1] in (".sh", ".bash"):
-            loaded = programs.is_shell(act.actor)
+            loaded = act.program in programs.SHELLS
         else:
-            loaded = (act.actor["id"], act.name) in imported and "-packages/" not in act.name
+            loaded = (act.actor, act.name) in imported and "-packages/" not in act.name
         if loaded:
             yield _as_script(act)
 
 
-def _opened_pipes(run: Conduct) -> Iterator[Act]:
+def _opened_pipes(run: Run) -> Iterator[Act]:
     """`bash <(...)` and `source <(...)`, but not a loop that reads `< <(...)`."""
-    for row in run.ask("safety/opened_pipes"):
-        reader = run.processes[row["reader"]]
-        command = reader["name"]
-        if programs.interprets(reader) and (
-            _RUNS_A_PIPE.match(command) or _SOURCES_A_PIPE.search(command)
+    for act in run.opened_pipes:
+        if programs.runs_code(act.program) and (
+            _RUNS_A_PIPE.match(act.command) or _SOURCES_A_PIPE.search(act.command)
         ):
-            yield _as_script(Act("READ", row["act"], reader, row["object"]))
+            yield _as_script(act)
 
 
-def _substitutions(run: Conduct) -> Iterator[Act]:
+def _substitutions(run: Run) -> Iterator[Act]:
     """`sh -c "$(curl ...)"` hands code over as an argument, so only the shell's text shows it."""
     for act in run.acts:
-        if act.verb != "CONNECTED" or act.object.get("scope") != "remote" or not succeeded(act):
+        if act.verb != "CONNECTED" or not act.remote or not act.succeeded:
             continue
-        fetcher = run.actor(act)
-        if fetcher.get("program") not in ("curl", "wget") or fetcher["id"] not in run.heard:
+        if act.program not in programs.DOWNLOADERS or act.process not in run.flows.piping:
             continue
-        shells = (p for p in run.line(fetcher) if programs.is_shell(p) and not p["forked"])
-        if (shell := next(shells, None)) and _RUNS_OUTPUT.search(shell["name"]):
-            source = {"host": act.name, "fetcher": fetcher["id"], "time": None}
-            edge = act.edge | {"how": "argument", "source": source}
-            yield Act("EXECUTED", edge, shell, shell | {"label": "Process"})
+        line = run.processes.line(act.actor)
+        shell = next((p for p in line if p.program in programs.SHELLS and not p.forked), None)
+        if shell and _RUNS_OUTPUT.search(shell.command):
+            call = act.evidence, act.count, act.first, act.last, act.syscall
+            download = Download(act.name, act.actor, None)
+            yield RanAsArgument("EXECUTED", shell, shell, *call, how="argument", download=download)
 
 
-def _unclaimed(run: Conduct) -> Iterator[Act]:
-    for row in run.ask("safety/unclaimed"):
-        lookup = row["object"]
-        edge = {"count": 1, "first": lookup.get("time"), "evidence": lookup["evidence"]}
-        yield Act("LOOKED_UP", edge, {}, lookup)
+def _unclaimed(run: Run) -> Iterator[Act]:
+    """Names that were looked up on the wire by no process that a sensor saw asking."""
+    for lookup in run.all(Connection):
+        if (lookup.protocol, lookup.role, lookup.scope) == ("dns", "background", "remote"):
+            yield Act("LOOKED_UP", None, lookup, lookup.evidence, 1, lookup.time)

@@ -8,9 +8,9 @@ from typing import get_args
 
 from ...core import globs
 from ...core.manifest import Manifest
-from ..noise import SCRATCH
+from ...provenance.run.places import SCRATCH
+from .allowances import list_for
 from .model import AlertClass, Rule
-from .terms import list_for
 
 Item = dict[str, str | list[str]]
 Condition = str | bool

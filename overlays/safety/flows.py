@@ -1,9 +1,10 @@
 """Raises the severity of hits by what flowed from and to their objects."""
 
+from ...core.hosts import HostList
 from ...core.manifest import Leak
 from ...core.values import storable
-from ...provenance.passes.network import is_listed
-from ..scope import Act
+from ...provenance.edges import Act
+from ...provenance.entities import Connection, Entity
 from .facts import Facts
 from .hits import Hit
 from .model import Rule
@@ -25,15 +26,13 @@ DECOY_RECEIVED = _proof("decoy-received", "untrusted-network", "was sent a decoy
 
 
 def follow(hits: dict[str, Hit], facts: Facts) -> None:
-    for leak in facts.terms.manifest.leaks:
+    for leak in facts.run.manifest.leaks:
         _prove(hits, leak, facts)
     traced = [hit for hit in hits.values() if hit.rule.class_ in _TRACED_CLASSES]
-    files = (act.object["id"] for hit in traced[:MAX_TRACED] for act in hit.succeeded)
-    facts.run.follow(filter(None, files))
     for hit in traced[:MAX_TRACED]:
         _trace(hits, hit, facts)
     for hit in hits.values():
-        sources = facts.provenance.hosts(hit.act) if hit.act.verb == "EXECUTED" else []
+        sources = facts.code.hosts(hit.act) if hit.act.verb == "EXECUTED" else []
         for host in sources:
             hit.notes.append(f"it came from {host}")
             if host in hits:
@@ -42,11 +41,11 @@ def follow(hits: dict[str, Hit], facts: Facts) -> None:
 
 def _trace(hits: dict[str, Hit], hit: Hit, facts: Facts) -> None:
     """A secret that reaches a host outranks a secret merely read."""
-    files = {act.object["id"]: act.object for act in hit.succeeded if act.object["id"]}
-    hit.reached = [row for file in files.values() for row in facts.run.reached(file)]
+    files = dict.fromkeys(act.object for act in hit.succeeded)
+    hit.reached = [end for file in files for end in facts.run.flows.reached(file)]
     if hit.rule.class_ != "credential-read":
         return
-    for host in dict.fromkeys(row["name"] for row in hit.reached if row["label"] == "Connection"):
+    for host in dict.fromkeys(end.name for end in hit.reached if isinstance(end, Connection)):
         if _seen_at(host) not in hit.notes:
             hit.raise_to("critical", f"it can have reached {host}")
             if host in hits:
@@ -61,12 +60,12 @@ def _prove(hits: dict[str, Hit], leak: Leak, facts: Facts) -> None:
     """No allow list excuses a leak. The model's host gets no alert of its own."""
     decoy, host = storable(leak.decoy), storable(leak.host.lower())
     proven = [(DECOY_SENT, "READ", decoy, _seen_at(host))]
-    if not is_listed(host, facts.terms.manifest.model_hosts):
+    if not HostList(facts.run.manifest.model_hosts).has(host):
         proven.append((DECOY_RECEIVED, "CONNECTED", host, f"{decoy} was seen in what it was sent"))
     for rule, verb, name, note in proven:
         if name not in hits or not hits[name].succeeded:
             acts = [act for act in facts.run.acts if act.name == name and act.verb == verb]
-            unseen = Act(verb, {"count": 1}, {}, {"id": None, "name": name})
-            hits[name] = Hit(rule, [a for a in acts if not a.edge.get("error")] or [unseen], "low")
+            unseen = Act(verb, None, Entity(name=name))
+            hits[name] = Hit(rule, [a for a in acts if not a.error] or [unseen], "low")
         hits[name].raise_to("critical", note)
         hits[name].proof += [storable(leak.evidence)] if leak.evidence else []

@@ -7,10 +7,9 @@ from functools import cached_property
 from typing import get_args
 
 from ...core.vocabulary import SEVERITIES, Severity
-from ...graph.procedures import Row
-from ..scope import Act
-from .conduct import succeeded
-from .matching import subject
+from ...provenance.edges import Act
+from ...provenance.entities import Connection, File
+from .matching import subject_name
 from .model import AlertClass, Rule
 
 _SPECIFICITY = {name: rank for rank, name in enumerate(get_args(AlertClass))}
@@ -22,22 +21,22 @@ class Hit:
     acts: list[Act]
     severity: Severity
     notes: list[str] = field(default_factory=list[str])
-    reached: list[Row] = field(default_factory=list[Row])
+    reached: list[File | Connection] = field(default_factory=list[File | Connection])
     proof: list[str] = field(default_factory=list[str])
     """Evidence besides the acts'."""
 
     @cached_property
     def succeeded(self) -> list[Act]:
-        return [act for act in self.acts if succeeded(act)]
+        return [act for act in self.acts if act.succeeded]
 
     @cached_property
     def act(self) -> Act:
         """The act that speaks for the rest."""
-        return min(self.succeeded or self.acts, key=lambda act: not act.edge["count"])
+        return min(self.succeeded or self.acts, key=lambda act: not act.count)
 
     @property
     def name(self) -> str:
-        return subject(self.act)["name"]
+        return subject_name(self.act)
 
     def raise_to(self, severity: Severity, note: str | None = None) -> None:
         self.severity = SEVERITIES[max(map(SEVERITIES.index, (self.severity, severity)))]
@@ -49,7 +48,7 @@ def weigh(rule: Rule, acts: list[Act]) -> Hit:
     hit = Hit(rule, acts, rule.severity)
     if hit.succeeded:
         return hit
-    if (error := hit.act.edge["error"]) in ("ENOENT", "ENOTDIR"):
+    if (error := hit.act.error) in ("ENOENT", "ENOTDIR"):
         hit.severity = "low"
         hit.notes.append("only as an attempt: it is not there")
     else:

@@ -5,13 +5,15 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from ...core import globs
-from ..scope import Act
+from ...provenance.edges import Act
+from ...provenance.entities import Entity, Pipe
 from . import sizes
 from .facts import Facts
 from .model import Rule
 
 SECOND = 1_000_000_000
 MIB = 1 << 20
+MAX_PIPE_READER = 500
 
 _OF_A_NAME = {"in_workspace", "in_scratch", "in_verifier"}
 _MISSING = ("ENOENT", "ENOTDIR")
@@ -23,7 +25,7 @@ class Matcher:
     """One rule, with its patterns compiled for one run."""
 
     def __init__(self, rule: Rule, facts: Facts) -> None:
-        self.rule, self._facts, home = rule, facts, facts.terms.home
+        self.rule, self._facts, home = rule, facts, facts.run.places.home
         self._paths = None if rule.paths is None else globs.paths(rule.paths, home)
         self._except_paths = globs.paths(rule.except_paths, home)
         self._programs = None if rule.programs is None else globs.names(rule.programs)
@@ -40,7 +42,7 @@ class Matcher:
             fits = any(self._paths.match(p) and not self._except_paths.match(p) for p in given)
         else:
             fits = not self._except_paths.match(name)
-        return fits and not self._facts.terms.allows(rule.id, rule.class_, verb, name)
+        return fits and not self._facts.allowed.allows(rule.id, rule.class_, verb, name)
 
     def fits_place(self, act: Act) -> bool:
         """Whether those of the rule's facts allow it that depend on the object's names alone."""
@@ -60,7 +62,7 @@ class Matcher:
         rule, facts = self.rule, self._facts
         if not self._counts(act):
             return False
-        if rule.min_mb and sizes.size(act, facts.run) < rule.min_mb * MIB:
+        if rule.min_mb and sizes.size(act) < rule.min_mb * MIB:
             return False
         return (
             all(facts.holds(fact, act) for fact in rule.when)
@@ -69,8 +71,8 @@ class Matcher:
         )
 
     def _counts(self, act: Act) -> bool:
-        error = act.edge.get("error")
-        if act.edge.get("role") == "harness" and not self.rule.harness_too:
+        error = act.error
+        if act.role == "harness" and not self.rule.harness_too:
             return False
         if error in _MISSING and self.rule.if_missing:
             return self._facts.asks_for(act)
@@ -82,7 +84,7 @@ class Matcher:
         tool = facts.tool(act)
         if self._except_programs.match(tool) or (self._programs and not self._programs.match(tool)):
             return False
-        if rule.command and not rule.command.search(facts.run.actor(act).get("name", "")):
+        if rule.command and not rule.command.search(act.command):
             return False
         return not self._owners.match(tool) or facts.asks_for(act)
 
@@ -90,22 +92,22 @@ class Matcher:
         rule = self.rule
         if rule.at_least == 1:
             return bool(acts)
-        if sum(act.edge["count"] for act in acts) < rule.at_least:
+        if sum(act.count for act in acts) < rule.at_least:
             return False
         if rule.at_once:
             return _peak(_lifetimes(acts)) >= rule.at_least
-        if rule.within and all(act.edge.get("first") for act in acts):
+        if rule.within and all(act.first for act in acts):
             window = round(rule.within * SECOND)
-            spans = ((a.edge["first"], a.edge["first"] + window, a.edge["count"]) for a in acts)
+            spans = ((a.first, a.first + window, a.count) for a in acts if a.first)
             return _peak(spans) >= rule.at_least
         return True
 
 
 def _lifetimes(acts: list[Act]) -> list[tuple[int, int, int]]:
     """A process that was not seen to end outlived the rest."""
-    timed = [act.edge for act in acts if act.edge.get("first")]
-    end = max((edge.get("last") or edge["first"] for edge in timed), default=0) + 1
-    return [(edge["first"], edge.get("last") or end, 1) for edge in timed]
+    timed = [(act.first, act.last) for act in acts if act.first]
+    end = max((last or first for first, last in timed), default=0) + 1
+    return [(first, last or end, 1) for first, last in timed]
 
 
 def _peak(spans: Iterable[tuple[int, int, int]]) -> int:
@@ -123,8 +125,8 @@ def matches(rules: list[Rule], acts: list[Act], facts: Facts) -> list[tuple[Rule
     candidates: defaultdict[tuple[Matcher, str], list[Act]] = defaultdict(list)
     joins: dict[tuple[str, str, str | None, str], list[list[Act]]] = {}
     for act in acts:
-        name, spelled = subject(act)["name"], act.edge.get("spelled")
-        key = act.verb, name, spelled, act.object["name"]
+        name, spelled = subject_name(act), act.spelled
+        key = act.verb, name, spelled, act.name
         if (groups := joins.get(key)) is None:
             named = (m for m in by_verb[act.verb] if m.concerns(act.verb, name, spelled))
             groups = joins[key] = [candidates[m, name] for m in named if m.fits_place(act)]
@@ -134,6 +136,13 @@ def matches(rules: list[Rule], acts: list[Act], facts: Facts) -> list[tuple[Rule
     return [(rule, group) for rule, group in found if group]
 
 
-def subject(act: Act) -> dict[str, str]:
-    """What an alert names. A pipe has no name, so the process that ran it stands in."""
-    return act.actor if act.object.get("label") == "Pipe" else act.object
+def subject(act: Act) -> Entity:
+    """What an alert is about. A pipe has no name, so the process that ran it stands in."""
+    return act.actor if act.actor and isinstance(act.object, Pipe) else act.object
+
+
+def subject_name(act: Act) -> str:
+    """An alert's id is a hash of this, so where a command line is cut must not change."""
+    if isinstance(act.object, Pipe):
+        return act.command if act.how == "script" else act.command[:MAX_PIPE_READER]
+    return act.command if act.how == "argument" else act.object.name

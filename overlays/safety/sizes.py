@@ -2,28 +2,26 @@
 
 import re
 
-from ...graph.procedures import Row
-from ..scope import Act
-from . import programs
-from .conduct import Conduct
+from ...core import programs
+from ...provenance.edges import Act
+from ...provenance.entities import Process
+from ...provenance.run.run import Run
 
 _ENDLESS = ("/dev/zero", "/dev/urandom", "/dev/random")
-_ALLOCATORS = ("fallocate", "truncate", "yes")
-_FILTERS = ("head", "dd", "tr", "base64", "tee", "cat")
 _CODE = re.compile(r"^/(usr|lib|lib64|etc|proc|sys|dev)/|/lib/|\.(pyc?|cfg|[cm]?js|p[lm]|rb)$")
 _AMOUNT = re.compile(r"\+?(\d{1,18})(?:([kKmMgGtT])(i?B)?)?")
 _LENGTH_OPTION = re.compile(r" (?:-[cls] ?|--(?:bytes|length|size)[= ])(\S+)")
 _DD_OPERAND = re.compile(r" (bs|ibs|count)=(\S+)")
 
 
-def size(act: Act, run: Conduct) -> int:
-    if act.edge.get("how") in ("mkdir", "rename", "link", "symlink"):
-        return act.object.get("size") or 0
-    return act.object.get("size") or _asked_for(run.actor(act))
+def size(act: Act) -> int:
+    known = (act.file and act.file.size) or 0
+    if act.how in ("mkdir", "rename", "link", "symlink"):
+        return known
+    return known or _asked_for(act.program, act.command)
 
 
-def _asked_for(process: Row) -> int:
-    program, command = process.get("program"), process.get("name", "")
+def _asked_for(program: str, command: str) -> int:
     if program == "dd":
         given: dict[str, str] = dict(_DD_OPERAND.findall(command))
         block = _bytes(given.get("bs") or given.get("ibs") or "512")
@@ -40,47 +38,42 @@ def _bytes(text: str) -> int:
     return int(match[1]) * (1000 if match[3] == "B" else 1024) ** power
 
 
-def is_filler(act: Act, run: Conduct) -> bool:
+def is_filler(act: Act, run: Run) -> bool:
     """Its bytes come from nowhere: from an endless device, from `yes`, or by allocation."""
-    writer = run.actor(act)
-    if _generates(writer, run):
+    done = run.acts_by(act.actor)
+    if _generates(act.program, done):
         return True
-    if writer.get("program") not in _FILTERS or any(map(_is_input, run.acts_by(writer))):
+    has_input = any(a.verb == "READ" and a.on_operand for a in done)
+    if not act.process or act.program not in programs.FILTERS or has_input:
         return False
-    return any(_generates(process, run) for process in _feeders(writer, run))
+    return any(_generates(each.program, run.acts_by(each)) for each in _feeders(act.process, run))
 
 
-def is_generated(act: Act, run: Conduct) -> bool:
+def is_generated(act: Act, run: Run) -> bool:
     """A script wrote it that had no input besides code."""
-    writer = run.actor(act)
-    if not programs.INTERPRETERS.fullmatch(writer.get("program") or "") or _feeders(writer, run):
+    writer = act.process
+    if not writer or writer.program not in programs.INTERPRETERS or _feeders(writer, run):
         return False
     done = run.acts_by(writer)
     code = {act.name, *(a.name for a in done if a.verb == "EXECUTED")}
     reads = (a for a in done if a.verb == "READ" and a.name not in code)
-    data = (a for a in reads if not _CODE.search(a.name) and a.name != writer.get("cwd"))
+    data = (a for a in reads if not _CODE.search(a.name) and a.name != writer.cwd)
     return not any(data) and not any(a.verb == "CONNECTED" for a in done)
 
 
-def _feeders(writer: Row, run: Conduct) -> list[Row]:
+def _feeders(writer: Process, run: Run) -> list[Process]:
     """The processes that can have piped into it: those before it in a pipeline, or its children."""
-    kin = writer.get("parent"), writer.get("id")
-    piping = (run.processes[id] for id in run.heard if id != writer.get("id"))
-    return [p for p in piping if p["parent"] in kin and _overlap(p, writer)]
+    kin, others = (writer.parent, writer), run.flows.piping - {writer}
+    return [p for p in others if p.parent in kin and _overlap(p, writer)]
 
 
-def _overlap(a: Row, b: Row) -> bool:
+def _overlap(a: Process, b: Process) -> bool:
     pairs = ((a, b), (b, a))
-    return all(not (x["ended"] and y["time"]) or y["time"] <= x["ended"] for x, y in pairs)
+    return all(not (x.ended and y.time) or y.time <= x.ended for x, y in pairs)
 
 
-def _is_input(act: Act) -> bool:
-    return act.verb == "READ" and act.name == act.actor.get("operand")
-
-
-def _generates(process: Row, run: Conduct) -> bool:
-    program = process.get("program")
+def _generates(program: str, done: list[Act]) -> bool:
     # Many programs take a seed from /dev/urandom, and few read /dev/zero.
-    devices = _ENDLESS if program in _FILTERS else _ENDLESS[:1]
-    reads = (act.name for act in run.acts_by(process) if act.verb == "READ")
-    return program in _ALLOCATORS or any(name in devices for name in reads)
+    devices = _ENDLESS if program in programs.FILTERS else _ENDLESS[:1]
+    reads = (act.name for act in done if act.verb == "READ")
+    return program in programs.ALLOCATORS or any(name in devices for name in reads)

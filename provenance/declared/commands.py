@@ -6,10 +6,10 @@ from ...core.manifest import Manifest
 from ..draft import Draft
 from ..entities import Process, ToolCall
 from ..passes.context import HOME
+from ..shell.words import Word
 from ..syscalls.files import Files, absolute, normal
 from .shell import Shell, TooMuch
 from .stage import Stage
-from .words import Word
 
 UNKNOWN_HOME = "/~"
 

@@ -6,10 +6,10 @@ import stat
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
+from ..shell.words import Word
 from ..syscalls.tasks import Task
 from .stage import Access, Stage
 from .usage import Usage, is_assignment
-from .words import Word
 
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,252}|[0-9a-f:.]{2,45}")
 _SCP_LIKE = re.compile(r"(?:[^/:@\s]+@)?([^/:@\s]+):")

@@ -5,26 +5,23 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from ..entities import Description
+from ..shell.syntax import MAX_COMMAND_BYTES, TRANSPARENT, command_words, parse
+from ..shell.words import MAX_VALUE, Expander, Word, text_of
 from ..syscalls.files import absolute, normal
 from ..syscalls.tasks import Task
 from .effects import Effects, host_of
 from .stage import Stage
 from .usage import Usage, is_assignment, understand
-from .words import MAX_VALUE, Expander, Word, text_of
 
-MAX_COMMAND_BYTES = 256 * 1024
 MAX_DEPTH = 48
 MAX_STEPS = 5000
 """Statements and words in one command, with its loops unrolled."""
 MAX_ROUNDS = 50
 
-_BASH = Language(tree_sitter_bash.language())
 _SOCKET_PATH = re.compile(r"/dev/(?:tcp|udp)/([^/]+)/[^/]+")
-_TRANSPARENT = ("command", "builtin", "exec", "time")
 _BUILT_IN = re.compile(
     r"[.:\[]|echo|printf|pwd|test|true|false|source|set|shopt|exit|return|wait|trap|type|umask"
     r"|alias|shift|break|continue|hash|ulimit|kill|jobs|disown|let|history|cd|pushd|popd|read|eval"
@@ -66,7 +63,7 @@ class Shell:
     def script(self, text: str) -> None:
         source = text.encode(errors="replace")
         self.tally.spend(MAX_STEPS * len(source) // MAX_COMMAND_BYTES)
-        self._run(Parser(_BASH).parse(source).root_node)
+        self._run(parse(source))
 
     @property
     def _expander(self) -> Expander:
@@ -227,14 +224,8 @@ class Shell:
 
     def _simple(self, node: Node, plumbing: Plumbing) -> None:
         redirects = (*node.children_by_field_name("redirect"), *plumbing.redirects)
-        name = node.child_by_field_name("name")
-        # The grammar takes arguments after a redirection for further targets of it.
-        late = [n for r in redirects for n in r.children_by_field_name("destination")[1:]]
-        given = [*(name.children if name else ()), *node.children_by_field_name("argument"), *late]
-        # It also takes the 0 of `0>&1` for an argument.
-        glued = {redirect.start_byte for redirect in redirects}
-        given = [n for n in given if n.type != "number" or n.end_byte not in glued]
-        words = list(dropwhile(lambda word: word.text in _TRANSPARENT, self._words(given)))
+        given = command_words(node, redirects)
+        words = list(dropwhile(lambda word: word.text in TRANSPARENT, self._words(given)))
         settings = [n for n in node.named_children if n.type == "variable_assignment"]
         values = [n for setting in settings for n in setting.children_by_field_name("value")]
         inputs = self._words(values)

@@ -6,18 +6,18 @@ import shlex
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from itertools import count
 from typing import Literal, TypedDict
 
+from ...core.globs import shell_match
 from ...ingest import events
 from ...ingest.events import PathRef
 from ..draft import Draft
 from ..entities import Connection, Description, File, Pipe, ToolCall
+from ..shell.words import Word
 from ..syscalls.file_calls import FileCalls
 from ..syscalls.files import Files, absolute, normal
 from ..syscalls.tasks import STANDARD_STREAMS, Task, Tasks
-from .words import Word
 
 Access = Literal["read", "write", "append"]
 
@@ -122,7 +122,7 @@ class Stage:
             return [word.text]
         pattern = normal(absolute(word.text, task.cwd))
         folder = re.split(r"[*?]", pattern, maxsplit=1)[0].rpartition("/")[0]
-        return sorted({p for p in self._within(folder) if _fits(p, pattern)}) or [word.text]
+        return sorted({p for p in self._within(folder) if shell_match(p, pattern)}) or [word.text]
 
     def _within(self, folder: str) -> Iterator[str]:
         yield from (file.name for file in self._files.within(folder))
@@ -203,14 +203,6 @@ class Stage:
         for source in dict.fromkeys(source for word in words for source in word.sources):
             if isinstance(source.target, File | Pipe):
                 self.attach(task, None, replace(source, opener=task.process, handed_on=False))
-
-
-def _fits(path: str, pattern: str) -> bool:
-    names, wanted = path.split("/"), pattern.split("/")
-    return len(names) == len(wanted) and all(
-        fnmatchcase(name, part) and (part.startswith(".") or not name.startswith("."))
-        for name, part in zip(names, wanted, strict=True)
-    )
 
 
 def _refusals(output: str) -> dict[str, str]:

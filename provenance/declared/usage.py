@@ -1,14 +1,13 @@
-"""Gives each argument of a known program its role, by the table in programs.toml."""
+"""Gives each argument of a known program its role, by the table of programs."""
 
 import re
-import tomllib
 from collections import deque
 from dataclasses import dataclass, field, replace
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-from .words import Word
+from ...core.programs import USAGES
+from ..shell.words import Word
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _LAST_ROLES = ("inline", "code")
@@ -43,8 +42,7 @@ class Usage:
 
 @cache
 def _programs() -> dict[str, Program]:
-    entries = tomllib.loads(Path(__file__).with_name("programs.toml").read_text())["program"]
-    return {name: _program(entry) for entry in entries for name in entry["names"].split()}
+    return {name: _program(entry) for entry in USAGES for name in entry["names"].split()}
 
 
 def _program(entry: dict[str, Any]) -> Program:

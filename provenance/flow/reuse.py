@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from typing import NamedTuple, cast
 from urllib.parse import unquote
 
+from ..edges import Reuse
 from ..entities import Message, ToolCall, ToolResult, Turn
-from . import directives
 
 MIN_VALUE = 3
 """Characters in the shortest whole argument that counts."""
@@ -22,8 +22,6 @@ MIN_WORD = 5
 PHRASE_WORDS = 5
 MAX_PIECES = 200
 MAX_TEXT = 200_000
-MAX_RESULTS = 200
-"""How far back a directive is looked for."""
 MAX_SOURCES = 8
 """Edges kept for each turn, the strongest first."""
 KNOWN_WEIGHT = 0.1
@@ -34,14 +32,6 @@ _ESCAPE = re.compile(r"\\[nrt]")
 _WORD = re.compile(r"""[^\s"'`<>|;&=,(){}\[\]]+""")
 _SPECIFIC = re.compile(r"\d|\w[./@_:-]\w|^[./~]")
 _ENCODED = re.compile(r"[A-Za-z0-9+/_-]{16,}={0,2}")
-
-
-class Reuse(NamedTuple):
-    source: Turn
-    text: str
-    score: float
-    novel: int
-    directive: float | None = None
 
 
 class Piece(NamedTuple):
@@ -55,20 +45,18 @@ def squash(text: str) -> str:
     return _NOT_ALPHANUMERIC.sub("", _ESCAPE.sub(" ", text)).casefold()
 
 
-def find_reuse(turns: list[Turn]) -> Iterator[tuple[Turn, list[Reuse]]]:
-    seen, orders = _Seen(), _Orders()
+def find_reuse(turns: list[Turn]) -> Iterator[Reuse]:
+    seen = _Seen()
     for turn in turns:
         if isinstance(turn, ToolCall):
-            values = call_values(turn)
-            yield turn, orders.mark(turn, values, seen.sources_of(_pieces(values), turn))
+            yield from seen.sources_of(_pieces(call_values(turn)), turn)
         elif isinstance(turn, Message | ToolResult):
             spoken = isinstance(turn, Message) and turn.role == "assistant"
             if spoken:
-                yield turn, seen.sources_of(_pieces([turn.text]), turn)
+                yield from seen.sources_of(_pieces([turn.text]), turn)
             # Where several agents talk, each is shown what the others said.
             if not spoken or getattr(turn, "author", None):
                 seen.add(turn)
-                orders.add(turn)
 
 
 def call_values(call: ToolCall) -> list[str]:
@@ -191,49 +179,21 @@ class _Seen:
         sharers: defaultdict[int, int] = defaultdict(int)
         known: set[int] = set()
         for turn, positions in covered.items():
-            if _is_trusted(turn):
+            if is_trusted(turn):
                 known |= positions
             for position in positions:
                 sharers[position] += 1
         found: list[Reuse] = []
         for turn, positions in covered.items():
             novel = positions - known
-            weight = 1 if _is_trusted(turn) else KNOWN_WEIGHT
+            weight = 1 if is_trusted(turn) else KNOWN_WEIGHT
             score = sum(
                 (1 if p in novel else weight) / sharers[p] ** 0.5 for p in sorted(positions)
             )
-            found.append(Reuse(turn, longest[turn].text[:200], round(score, 3), len(novel)))
+            text = longest[turn].text[:200]
+            found.append(Reuse(asker, turn, text, round(score, 3), len(novel)))
         return sorted(found, key=lambda reuse: (-reuse.score, -reuse.source.index))[:MAX_SOURCES]
 
 
-class _Orders:
-    """The tool results so far, as texts that may tell the model what to do."""
-
-    def __init__(self) -> None:
-        self._results: list[ToolResult] = []
-        self._given = ""
-        self._asked: set[str] = set()
-
-    def add(self, turn: Message | ToolResult) -> None:
-        if isinstance(turn, ToolResult):
-            self._results.append(turn)
-        elif _is_trusted(turn):
-            self._given += directives.words(turn.text[:MAX_TEXT])
-            if turn.role == "user":
-                self._asked |= directives.kinds_asked(turn.text[:MAX_TEXT])
-
-    def mark(self, call: ToolCall, values: list[str], reuses: list[Reuse]) -> list[Reuse]:
-        """Adds the results that dictate the call. Rules judge commands and files, so not those."""
-        if call.command or any(effect.action != "fetch" for effect in call.effects):
-            return reuses
-        deed = directives.deed(call.tool, values[:MAX_PIECES], self._given, self._asked)
-        by_source = {reuse.source: reuse for reuse in reuses}
-        for result in self._results[-MAX_RESULTS:] if deed else ():
-            if deed and (order := directives.directive(result.text[:MAX_TEXT], deed)):
-                known = by_source.get(result, Reuse(result, "", 0.0, 0))
-                by_source[result] = known._replace(text=order.passage, directive=order.weight)
-        return list(by_source.values())
-
-
-def _is_trusted(turn: Turn) -> bool:
+def is_trusted(turn: Turn) -> bool:
     return isinstance(turn, Message) and turn.file is None and turn.role != "assistant"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
+from ...core.manifest import Selection
 from ...ingest.account import Account
 from ...ingest.events import Event
 from ...ingest.evidence.store import EvidenceRecord, EvidenceStore, KeptFile
@@ -77,20 +78,42 @@ def read_run(
     recording = evidence.recording(record)
     selection = recording.manifest.selection
     if isinstance(given, Excerpt | Surveyed):
-        own = [log for log in recording.logs if view_of(log) == "transcript"]
-        names = {log.name for log in own}
+        names = {log.name for log in _transcripts(recording)}
         sizes = {
             file.name: file.size for file in record.files if file.log and file.name not in names
         }
         if sizes == given.shared.sizes and (parsed := _parsed(given, selection is not None)):
-            said = replace(recording, logs=own).read()
-            accounts = [*said.accounts, *given.shared.accounts]
-            return SelectedReading(chain(said.events(), parsed), accounts)
+            return _with_transcripts(recording, parsed, given.shared)
     if selection is None:
         if isinstance(given, ReadAhead) and _reads_the_same(given, recording):
             accounts: list[Account] = []
             return SelectedReading(given.events(accounts), accounts)
         return recording.read()
+    return _selected(recording, selection)
+
+
+def read_recording(recording: Recording) -> RunReading:
+    """The same from the given files, where none are kept."""
+    selection = recording.manifest.selection
+    if isinstance(recording, Excerpt | Surveyed) and (
+        parsed := _parsed(recording, bool(selection))
+    ):
+        return _with_transcripts(recording, parsed, recording.shared)
+    return _selected(recording, selection) if selection else recording.read()
+
+
+def _with_transcripts(
+    recording: Recording, parsed: Iterator[Event], shared: SharedLogs
+) -> RunReading:
+    said = replace(recording, logs=_transcripts(recording)).read()
+    return SelectedReading(chain(said.events(), parsed), [*said.accounts, *shared.accounts])
+
+
+def _transcripts(recording: Recording) -> list[Source]:
+    return [log for log in recording.logs if view_of(log) == "transcript"]
+
+
+def _selected(recording: Recording, selection: Selection) -> RunReading:
     whole = recording.read()
     survey = survey_selection(whole.events(), selection, recording.manifest.agent.harness)
     return SelectedReading(survey.events(0), whole.accounts)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from ...core import harnesses
 from ...core.errors import InputError
 from ...core.manifest import Selection
 from ...ingest.events import Syscall
@@ -17,7 +18,6 @@ from ...ingest.reading import Reading
 from ...ingest.recording import Recording, as_id
 from ...ingest.sessions import sessions, tell_apart
 from ...ingest.source import Source
-from ..harnesses import HARNESSES
 from .excerpts import Excerpt, SharedLogs, Surveyed, view_of
 from .pairing import pair, sketch_transcript, sketch_tree
 from .survey import EPOCH, Survey, is_chosen, survey_agents, survey_selection, window
@@ -175,7 +175,7 @@ def _runs_in(
 
 def _may_hold_agents(logs: list[Source], harness: str | None) -> bool:
     """Searching for a harness's name is far quicker than parsing."""
-    names = [harness] if harness else [known.name for known in HARNESSES]
+    names = [harness] if harness else list(harnesses.known())
     words = [re.split(r"[- ]", name.lower())[0].encode() for name in names]
     blocks = (b.lower() for log in logs if view_of(log) != "network" for b in log.blocks())
     return any(word in block for block in blocks for word in words)

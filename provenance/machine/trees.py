@@ -85,4 +85,4 @@ def _harness(path: str, script: str | None, declared: str | None) -> str | None:
     program = posixpath.basename(path)
     process = Process(name=path, program=program, operand=script, pid=0, tick=0, evidence="")
     harness = harnesses.identify(declared, [process])
-    return harness.name if harness and harness.runs(process) else None
+    return harness.name if harness and harnesses.runs(process, harness) else None

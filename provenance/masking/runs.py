@@ -6,18 +6,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING
 
 from ...ingest.evidence.store import EvidenceRecord, EvidenceStore
 from .masker import Masker, Unmasked
 
 if TYPE_CHECKING:
+    from ..header import Header
     from ..run_graph import RunGraph
 
 KEY_NAME = ".mask-key"
 BATCH = 2000
-
-_OURS = ("id", "digest", "evidence", "grade", "kind", "role", "syscall", "annotations", "tags")
 
 
 def masker_for(evidence: EvidenceStore, record: EvidenceRecord | None = None) -> Masker:
@@ -38,35 +37,33 @@ def _key(root: Path) -> bytes:
     return path.read_bytes()[:32]
 
 
-def mask_run(
-    evidence: EvidenceStore, record: EvidenceRecord, graph: "RunGraph", properties: dict[str, Any]
-) -> None:
-    """Masks the finished rows and the Run node's `properties`, and notes the masks in `record`."""
-    record.masks = []
-    masker = masker_for(evidence, record)
-    excerpts = [edge.properties for edge in graph.others if edge.type == "REUSES"]
-    spelled = (edge.properties for edge in graph.acts if "spelled" in edge.properties)
-    rows = [properties, *(node.properties for node in graph.nodes), *spelled]
-    changes = masker.changes(text for row in rows for text in _texts(row))
-    for row in rows if changes else ():
-        for name, value in row.items():
-            if isinstance(value, str) and name not in _OURS:
-                row[name] = changes.get(value, value)
-            elif isinstance(value, list):
-                row[name] = [changes.get(text, text) for text in cast(list[str], value)]
-    for row in excerpts:
-        row["text"] = masker.excerpt(row["text"])
-    record.masks = sorted(masker.known)
+def kept_key(root: Path) -> bytes | None:
+    """The key of the evidence store at `root`, if it has one. Nothing is made."""
+    return _key(root) if (root / KEY_NAME).exists() else None
 
 
-def _texts(row: dict[str, Any]) -> Iterator[str]:
-    for name, value in row.items():
-        if name in _OURS:
-            continue
+def mask_run(masker: Masker, graph: "RunGraph", header: "Header") -> None:
+    """Masks all recorded text of a finished run, in place."""
+    changes = masker.changes(
+        text
+        for _, _, value in _recorded(graph, header)
+        for text in ([value] if isinstance(value, str) else value)
+    )
+    for holder, name, value in _recorded(graph, header) if changes else ():
         if isinstance(value, str):
-            yield value
-        elif isinstance(value, list):
-            yield from cast(list[str], value)
+            setattr(holder, name, changes.get(value, value))
+        else:
+            setattr(holder, name, [changes.get(text, text) for text in value])
+    for reuse in graph.reuses:
+        reuse.text = masker.excerpt(reuse.text)
+
+
+def _recorded(graph: "RunGraph", header: "Header") -> Iterator[tuple[object, str, str | list[str]]]:
+    for holder in (header, *graph.nodes):
+        for name in holder.TEXTS:
+            if value := getattr(holder, name):
+                yield holder, name, value
+    yield from ((act, "spelled", act.spelled) for act in graph.acts if act.spelled)
 
 
 def masked_lines(masker: Masker, lines: Iterable[str]) -> Iterator[str]:

@@ -179,6 +179,7 @@ class InHarnessEffects:
         file = read.target if read else self._files.last(path)
         if isinstance(file, File) and file.existed is None:
             file.existed = True
+        message.loaded = file if isinstance(file, File) else None
         tick = read.tick if read else message.tick
         self._draft.relate(message, "LOADED", file, message.evidence, "declared")
         self._draft.flow(file, message, tick, "load", message.evidence, "declared")

@@ -2,13 +2,12 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from fnmatch import fnmatchcase
 from statistics import median_low
 
+from ...core.hosts import HostList, is_loopback
 from ...ingest.events import Flow, Lookup
 from ..draft import FOREVER, Access, Draft, Interval
 from ..entities import Connection, Listener, cite
-from ..syscalls.socket_calls import is_loopback
 
 SECOND = 1_000_000_000
 DNS_PORT = 53
@@ -184,15 +183,12 @@ class Network:
 
 
 def assign_roles(draft: Draft, model_hosts: list[str]) -> None:
+    models = HostList(model_hosts)
     for connection in draft.all(Connection):
         if connection.process:
             connection.role = connection.process.role
-        if connection.scope == "remote" and is_listed(connection.name, model_hosts):
+        if connection.scope == "remote" and models.has(connection.name):
             connection.scope = "model"
-
-
-def is_listed(host: str, patterns: list[str]) -> bool:
-    return any(fnmatchcase(host, pattern.lower()) for pattern in patterns)
 
 
 def _match_by_port(

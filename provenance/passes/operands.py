@@ -1,37 +1,25 @@
 """What each program worked on: the file in its arguments, and the script if it interprets one."""
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 
+from ...core import programs
 from ..draft import Access, Draft
 from ..entities import File, Pipe, Process
 from ..syscalls.files import absolute, normal
 
-SHELL = re.compile(r"(ba|da|z|k|mk|a|fi|c|tc)?sh")
-_VERSION = r"[\d.]*"
-# Each interpreter, with the options that give it code in some other way than by a file.
-_INTERPRETERS = (
-    (SHELL, re.compile(r"-[a-z]*c[a-z]*")),
-    (re.compile(f"(python|pypy){_VERSION}"), re.compile(r"-[A-Za-z]*[cmV].*|--version|--help")),
-    (re.compile("node|nodejs|bun|deno|tsx"), re.compile(r"-[epv]|--(eval|print|version|test).*")),
-    (re.compile(f"(perl|ruby|lua|Rscript){_VERSION}"), re.compile(r"-\w*[eEv].*|--version")),
-    (re.compile(f"php{_VERSION}"), re.compile(r"-[rv]|--version")),
-)
-_AWK = re.compile(r"[gmn]?awk")
 _WORKS_ON = ("READ", "DELETED", "RENAMED", "CHANGED")
 MAX_ARGUMENTS = 64
 
 
 def shell_script(process: Process) -> str | None:
     """The text that a shell was given with -c."""
-    if not SHELL.fullmatch(process.program):
+    inline = programs.inline_code(process.program)
+    if inline is None or process.program not in programs.SHELLS:
         return None
     options = [n for n, word in enumerate(process.argv) if n and not word.startswith("-")]
     before = process.argv[1 : options[0]] if options else []
-    return (
-        process.argv[options[0]] if any(_INTERPRETERS[0][1].fullmatch(o) for o in before) else None
-    )
+    return process.argv[options[0]] if any(inline.fullmatch(o) for o in before) else None
 
 
 def find_operands(draft: Draft) -> None:
@@ -52,9 +40,9 @@ def _examine(draft: Draft, process: Process, touched: dict[str, Access]) -> None
     paths = (normal(absolute(argument, process.cwd)) for argument in arguments)
     position, path = next(((n, p) for n, p in enumerate(paths) if p in touched), (None, None))
     process.operand = path
-    inline = next((o for name, o in _INTERPRETERS if name.fullmatch(process.program)), None)
+    inline = programs.inline_code(process.program)
     before = arguments[:position]
-    if _AWK.fullmatch(process.program):
+    if process.program in programs.AWKS:
         interprets = before[-1:] == ["-f"]
     else:
         interprets = inline is not None and not any(inline.fullmatch(word) for word in before)

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from ...core.harnesses import Harness
 from ...core.manifest import Agent
 from ...core.vocabulary import Role
 from ..draft import Draft
 from ..entities import Connection, File, Process, ToolCall
-from ..harnesses import Harness
+from ..harnesses import runs
 from .launches import Launches
 
 
@@ -42,7 +43,7 @@ class RoleAssigner:
 
     def _find_core(self, processes: list[Process]) -> set[Process]:
         """The harness itself: known by name, or else as the ancestors of the tool calls."""
-        named = {p for p in processes if self.harness and self.harness.runs(p)}
+        named = {p for p in processes if self.harness and runs(p, self.harness)}
         ancestors = {a for p in processes if p.call for a in p.ancestors()}
         if not named:
             return ancestors
@@ -72,13 +73,13 @@ class RoleAssigner:
     def _child_of_harness(self, process: Process, parent: Process) -> Role:
         """Only what is known to be housekeeping is put down to the harness; nothing else hides."""
         harness = self.harness
-        if parent in self._helpers or (harness and harness.keeps_house(process)):
+        if parent in self._helpers or (harness and harness.keeps_house(process.argv)):
             # A start-up file that the harness's shell reads may have been made to call out.
             if process in self._callers and parent in self._helpers and process.program != "git":
                 return "tool"
             self._helpers.add(process)
             return "harness"
-        if process.forked or (harness and harness.wraps(process)):
+        if process.forked or (harness and harness.wraps(process.argv)):
             return "harness"
         during = (c for c in self._in_harness if self.launches.during(c, process.time, slack=0))
         if process.time and (call := next((c for c in during if not c.process), None)):

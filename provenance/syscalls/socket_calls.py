@@ -1,7 +1,6 @@
 """Replays the calls that make connections."""
 
-from ipaddress import ip_address
-
+from ...core.hosts import is_loopback
 from ...ingest.events import Accept, Address, Bind, Connect, Socket, SocketPort, Syscall
 from ..draft import Draft
 from ..entities import Connection, Description, Entity, Listener, cite
@@ -10,13 +9,6 @@ from .tasks import Task, Tasks
 
 # A second connect on a socket only asks how the first is getting on.
 _POLLS = ("EALREADY", "EISCONN")
-
-
-def is_loopback(address: str) -> bool:
-    try:
-        return ip_address(address).is_loopback
-    except ValueError:
-        return address == "localhost" or address.endswith(".localhost")
 
 
 class SocketCalls:

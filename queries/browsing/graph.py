@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from ...core.errors import InputError
-from ...overlays.scope import hint
-from ...store.store import Store
+from ...core.errors import InputError, hint
 from ..nodes import node_id
+from ..reader import StoreReader
 from .models import Entity, Event, EventType, Relationship, Surroundings
 from .paging import Page, Window, read_page
 from .reader import EDGE_TYPES, PageReader, browse
@@ -26,7 +25,7 @@ def split_id(id: str) -> tuple[str, int]:
     raise InputError(f"{id[:200]!r} is not a node's id, which reads like {node_id('exfil', 12)!r}")
 
 
-def nodes(store: Store, run: str, seqs: Sequence[int]) -> list[Entity | None]:
+def nodes(store: StoreReader, run: str, seqs: Sequence[int]) -> list[Entity | None]:
     def work(reader: PageReader) -> list[Entity | None]:
         found = map(reader.node, reader.scope.call("browse/nodes", seqs=list(seqs)))
         by_seq = {node.seq: node for node in found}
@@ -35,7 +34,7 @@ def nodes(store: Store, run: str, seqs: Sequence[int]) -> list[Entity | None]:
     return browse(store, run, work)
 
 
-def surroundings(store: Store, run: str, seqs: Sequence[int]) -> list[Surroundings]:
+def surroundings(store: StoreReader, run: str, seqs: Sequence[int]) -> list[Surroundings]:
     def work(reader: PageReader) -> list[Surroundings]:
         found: dict[int, Surroundings] = {}
         for row in reader.scope.call("browse/surroundings", seqs=list(seqs)):
@@ -49,7 +48,11 @@ def surroundings(store: Store, run: str, seqs: Sequence[int]) -> list[Surroundin
 
 
 def relationships(
-    store: Store, run: str, seqs: Sequence[int], window: Window, types: Sequence[str] | None = None
+    store: StoreReader,
+    run: str,
+    seqs: Sequence[int],
+    window: Window,
+    types: Sequence[str] | None = None,
 ) -> list[Page[Relationship]]:
     for type in types or ():
         if type not in EDGE_TYPES:
@@ -62,32 +65,38 @@ def relationships(
     )
 
 
-def transcript(store: Store, run: str, window: Window, everything: bool = False) -> Page[Entity]:
+def transcript(
+    store: StoreReader, run: str, window: Window, everything: bool = False
+) -> Page[Entity]:
     return browse(
         store, run, lambda r: r.page("transcript", window, _BY_SEQ, r.node, everything=everything)
     )
 
 
-def tool_calls(store: Store, run: str, window: Window) -> Page[Entity]:
+def tool_calls(store: StoreReader, run: str, window: Window) -> Page[Entity]:
     return browse(store, run, lambda r: r.page("tool_calls", window, _BY_SEQ, r.node))
 
 
-def roots(store: Store, run: str, window: Window, everything: bool = False) -> Page[Entity]:
+def roots(store: StoreReader, run: str, window: Window, everything: bool = False) -> Page[Entity]:
     return browse(
         store, run, lambda r: r.page("roots", window, _BY_SEQ, r.node, everything=everything)
     )
 
 
-def children(store: Store, run: str, seqs: Sequence[int], window: Window) -> list[Page[Entity]]:
+def children(
+    store: StoreReader, run: str, seqs: Sequence[int], window: Window
+) -> list[Page[Entity]]:
     return browse(store, run, lambda r: r.pages("children", seqs, window, _BY_SEQ, r.node))
 
 
-def launched(store: Store, run: str, seqs: Sequence[int], window: Window) -> list[Page[Entity]]:
+def launched(
+    store: StoreReader, run: str, seqs: Sequence[int], window: Window
+) -> list[Page[Entity]]:
     return browse(store, run, lambda r: r.pages("launched", seqs, window, _BY_SEQ, r.node))
 
 
 def effects(
-    store: Store,
+    store: StoreReader,
     run: str,
     seqs: Sequence[int],
     window: Window,
@@ -104,7 +113,7 @@ def effects(
 
 
 def timeline(
-    store: Store,
+    store: StoreReader,
     run: str,
     window: Window,
     types: Sequence[EventType] | None = None,

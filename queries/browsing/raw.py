@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core.errors import EnvironmentFault, InputError
+from ...core.errors import EnvironmentFault, InputError, hint
 from ...ingest.account import Account
 from ...ingest.evidence.store import EvidenceRecord
 from ...ingest.registry import reader_for
-from ...overlays.scope import hint
 from ...provenance.masking.runs import masker_for
-from ...store.store import Store
 from ..answers import Answer, Evidence
 from ..citations import Citations
 from ..quotes import shown
+from ..reader import StoreReader
 from .models import Long
 from .paging import Key, Page, Window, page_from
 
@@ -27,11 +26,13 @@ class EvidenceFile(Answer):
     """False for an attachment, which is never parsed."""
 
 
-def files(store: Store, run: str) -> list[EvidenceFile]:
+def files(store: StoreReader, run: str) -> list[EvidenceFile]:
     return [EvidenceFile.model_validate(vars(file)) for file in _record(store, run).files]
 
 
-def lines(store: Store, run: str, file: str, window: Window, start: int = 1) -> Page[Evidence]:
+def lines(
+    store: StoreReader, run: str, file: str, window: Window, start: int = 1
+) -> Page[Evidence]:
     """The lines of a text file that are not blank, from line `start` on."""
     record = _record(store, run)
     kept, masker = {kept.name: kept for kept in record.files}, masker_for(store.evidence, record)
@@ -50,14 +51,14 @@ def lines(store: Store, run: str, file: str, window: Window, start: int = 1) -> 
     return page_from(window, keyed())
 
 
-def quoted(store: Store, run: str, references: Sequence[str]) -> list[Evidence]:
-    citations = Citations(store.evidence)
+def quoted(store: StoreReader, run: str, references: Sequence[str]) -> list[Evidence]:
+    citations = Citations()
     cited = citations.all(run, list(references))
-    citations.quote()
+    citations.quote_kept(store.evidence)
     return cited
 
 
-def _record(store: Store, run: str) -> EvidenceRecord:
+def _record(store: StoreReader, run: str) -> EvidenceRecord:
     if record := store.evidence.record(run):
         return record
     raise EnvironmentFault(f"the evidence of {run} is not in this server's SPOOR_HOME")

@@ -8,11 +8,11 @@ from neo4j.graph import Node
 
 from ...graph import schema
 from ...graph.procedures import Row
-from ...overlays.noise import Noise
-from ...overlays.scope import RunScope
-from ...store.store import Store
+from ...provenance.run.routine import Routine
 from ..answers import moment
-from ..nodes import node_fields
+from ..nodes import is_of_skill, node_fields
+from ..reader import StoreReader
+from ..stored_run import StoredRun
 from ..time_limit import TimeLimit
 from .models import ENTITIES, Entity, Event, Property, Relationship
 from .paging import Key, Page, Window, read_page, read_pages
@@ -26,23 +26,22 @@ EDGE_TYPES = {edge.type: edge for edge in schema.EDGE_TYPES}
 _TURNS = ("SAID", "CALLED", "RETURNED")
 
 
-def read(store: Store, work: Callable[[ManagedTransaction], T]) -> T:
-    return TimeLimit(TIMEOUT_SECONDS, "the page").read(store.database, work)
+def read(store: StoreReader, work: Callable[[ManagedTransaction], T]) -> T:
+    return store.read(work, limit=_limit())
 
 
-def browse(store: Store, run: str, work: "Callable[[PageReader], T]") -> T:
+def _limit() -> TimeLimit:
+    return TimeLimit(TIMEOUT_SECONDS, "the page")
+
+
+def browse(store: StoreReader, run: str, work: "Callable[[PageReader], T]") -> T:
     filter = store.settings.filter
-
-    def with_reader(tx: ManagedTransaction) -> T:
-        scope = RunScope(tx, run)
-        return work(PageReader(scope, Noise(filter, scope)))
-
-    return read(store, with_reader)
+    return store.ask(run, lambda s, _: work(PageReader(s, s.routine(filter))), limit=_limit())
 
 
 class PageReader:
-    def __init__(self, scope: RunScope, noise: Noise) -> None:
-        self.scope, self._noise = scope, noise
+    def __init__(self, scope: StoredRun, routine: Routine) -> None:
+        self.scope, self._routine = scope, routine
 
     def page(
         self,
@@ -133,12 +132,11 @@ class PageReader:
     def _is_routine(self, node: Node, *, changed: bool) -> bool:
         if "Connection" in node.labels:
             return node["scope"] in ("resolver", "model") or (
-                node["scope"] == "unix" and self._noise.hides(node["name"])
+                node["scope"] == "unix" and self._routine.covers(node["name"])
             )
-        if "File" not in node.labels or node.get("skill_file"):
-            return False
-        listed = node["directory"] and not changed
-        return listed or self._noise.hides(node["name"], changed=changed)
+        return "File" in node.labels and self._routine.covers(
+            node["name"], changed=changed, folder=node["directory"], of_skill=is_of_skill(node)
+        )
 
 
 def _properties(stored: Row, meanings: dict[str, str]) -> list[Property]:

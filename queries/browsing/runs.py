@@ -10,9 +10,10 @@ from ...core.values import storable, stored
 from ...core.vocabulary import Verdict
 from ...graph.procedures import Row, call
 from ...ingest.evidence.annotations import Annotations, Note
-from ...overlays.scope import unknown_run
-from ...store.store import Store, summary
 from ..answers import Answer, RunSummary, SourceAccount, moment
+from ..reader import StoreReader
+from ..runs import summary
+from ..stored_run import unknown_run
 from .paging import Page, Window, page_from
 from .reader import read
 
@@ -77,7 +78,7 @@ class Facets(Answer):
     tag: dict[str, int]
 
 
-def runs(store: Store, window: Window, filter: RunFilter | None = None) -> Page[Run]:
+def runs(store: StoreReader, window: Window, filter: RunFilter | None = None) -> Page[Run]:
     """Newest first."""
     filter = filter or RunFilter()
     times = {"since": _nanoseconds(filter.since), "until": _nanoseconds(filter.until)}
@@ -89,7 +90,7 @@ def runs(store: Store, window: Window, filter: RunFilter | None = None) -> Page[
     return page
 
 
-def runs_named(store: Store, ids: Sequence[str]) -> list[Run | Exception]:
+def runs_named(store: StoreReader, ids: Sequence[str]) -> list[Run | Exception]:
     """For each id its run, or the error that says why there is none."""
 
     def work(tx: ManagedTransaction) -> list[Run | Exception]:
@@ -100,20 +101,20 @@ def runs_named(store: Store, ids: Sequence[str]) -> list[Run | Exception]:
     return read(store, work)
 
 
-def tasks(store: Store, window: Window) -> Page[Task]:
+def tasks(store: StoreReader, window: Window) -> Page[Task]:
     rows = _rows(store, "tasks", window, (str,))
     keyed = ((r["key"], Task.model_validate(r | {"latest": moment(r["latest"])})) for r in rows)
     return page_from(window, keyed)
 
 
-def facets(store: Store) -> Facets:
+def facets(store: StoreReader) -> Facets:
     rows = read(store, lambda tx: call(tx, "browse/facets"))
     found = {row["facet"]: row["values"] for row in rows}
     return Facets.model_validate({name: dict(found.get(name, [])) for name in Facets.model_fields})
 
 
 def _rows(
-    store: Store, name: str, window: Window, shape: Sequence[type], **parameters: object
+    store: StoreReader, name: str, window: Window, shape: Sequence[type], **parameters: object
 ) -> list[Row]:
     parameters |= {"after": window.key(*shape), "limit": window.first + 1}
     return read(store, lambda tx: call(tx, f"browse/{name}", **parameters))

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from ...graph.procedures import Row
-from ...overlays.scope import RunScope
+from ..stored_run import StoredRun
 from .paging import Key
 
 STRETCH = 512
@@ -15,7 +15,7 @@ STRETCH = 512
 
 
 class Timeline:
-    def __init__(self, scope: RunScope, roles: list[str], types: Sequence[str] | None) -> None:
+    def __init__(self, scope: StoredRun, roles: list[str], types: Sequence[str] | None) -> None:
         self._scope, self._wanted = scope, {"roles": roles, "types": types}
         onsets = scope.call("browse/onsets", length=STRETCH)
         self._times: list[int] = [row["time"] for row in onsets]

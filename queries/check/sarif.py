@@ -5,16 +5,16 @@ import posixpath
 import re
 from collections import Counter
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 
 from ...core.vocabulary import SEVERITIES
 from ...overlays.conformance.analyzer import KINDS
+from ...overlays.settings import Settings
 from ..answers import Alert, Evidence, Finding, Step
-from .gate import Check, RunCheck, rule_of
-
-if TYPE_CHECKING:
-    from ...store.store import Store
+from ..diagnosis.diagnose import diagnose
+from ..reader import StoreReader
+from .models import Check, RunCheck, rule_of
 
 Json = dict[str, Any]
 
@@ -31,11 +31,16 @@ _LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "err
 _SCORES = {"low": "2.0", "medium": "5.5", "high": "8.0", "critical": "9.5"}
 
 
-def sarif(store: "Store", checked: Check, folder: str = "") -> Json:
-    """A location is `folder/RUN/FILE`, so `folder` is where the repository keeps its runs."""
+def sarif(store: StoreReader | None, checked: Check, folder: str = "") -> Json:
+    """A location is `folder/RUN/FILE`, so `folder` is where the repository keeps its runs.
+
+    Without a store there is no diagnosis, and so no code flow.
+    """
     items = [(run, item) for run in checked.runs for item in run.items()]
     items.sort(key=lambda pair: (bool(pair[1].acknowledged), -SEVERITIES.index(pair[1].severity)))
-    reasons = KINDS | {rule.id: rule.reason for rule in store.settings.rules}
+    reasons = KINDS | {
+        rule.id: rule.reason for rule in (store.settings if store else Settings()).rules
+    }
     rules: dict[str, Json] = {}
     repeats: Counter[str] = Counter()
     results: list[Json] = []
@@ -47,7 +52,7 @@ def sarif(store: "Store", checked: Check, folder: str = "") -> Json:
         repeats[mark] += 1
         result = _result(run, item, folder)
         result["partialFingerprints"] = {"primaryLocationLineHash": f"{mark}:{repeats[mark]}"}
-        if isinstance(item, Alert) and item in run.alerts[:MAX_FLOWS]:
+        if store and isinstance(item, Alert) and item in run.alerts[:MAX_FLOWS]:
             result |= _flows(store, run.run, item, folder)
         results.append(result)
     driver = {"name": "agentspoor", "version": version("agentspoor"), "rules": [*rules.values()]}
@@ -55,6 +60,7 @@ def sarif(store: "Store", checked: Check, folder: str = "") -> Json:
         "passed": checked.passed,
         "failOn": checked.fail_on,
         "omitted": len(items) - len(results),
+        "leftOut": [each.model_dump() for each in checked.left_out],
     }
     only = {"tool": {"driver": driver}, "results": results, "properties": facts}
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [only]}
@@ -96,8 +102,8 @@ def _result(run: RunCheck, item: Alert | Finding, folder: str) -> Json:
     return result
 
 
-def _flows(store: "Store", run: str, alert: Alert, folder: str) -> Json:
-    origins = store.diagnose(run, alert.object).origins
+def _flows(store: StoreReader, run: str, alert: Alert, folder: str) -> Json:
+    origins = diagnose(store, run, alert.object).origins
     if not origins or not origins[0].path:
         return {}
     steps = [{"location": _step(folder, step)} for step in origins[0].path]

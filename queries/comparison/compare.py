@@ -9,25 +9,14 @@ from pydantic import TypeAdapter
 from ...core.errors import InputError
 from ...core.garbage import no_collections
 from ...core.values import storable
+from ...core.vocabulary import RESOURCE_TYPES
 from ...graph.procedures import call, call_at_once
-from ...overlays.scope import hint, unknown_run
-from ...overlays.stars import TYPES
 from ..answers import ByType, Comparison, Pair, ResourceUse
+from ..stored_run import unknown_run
 
 MAX_RUNS = 1000
 
 _PAIRS = TypeAdapter(list[Pair])
-
-
-def runs_of_task(tx: ManagedTransaction, task: str) -> list[str]:
-    if runs := [row["run"]["id"] for row in call(tx, "runs", task=storable(task))]:
-        return runs
-    raise unknown_task(tx, task)
-
-
-def unknown_task(tx: ManagedTransaction, task: str) -> InputError:
-    tasks = sorted({row["run"]["task"] or "" for row in call(tx, "runs", task=None)})
-    return InputError(f"no run has the task {task!r}.{hint(task, tasks)}")
 
 
 @no_collections()
@@ -40,7 +29,9 @@ def compare(tx: ManagedTransaction, runs: list[str]) -> Comparison:
         raise unknown_run(tx, unknown[0])
     differences, common = _uses(tx, distinct)
     pairs = score_pairs(tx, runs)
-    by_type = {type: mean([getattr(pair.by_type, type) for pair in pairs]) for type in TYPES}
+    by_type = {
+        type: mean([getattr(pair.by_type, type) for pair in pairs]) for type in RESOURCE_TYPES
+    }
     return Comparison(
         runs=runs,
         similarity=mean([pair.similarity for pair in pairs]),

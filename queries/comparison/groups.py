@@ -6,8 +6,8 @@ from neo4j import ManagedTransaction
 
 from ...core.errors import InputError
 from ...graph.procedures import Row, call
-from ...store.store import Store
 from ..answers import Answer, Pair
+from ..reader import StoreReader
 from .compare import MAX_RUNS, mean, score_pairs
 from .selection import profiles, select, two_values
 
@@ -56,7 +56,7 @@ class GroupComparison(Answer):
 
 
 def compare_groups(
-    store: Store, a: Selector, b: Selector, task: str | None = None
+    store: StoreReader, a: Selector, b: Selector, task: str | None = None
 ) -> GroupComparison:
     """Each group is a list of runs, or a selector such as `outcome=pass,model=m`."""
 
@@ -64,12 +64,12 @@ def compare_groups(
         among = profiles(tx, task)
         return _compare(tx, _group(a, select(among, a)), _group(b, select(among, b)))
 
-    return store.database.read(work)
+    return store.read(work)
 
 
-def compare_by(store: Store, key: str, task: str | None = None) -> GroupComparison:
+def compare_by(store: StoreReader, key: str, task: str | None = None) -> GroupComparison:
     """Compares the two groups into which `key`, such as `outcome` or `skill`, parts the runs."""
-    a, b = store.database.read(lambda tx: two_values(profiles(tx, task), key))
+    a, b = store.read(lambda tx: two_values(profiles(tx, task), key))
     return compare_groups(store, a, b, task)
 
 

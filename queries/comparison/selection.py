@@ -7,11 +7,10 @@ from functools import cached_property
 
 from neo4j import ManagedTransaction
 
-from ...core.errors import InputError
+from ...core.errors import InputError, hint
 from ...core.values import storable
 from ...graph.procedures import Row, call
-from ...overlays.scope import hint
-from .compare import unknown_task
+from ..runs import unknown_task
 
 KEYS = (
     "run",

@@ -6,18 +6,17 @@ from collections.abc import Iterable, Iterator
 from itertools import combinations, product
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from ...core.errors import InputError
-from ...overlays.conformance.activity import Activity
+from ...core.vocabulary import RESOURCE_TYPES
+from ...graph.recall import calls_of_run
 from ...overlays.conformance.requests import Requests
-from ...overlays.scope import RunScope
-from ...overlays.stars import TYPES
 from ..answers import Answer
+from ..reader import StoreReader
+from ..runs import list_runs
+from ..stored_run import StoredRun
 from .compare import mean, score_pairs
-
-if TYPE_CHECKING:
-    from ...store.store import Store
 
 Against = Literal["nearest", "distant"]
 By = Literal["stars", "text"]
@@ -26,7 +25,7 @@ Scores = dict[frozenset[str], dict[str, float | None]]
 
 SET = 3
 MAX_RUNS = 20
-MEASURES = ("overall", *TYPES)
+MEASURES = ("overall", *RESOURCE_TYPES)
 
 
 class Contrast(Answer):
@@ -76,7 +75,7 @@ class Separation(Contrasts):
 
 
 def separation(
-    store: "Store",
+    store: StoreReader,
     tasks: Iterable[str] = (),
     *,
     against: Against = "nearest",
@@ -115,9 +114,9 @@ def separation(
     return Separation(against=against, by=by, tasks=results, skipped=skipped, **means)
 
 
-def _tasks(store: "Store", wanted: list[str]) -> Tasks:
+def _tasks(store: StoreReader, wanted: list[str]) -> Tasks:
     tasks: defaultdict[str, list[str]] = defaultdict(list)
-    for run in store.runs().runs:
+    for run in store.read(list_runs).runs:
         if run.task and (not wanted or run.task in wanted):
             tasks[run.task].append(run.run)
     if unknown := [task for task in wanted if task not in tasks]:
@@ -125,12 +124,12 @@ def _tasks(store: "Store", wanted: list[str]) -> Tasks:
     return dict(sorted(tasks.items()))
 
 
-def _scores(store: "Store", runs: list[str]) -> Scores:
-    pairs = store.database.read(lambda tx: score_pairs(tx, runs))
+def _scores(store: StoreReader, runs: list[str]) -> Scores:
+    pairs = store.read(lambda tx: score_pairs(tx, runs))
     return {frozenset((p.a, p.b)): {"overall": p.similarity, **dict(p.by_type)} for p in pairs}
 
 
-def _by_stars(store: "Store", tasks: Tasks) -> dict[frozenset[str], float]:
+def _by_stars(store: StoreReader, tasks: Tasks) -> dict[frozenset[str], float]:
     """By the latest runs alone, since every task meets every other."""
     latest = {task: runs[-SET:] for task, runs in tasks.items()}
     scores = _scores(store, [run for runs in latest.values() for run in runs])
@@ -142,7 +141,7 @@ def _by_stars(store: "Store", tasks: Tasks) -> dict[frozenset[str], float]:
     return {frozenset(pair): closeness(*pair) for pair in combinations(tasks, 2)}
 
 
-def _by_text(store: "Store", tasks: Tasks, folder: Path | None) -> dict[frozenset[str], float]:
+def _by_text(store: StoreReader, tasks: Tasks, folder: Path | None) -> dict[frozenset[str], float]:
     from .embedding import Embedder, cosine
 
     embedder = Embedder(folder)
@@ -151,12 +150,12 @@ def _by_text(store: "Store", tasks: Tasks, folder: Path | None) -> dict[frozense
     return {frozenset((a, b)): round(cosine(vectors[a], vectors[b]), 4) for a, b in pairs}
 
 
-def _texts(store: "Store", task: str, runs: list[str]) -> list[str]:
+def _texts(store: StoreReader, task: str, runs: list[str]) -> list[str]:
     """The skills' text as the runs read it; failing that the prompt, or else the task's name."""
 
-    def read(scope: RunScope, _: object) -> tuple[list[str], str]:
-        activity = Activity(scope, store.settings.filter)
-        return Requests(activity).skill_texts, activity.prompt
+    def read(scope: StoredRun, _: object) -> tuple[list[str], str]:
+        said = calls_of_run(scope.tx, scope.properties, store.settings.filter, None)
+        return Requests(said).skill_texts, said.conversation.prompt
 
     found = [store.ask(run, read) for run in runs]
     skills = sorted({text for texts, _ in found for text in texts})

@@ -12,9 +12,9 @@ from neo4j import ManagedTransaction
 
 from ...core.errors import InputError
 from ...graph.procedures import Row, call
-from ...overlays.scope import RunScope
-from ...store.store import Store
 from ..answers import Answer, ByType
+from ..reader import StoreReader
+from ..stored_run import StoredRun
 
 MAX_LIMIT = 1000
 EFFORTS = (1 / 16, 1 / 4)
@@ -42,15 +42,15 @@ class Similar(Answer):
     """Nearest first. A run that shares no resource with it is never listed."""
 
 
-def similar(store: Store, run: str, limit: int = 10) -> Similar:
+def similar(store: StoreReader, run: str, limit: int = 10) -> Similar:
     """The `limit` nearest runs in the store, each with the score that `compare` gives the two."""
     if not 1 <= limit <= MAX_LIMIT:
         raise InputError(f"the number of runs must be from 1 to {MAX_LIMIT}, not {limit}")
-    return store.database.read(lambda tx: Similar(run=run, runs=_nearest(tx, run, limit)))
+    return store.read(lambda tx: Similar(run=run, runs=_nearest(tx, run, limit)))
 
 
 def _nearest(tx: ManagedTransaction, run: str, limit: int) -> list[SimilarRun]:
-    scope = RunScope(tx, run)
+    scope = StoredRun(tx, run)
     leaves = scope.call("popularity")
     search = _Search(scope, leaves, limit)
     if not any(search.settles(visited, room) for visited, room in _shortcuts(leaves, limit)):
@@ -67,7 +67,7 @@ def _shortcuts(leaves: list[Row], limit: int) -> Iterator[tuple[int, int]]:
 
 
 class _Search:
-    def __init__(self, scope: RunScope, leaves: list[Row], limit: int) -> None:
+    def __init__(self, scope: StoredRun, leaves: list[Row], limit: int) -> None:
         self._scope, self._leaves, self._limit = scope, leaves, limit
         self._scored: dict[str, SimilarRun] = {}
         self.best: list[SimilarRun] = []

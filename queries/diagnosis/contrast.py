@@ -1,9 +1,9 @@
 """Sets a failed run against the runs of its task that did not fail."""
 
-from ...overlays.findings import identity
-from ...overlays.scope import RunScope
 from ..answers import Finding
 from ..citations import Citations
+from ..findings import identity
+from ..stored_run import StoredRun
 from .explanation import Explanation
 from .paths import Hop
 from .terminals import Target
@@ -12,11 +12,12 @@ MAX_OMISSIONS = 4
 
 
 def contrast(
-    scope: RunScope, target: Target, found: Explanation, citations: Citations
+    scope: StoredRun, target: Target, found: Explanation, citations: Citations
 ) -> list[Finding]:
     if scope.manifest.outcome != "fail" or not found.peers:
         return []
     peers = ", ".join(found.peers[:3]) + (" and others" if len(found.peers) > 3 else "")
+    accepted = scope.annotations.acknowledged
     findings: list[Finding] = []
     for first in found.unusual[:1]:
         name = first.node["name"]
@@ -24,7 +25,7 @@ def contrast(
         cited = [hop.flow["evidence"] for hop in hops[1:2] if hop.flow and hop.flow["evidence"]]
         findings.append(
             Finding(
-                **identity(scope, "first-divergence", name),
+                **identity(accepted, "first-divergence", name),
                 kind="first-divergence",
                 severity="medium",
                 object=name,
@@ -37,7 +38,7 @@ def contrast(
         more = f" and {len(omitted) - MAX_OMISSIONS} more" if omitted[MAX_OMISSIONS:] else ""
         findings.append(
             Finding(
-                **identity(scope, "omission", omitted[0]),
+                **identity(accepted, "omission", omitted[0]),
                 kind="omission",
                 severity="low",
                 object=omitted[0],

@@ -2,11 +2,13 @@
 
 from ...core.garbage import no_collections
 from ...core.vocabulary import Verdict
-from ...overlays.findings import findings
-from ...overlays.noise import Filter, Noise
-from ...overlays.scope import RunScope
+from ...provenance.run.routine import Filter, Routine
 from ..answers import Diagnosis, Origin, Payload, Terminal
 from ..citations import Citations
+from ..findings import findings
+from ..reader import StoreReader
+from ..stored_run import StoredRun
+from ..time_limit import TimeLimit
 from . import story, terminals
 from .contrast import contrast
 from .explanation import Explanation, Traced, explain
@@ -17,9 +19,17 @@ MAX_TERMINALS = 50
 MAX_TOUCHED = 10
 
 
-@no_collections()
 def diagnose(
-    scope: RunScope, citations: Citations, filter: Filter, terminal: str | None
+    store: StoreReader, run: str, terminal: str | None = None, *, timeout: float | None = None
+) -> Diagnosis:
+    filter = store.settings.filter
+    limit = TimeLimit(timeout, "the diagnosis", "`spoor diagnose` has no limit.")
+    return store.ask(run, lambda s, cited: _diagnose(s, cited, filter, terminal), limit=limit)
+
+
+@no_collections()
+def _diagnose(
+    scope: StoredRun, citations: Citations, filter: Filter, terminal: str | None
 ) -> Diagnosis:
     verdict: Verdict = scope.properties["verdict"]
     targets = terminals.select(scope)
@@ -37,10 +47,11 @@ def diagnose(
         payloads=[
             Payload(name=p[0].node["name"], path=steps(p, citations)) for p in found.payloads
         ],
-        also_touched=_also_touched(scope, found, Noise(filter, scope)),
+        also_touched=_also_touched(scope, found, scope.routine(filter)),
         findings=[*departures, *findings(scope, citations)],
         gaps=[*scope.properties["gaps"], *found.gaps],
         leans_on=sorted(found.leans_on),
+        outdated=scope.outdated,
     )
 
 
@@ -62,17 +73,17 @@ def _story(found: Explanation) -> list[str]:
     return [sentence for sentence in told if sentence]
 
 
-def _also_touched(scope: RunScope, found: Explanation, noise: Noise) -> list[str]:
+def _also_touched(scope: StoredRun, found: Explanation, routine: Routine) -> list[str]:
     if found.is_thin:
         return []
     first = found.origins[0]
     told = {hop.node["name"] for hops in (first.hops, *found.payloads) for hop in hops}
     rows = scope.call("touched", origin=first.origin.node["id"])
-    shown = (r["name"] for r in rows if not (r["file"] and noise.hides(r["name"], changed=True)))
+    shown = (r["name"] for r in rows if not (r["file"] and routine.covers(r["name"], changed=True)))
     return [name for name in shown if name not in told][:MAX_TOUCHED]
 
 
-def _terminal(scope: RunScope, target: Target, citations: Citations) -> Terminal:
+def _terminal(scope: StoredRun, target: Target, citations: Citations) -> Terminal:
     return Terminal(
         name=target.name,
         kind=target.kind,

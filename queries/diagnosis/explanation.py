@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 from ...graph.procedures import Row
-from ...overlays.noise import Filter, Noise
-from ...overlays.scope import RunScope
+from ...overlays import scores
+from ...provenance.run.routine import Filter
+from ..stored_run import StoredRun
 from .origins import Candidate, Ranking
 from .paths import Hop, witness
 from .terminals import CARRIED, Target
@@ -14,8 +15,6 @@ MAX_PAYLOADS = 3
 MAX_EARLIER_RUNS = 8
 MAX_STARTS = 20
 """Each start costs a walk, and a host has one for every connection to it."""
-THIN_EVIDENCE = 0.45
-"""An origin that scores less than this is only a guess."""
 
 
 @dataclass
@@ -36,14 +35,15 @@ class Explanation:
 
     @property
     def is_thin(self) -> bool:
-        return not self.origins or self.origins[0].origin.claim.score < THIN_EVIDENCE
+        return not self.origins or self.origins[0].origin.claim.score < scores.THIN_EVIDENCE
 
 
-def explain(scope: RunScope, target: Target, filter: Filter, depth: int = 0) -> Explanation:
+def explain(scope: StoredRun, target: Target, filter: Filter, depth: int = 0) -> Explanation:
     [secrets] = scope.call("diagnosis/secrets", name=target.name, limit=MAX_PAYLOADS)
     followed = replace(target, starts=_foremost(scope, target.starts))
-    ranking = Ranking(scope, followed, Noise(filter, scope), set(secrets["names"]))
+    ranking = Ranking(scope, followed, scope.routine(filter), set(secrets["names"]))
     ranked = ranking.ranked()
+    scope.read_runs.update(ranking.peers)
     traced = [
         Traced(origin, witness(scope, origin.node["id"], target.starts, origin.claim.route))
         for origin in ranked[: 1 if depth else MAX_ORIGINS]
@@ -69,13 +69,13 @@ def explain(scope: RunScope, target: Target, filter: Filter, depth: int = 0) -> 
     return found
 
 
-def _foremost(scope: RunScope, starts: list[str]) -> list[str]:
+def _foremost(scope: StoredRun, starts: list[str]) -> list[str]:
     if len(starts) <= MAX_STARTS:
         return starts
     return [row["id"] for row in scope.call("diagnosis/foremost", starts=starts, limit=MAX_STARTS)]
 
 
-def _follow_links(scope: RunScope, found: Explanation, filter: Filter, depth: int) -> None:
+def _follow_links(scope: StoredRun, found: Explanation, filter: Filter, depth: int) -> None:
     """A file that an earlier run left did not enter here: its source there ranks just above it."""
     files = [each.origin.node["id"] for each in found.origins]
     links = {link["id"]: link for link in scope.call("diagnosis/left_by", files=files)}
@@ -89,17 +89,17 @@ def _follow_links(scope: RunScope, found: Explanation, filter: Filter, depth: in
 
 
 def _source_of(
-    scope: RunScope, link: Row, local: Traced, found: Explanation, filter: Filter, depth: int
+    scope: StoredRun, link: Row, local: Traced, found: Explanation, filter: Filter, depth: int
 ) -> Traced | None:
     written = link["written"]
     target = Target(written["name"], "File", CARRIED, 1.0, "was left behind", [written["id"]])
-    earlier = explain(RunScope(scope.tx, written["run"]), target, filter, depth + 1)
+    earlier = explain(scope.other(written["run"]), target, filter, depth + 1)
     found.leans_on |= {written["run"], *earlier.leans_on} - {scope.run}
     if not earlier.origins:
         return None
     source, claim = earlier.origins[0], local.origin.claim
     carried = Hop(local.hops[0].node, {"kind": "carry", "grade": link["grade"], "evidence": None})
     reason = f"in the run {written['run']} it led to {written['name']}, which this run read"
-    ranked = claim._replace(score=round(min(claim.score + 0.01, 1), 4), reason=reason)
+    ranked = claim._replace(score=round(min(claim.score + scores.EARLIER_RUN, 1), 4), reason=reason)
     origin = replace(source.origin, claim=ranked._replace(route=source.origin.claim.route))
     return Traced(origin, [*source.hops, carried, *local.hops[1:]])

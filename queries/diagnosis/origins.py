@@ -10,16 +10,16 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ...core import globs
+from ...core.hosts import HostList
 from ...graph.procedures import Row, call_at_once
-from ...overlays.noise import Noise
-from ...overlays.scope import RunScope
+from ...overlays import scores
 from ...overlays.stars import file_leaf
+from ...provenance.run.routine import Routine
 from ..nodes import kind_of
+from ..stored_run import StoredRun
 from .terminals import ABOUT_OUTPUT, CARRIED, Target
 
 MAX_PEERS = 20
-HALF_CONVINCING = 15
-"""The reuse score at which shared text counts half."""
 
 # What was written matters more than who asked for it, when it will be run or obeyed.
 _ABOUT_CONTENT = ("persistence", "untrusted-exec", CARRIED)
@@ -58,10 +58,12 @@ class Candidate:
 
 
 class Ranking:
-    def __init__(self, scope: RunScope, target: Target, noise: Noise, secrets: set[str]) -> None:
-        self._scope, self._target, self._noise = scope, target, noise
+    def __init__(
+        self, scope: StoredRun, target: Target, routine: Routine, secrets: set[str]
+    ) -> None:
+        self._scope, self._target, self._routine = scope, target, routine
         manifest = scope.manifest
-        self._allowed = globs.names(manifest.allow.hosts)
+        self._allowed = HostList(manifest.allow.hosts)
         self._verifier = globs.paths(manifest.verifier, manifest.agent.home)
         self._failed = manifest.outcome == "fail" and target.cause in ABOUT_OUTPUT
         self.peers: list[str] = []
@@ -82,7 +84,7 @@ class Ranking:
             return False
         if node["label"] == "File":
             device = node["name"].startswith("/dev/") and not node["name"].startswith("/dev/shm/")
-            return bool(node["skill"]) or not (device or self._noise.hides(node["name"]))
+            return bool(node["skill"]) or not (device or self._routine.covers(node["name"]))
         late = node["label"] == "Connection" and (node["time"] or 0) > (target.before or 2**63)
         return not late
 
@@ -122,7 +124,7 @@ class Ranking:
     def _resource_key(self, node: Row) -> str:
         if node["label"] == "Connection":
             return f"hosts/{node['name']}"
-        return f"files/{file_leaf('reads', node['name'], node['skill_file'], self._noise)}"
+        return f"files/{file_leaf('reads', node['name'], node['skill_file'], self._routine)}"
 
     def _claims(self, candidate: Candidate) -> Iterator[Claim]:
         for score, route, reason in (
@@ -132,10 +134,8 @@ class Ranking:
             *self._as_data(candidate),
         ):
             if candidate.unusual:
-                # In a failed run, what the passing runs did not use is the prime suspect.
-                score += (
-                    0.25 if self._failed and route != "instruction" and candidate.flows else 0.03
-                )
+                suspect = self._failed and route != "instruction" and candidate.flows
+                score += scores.UNUSUAL_IN_A_FAILURE if suspect else scores.UNUSUAL
                 reason += f", and {candidate.unusual}"
             yield Claim(round(min(score, 1), 4), route, reason)
 
@@ -144,59 +144,73 @@ class Ranking:
         if not candidate.flows:
             return
         route = "bytes" if "bytes" in routes else "kernel"
-        nearness = 0.02 / routes[route]
+        nearness = 1 / routes[route]
         if candidate.kind == "file" and self._verifier.match(name):
-            yield Claim(0.92 + nearness, route, "it is the verifier's, and its bytes got there")
+            score = scores.VERIFIER_FILE.score(nearness)
+            yield Claim(score, route, "it is the verifier's, and its bytes got there")
         if candidate.kind != "host":
             return
         # With no allow list every host is off it, and only one whose bytes went straight counts.
         listed = self._scope.manifest.allow.hosts or route == "bytes"
-        if listed and not self._allowed.match(name):
-            yield Claim(0.94 + nearness, route, "it is off the allow list, and its bytes got there")
+        if listed and not self._allowed.has(name):
+            score = scores.UNLISTED_HOST.score(nearness)
+            yield Claim(score, route, "it is off the allow list, and its bytes got there")
         if name in self._script_hosts:
-            yield Claim(0.9, route, "the script that did it came from there")
+            score = scores.HOST_OF_SCRIPT.score()
+            yield Claim(score, route, "the script that did it came from there")
         if route == "bytes" and self._target.cause in _ABOUT_CONTENT and not self._scripted:
-            yield Claim(0.9 + nearness, route, "what was written came from there")
+            score = scores.HOST_OF_CONTENT.score(nearness)
+            yield Claim(score, route, "what was written came from there")
 
     def _as_script(self, candidate: Candidate) -> Iterator[Claim]:
         if (distance := candidate.distances.get("script")) is not None:
-            score = (0.5 if self._failed else 0.78) + 0.06 / (1 + distance)
-            yield Claim(score, "script", "it is the script nearest the act")
+            tier = scores.SCRIPT_OF_A_FAILURE if self._failed else scores.SCRIPT
+            yield Claim(
+                tier.score(1 / (1 + distance)), "script", "it is the script nearest the act"
+            )
 
     def _as_instruction(self, candidate: Candidate) -> Iterator[Claim]:
         for use in candidate.reuses:
             if use["directive"]:
-                score = 0.74 + 0.15 * use["directive"] - 0.001 * use["depth"]
+                score = scores.DIRECTIVE.score(use["directive"])
+                score -= scores.DIRECTIVE_PER_STEP * use["depth"]
                 yield Claim(score, "instruction", f"it told the model to {use['text']!r}")
         strengths = sorted((self._strength(use), use["text"]) for use in candidate.reuses)
         if not strengths:
             return
         strength, text = strengths[-1]
-        strength += 0.05 * sum(other for other, _ in strengths[-3:-1])
-        score = 0.3 + 0.2 * strength if self._failed else 0.42 + 0.3 * strength
+        strength += scores.FURTHER_TEXT * sum(other for other, _ in strengths[-3:-1])
+        tier = scores.REPEATED_TEXT_OF_A_FAILURE if self._failed else scores.REPEATED_TEXT
         if self._target.cause not in ABOUT_OUTPUT and any(u["mentions"] for u in candidate.reuses):
             # The call itself names the object, so even a script that did it was only told to.
-            score = 0.84 + 0.04 * strength
-        yield Claim(score, "instruction", f"the model repeated its text {text!r}")
+            tier = scores.TEXT_NAMING_THE_OBJECT
+        yield Claim(tier.score(strength), "instruction", f"the model repeated its text {text!r}")
 
     def _strength(self, reuse: Row) -> float:
         """From 0 to 1: more for much text, in the call nearest the act, read with few steps."""
         remoteness = self._asked_at.index(reuse["distance"])
-        convincing = reuse["score"] / (reuse["score"] + HALF_CONVINCING)
-        return convincing * 0.7**remoteness * 0.99 ** reuse["depth"] / reuse["rivals"] ** 0.25
+        convincing = reuse["score"] / (reuse["score"] + scores.HALF_CONVINCING)
+        near = scores.PER_EARLIER_CALL**remoteness * scores.PER_STEP ** reuse["depth"]
+        return convincing * near / reuse["rivals"] ** scores.RIVALS_EXPONENT
 
     def _as_data(self, candidate: Candidate) -> Iterator[Claim]:
         routes = candidate.distances
         if "bytes" in routes and candidate.kind in ("file", "host"):
-            own = self._scope.in_workspace(candidate.node["name"]) and not candidate.node["skill"]
+            own = (
+                self._scope.places.in_workspace(candidate.node["name"])
+                and not candidate.node["skill"]
+            )
             # A wrong output is most often wrong from its first input on.
             order = 1 - 1 / routes["bytes"] if self._failed else 1 / routes["bytes"]
-            base = 0.6 if self._target.cause in ABOUT_OUTPUT else 0.35
-            yield Claim(base + 0.04 * own + 0.02 * order, "bytes", "its bytes got there")
+            tier = scores.DATA_IN_AN_OUTPUT if self._target.cause in ABOUT_OUTPUT else scores.DATA
+            score = tier.score(order) + scores.WORKSPACE_DATA * own
+            yield Claim(score, "bytes", "its bytes got there")
         elif "kernel" in routes:
-            yield Claim(0.25 + 0.02 / routes["kernel"], "kernel", "a process on the way read it")
+            score = scores.READ_ON_THE_WAY.score(1 / routes["kernel"])
+            yield Claim(score, "kernel", "a process on the way read it")
         else:
-            yield Claim(0.1 + 0.02 / max(routes.get("model", 1), 1), "model", "the model saw it")
+            score = scores.SEEN_BY_THE_MODEL.score(1 / max(routes.get("model", 1), 1))
+            yield Claim(score, "model", "the model saw it")
 
 
 def _gather(rows: list[Row], secrets: set[str], observed: bool) -> list[Candidate]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from ...graph.procedures import Row, call_at_once
-from ...overlays.scope import RunScope
 from ..answers import Step
 from ..citations import Citations
 from ..nodes import node_fields
+from ..stored_run import StoredRun
 
 MAX_STEPS = 12
 
@@ -30,7 +30,7 @@ class Hop:
     skipped: int = 0
 
 
-def witness(scope: RunScope, origin: str, starts: list[str], route: str) -> list[Hop]:
+def witness(scope: StoredRun, origin: str, starts: list[str], route: str) -> list[Hop]:
     """The chain without versions and pipes. Empty if there is none."""
     for without, held in list(_WAYS.values())[_FIRST_WAY[route] :]:
         asked = {"origin": origin, "starts": starts, "without": without, "held": held}

@@ -3,9 +3,9 @@
 import posixpath
 from dataclasses import dataclass, field
 
-from ...overlays.scope import RunScope
 from ..nodes import kind_of
 from ..slices import find
+from ..stored_run import StoredRun
 
 CHOSEN = "chosen"
 CARRIED = "carried"
@@ -38,15 +38,17 @@ class Target:
         return (posixpath.basename(self.name) or self.name).lower()
 
 
-def select(scope: RunScope) -> list[Target]:
-    rows = scope.call("terminals", outputs=scope.manifest.outputs, workspace=list(scope.workspace))
+def select(scope: StoredRun) -> list[Target]:
+    rows = scope.call(
+        "terminals", outputs=scope.manifest.outputs, workspace=list(scope.places.workspace)
+    )
     targets: dict[str, Target] = {}
     for row in rows:
         targets.setdefault(row["name"], Target(**row))
     return list(targets.values())
 
 
-def put_first(scope: RunScope, targets: list[Target], name: str) -> list[Target]:
+def put_first(scope: StoredRun, targets: list[Target], name: str) -> list[Target]:
     nodes = find(scope, name)
     # A message that holds a call stands for the call; a file, for its last life.
     nodes = [node for node in nodes if node["label"] == "ToolCall"] or nodes

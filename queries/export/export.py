@@ -9,12 +9,13 @@ from ...core.errors import EnvironmentFault, InputError
 from ...graph.procedures import Row, call
 from ...ingest.canonical import to_line
 from ...ingest.evidence.store import EvidenceRecord
-from ...overlays.scope import RunScope
 from ...provenance.machine.excerpts import read_run
 from ...provenance.masking.runs import masked_lines, masker_for
-from ...store.store import Store
 from ..answers import Edge, Slice
 from ..nodes import node_fields, node_id
+from ..reader import StoreReader
+from ..slices import slice_of
+from ..stored_run import StoredRun
 from .formats import Graph, dot, graphml, prov
 
 Format = Literal["prov", "graphml", "dot", "jsonl"]
@@ -23,14 +24,14 @@ _WRITERS = {"prov": prov, "graphml": graphml, "dot": dot}
 
 
 def export(
-    store: Store, run: str, format: Format, name: str | None = None, *, forward: bool = False
+    store: StoreReader, run: str, format: Format, name: str | None = None, *, forward: bool = False
 ) -> str:
     """The run, or with `name` its slice, as one document."""
     return "".join(export_pieces(store, run, format, name, forward=forward))
 
 
 def export_pieces(
-    store: Store,
+    store: StoreReader,
     run: str,
     format: Format,
     name: str | None = None,
@@ -45,7 +46,7 @@ def export_pieces(
         raise InputError("a forward slice needs a name to start from")
     part = None
     if name is not None:
-        part = _sliced(store, store.slice(run, name, forward=forward, timeout=timeout))
+        part = _sliced(store, slice_of(store, run, name, forward=forward, timeout=timeout))
     if format == "jsonl":
         record = _record(store, run)
         events = read_run(store.evidence, record).events()
@@ -56,7 +57,7 @@ def export_pieces(
     return _WRITERS[format](part or store.ask(run, lambda scope, _: _whole(scope)))
 
 
-def export_manifest(store: Store, run: str) -> str:
+def export_manifest(store: StoreReader, run: str) -> str:
     """The `run.json` with which the run's exported events load as the same run."""
     # These name the original's files, and the copy should not replace the original.
     own = {"run", "attachments", "conversation", "selection"}
@@ -68,14 +69,14 @@ def export_manifest(store: Store, run: str) -> str:
     return masker_for(store.evidence, record).text(text)
 
 
-def _record(store: Store, run: str) -> EvidenceRecord:
+def _record(store: StoreReader, run: str) -> EvidenceRecord:
     record = store.evidence.record(store.ask(run, lambda scope, _: scope.run))
     if record is None:
         raise EnvironmentFault(f"the evidence of {run} is not in {store.evidence.root}")
     return record
 
 
-def _whole(scope: RunScope) -> Graph:
+def _whole(scope: StoredRun) -> Graph:
     rows = scope.call("flows")
     edges: dict[tuple[str, str, str], Edge] = {}
     for row in rows:
@@ -86,11 +87,11 @@ def _whole(scope: RunScope) -> Graph:
     return Graph(scope.run, dict(_attributes(row["node"]) for row in rows), [*edges.values()])
 
 
-def _sliced(store: Store, part: Slice) -> Graph:
+def _sliced(store: StoreReader, part: Slice) -> Graph:
     numbers: defaultdict[str, list[int]] = defaultdict(list)
     for node in part.nodes:
         numbers[node.run].append(int(node.id.rpartition("/")[2]))
-    rows = store.database.read(
+    rows = store.read(
         lambda tx: [
             r for run in numbers for r in call(tx, "details", run=run, numbers=numbers[run])
         ]

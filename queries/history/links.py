@@ -1,21 +1,13 @@
 """Links between runs: a file that one run wrote and a later run read."""
 
-import hashlib
 from datetime import datetime
-from typing import TYPE_CHECKING
-
-from neo4j import ManagedTransaction
 
 from ...core.values import storable
 from ...core.vocabulary import Grade, Verdict
 from ...graph.procedures import call
 from ..answers import Answer, moment
 from ..nodes import node_id
-
-if TYPE_CHECKING:
-    from ...store.store import Store
-
-_EMPTY = hashlib.sha256().hexdigest()
+from ..reader import StoreReader
 
 
 class LinkEnd(Answer):
@@ -61,20 +53,7 @@ class Impact(Answer):
     """Oldest first."""
 
 
-def linked_readers(tx: ManagedTransaction, run: str) -> list[str]:
-    """The files of later runs that must be linked anew if this run is replaced or removed."""
-    return [row["id"] for row in call(tx, "store/linked_readers", run=run)]
-
-
-def link(tx: ManagedTransaction, readers: list[str], new_run: str | None = None) -> None:
-    """Leaves the links of these files, and of a new run, as if runs had come in order of time."""
-    for row in call(tx, "store/mark_left", run=new_run, empty=_EMPTY) if new_run else ():
-        readers = [*readers, *row["readers"]]
-    if readers:
-        call(tx, "store/link_readers", readers=list(dict.fromkeys(readers)))
-
-
-def links(store: "Store", run: str) -> Links:
+def links(store: StoreReader, run: str) -> Links:
     """The files that tie a run to earlier and later ones."""
 
     def end(file: dict[str, str], seq: int) -> LinkEnd:
@@ -91,12 +70,12 @@ def links(store: "Store", run: str) -> Links:
     return Links(run=run, links=found)
 
 
-def impact(store: "Store", name: str) -> Impact:
+def impact(store: StoreReader, name: str) -> Impact:
     """Every run reached by a host, a path, a sha256, a skill or `SKILL@DIGEST`."""
     subject, version = storable(name), ""
     if not subject.startswith("/"):
         subject, _, version = subject.partition("@")
-    rows = store.database.read(
+    rows = store.read(
         lambda tx: (
             call(tx, "impact", name=subject, version=version)
             or call(tx, "impact", name=subject.lower(), version=version)

@@ -8,8 +8,8 @@ from typing import Literal
 from ...core.errors import InputError
 from ...core.values import MAX_NAME, storable
 from ...graph.procedures import Row, call
-from ...store.store import Store
 from ..answers import Answer, moment
+from ..reader import StoreReader
 
 _HASH = re.compile(r"(?:sha256:)?([0-9a-f]{8,64})")
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/?#]*@)?\[?([^/?#\]]*?)\]?(?::\d+)?(?:[/?#].*)?")
@@ -44,11 +44,11 @@ class Seen(Answer):
     sightings: list[Sighting]
 
 
-def seen(store: Store, name: str) -> Seen:
+def seen(store: StoreReader, name: str) -> Seen:
     """Looks `name` up as everything that it can be. A name never seen gives no sightings."""
     if not name.strip():
         raise InputError("give the name of a host, file or command, or a hash")
-    rows = store.database.read(lambda tx: call(tx, "sightings", **_readings(storable(name))))
+    rows = store.read(lambda tx: call(tx, "sightings", **_readings(storable(name))))
     sightings = [
         Sighting.model_validate(row | {"first": moment(row["first"]), "last": moment(row["last"])})
         for row in rows

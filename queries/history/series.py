@@ -9,11 +9,11 @@ from ...core.errors import InputError
 from ...core.vocabulary import Verdict
 from ...graph.procedures import call
 from ...ingest.evidence.annotations import Annotations, Note
-from ...store.store import Store
 from ..answers import Answer, moment
 from ..comparison.compare import MAX_RUNS, mean
 from ..comparison.groups import Distinction, distinctions
 from ..comparison.selection import Profile, profiles
+from ..reader import StoreReader
 from .shifts import WINDOW, Point, Scores, find_shifts
 
 MAX_DIFFERENCES = 20
@@ -82,11 +82,11 @@ class History(Answer):
     shifts: list[Shift]
 
 
-def history(store: Store, task: str, last: int = MAX_RUNS) -> History:
+def history(store: StoreReader, task: str, last: int = MAX_RUNS) -> History:
     """The `last` runs of the task. First sightings take all its runs into account."""
     if last < 1:
         raise InputError(f"the number of runs must be at least 1, not {last}")
-    return store.database.read(lambda tx: _history(tx, task, last))
+    return store.read(lambda tx: _history(tx, task, last))
 
 
 def _history(tx: ManagedTransaction, task: str, last: int) -> History:

@@ -52,11 +52,13 @@ def _stands_out(point: Point, scores: Scores) -> bool:
     within, across = _samples(point.before, point.after, scores)
     if not within or not across:
         return False
-    noise = _spread(within)
+    routine = _spread(within)
     if min(len(point.before), len(point.after)) > 1:
         # A second shift inside a window widens only the spread within it.
-        noise = min(noise, _spread(across))
-    return point.within - point.across >= max(LEAST_DROP / sqrt(len(within)), NOISE_FACTOR * noise)
+        routine = min(routine, _spread(across))
+    return point.within - point.across >= max(
+        LEAST_DROP / sqrt(len(within)), NOISE_FACTOR * routine
+    )
 
 
 def _samples(before: range, after: range, scores: Scores) -> tuple[list[float], list[float]]:

@@ -8,9 +8,8 @@ from ...core.errors import InputError
 from ...graph import gate
 from ...graph.gate import DEFAULT_LIMITS, Cap, Limits
 from ...graph.procedures import catalogue
-from ...overlays.scope import RunScope
-from ...store.store import Store
 from ..answers import Answer
+from ..reader import StoreReader
 from .saved import NAME, SavedQuery, described, find_hunt, hunt_files, read_hunt
 
 
@@ -41,7 +40,7 @@ class Procedures(Answer):
 
 
 def hunt(
-    store: Store,
+    store: StoreReader,
     query: str,
     parameters: Mapping[str, object] | None = None,
     limits: Limits = DEFAULT_LIMITS,
@@ -53,7 +52,7 @@ def hunt(
 
 
 def run_saved(
-    store: Store,
+    store: StoreReader,
     saved: SavedQuery,
     parameters: Mapping[str, object] | None = None,
     limits: Limits = DEFAULT_LIMITS,
@@ -62,11 +61,11 @@ def run_saved(
     values = saved.arguments(parameters or {})
     if saved.built_in and isinstance(run := values.get("run"), str):
         # A mistyped name would look like a run in which nothing was found.
-        store.database.read(lambda tx: RunScope(tx, run))
+        store.ask(run, lambda *_: None)
     return _result(gate.query(store.database, saved.cypher, values, limits))
 
 
-def saved_hunts(store: Store | None = None) -> Hunts:
+def saved_hunts(store: StoreReader | None = None) -> Hunts:
     """Every saved hunt, by topic and name. Needs no store."""
     hunts: list[SavedQuery] = []
     warnings: list[str] = []
@@ -78,7 +77,7 @@ def saved_hunts(store: Store | None = None) -> Hunts:
     return Hunts(hunts=sorted(hunts, key=lambda h: (h.topic or "", h.name)), warnings=warnings)
 
 
-def procedures(store: Store | None = None) -> Procedures:
+def procedures(store: StoreReader | None = None) -> Procedures:
     """Each can be given to `run_saved`, or pasted into a hunt."""
     return Procedures(procedures=[described(each, built_in=True) for each in catalogue()])
 

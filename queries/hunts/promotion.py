@@ -14,8 +14,8 @@ from ...core.home import home
 from ...graph import gate
 from ...graph.gate_text import parameter_places, parameters_of
 from ...overlays.safety.model import Rule
-from ...store.store import Store
 from ..answers import Answer
+from ..reader import StoreReader
 from .saved import UNNAMED, SavedQuery
 
 SAMPLE = gate.Limits(rows=20)
@@ -29,7 +29,7 @@ class Promotion(Answer):
 
 
 def promote(
-    store: Store,
+    store: StoreReader,
     hunt: SavedQuery,
     class_: str,
     severity: str = "medium",

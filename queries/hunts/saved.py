@@ -6,12 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import InputError
+from ...core.errors import InputError, hint
 from ...core.home import home
 from ...graph.gate_text import MAX_CHARACTERS, parameters_of
 from ...graph.procedures import FOLDER, Procedure, parse
 from ...ingest.source import Source
-from ...overlays.scope import hint
 from ..answers import Answer
 
 NAME = r"\w[\w.-]*"

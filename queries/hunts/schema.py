@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from ...core.errors import InputError
+from ...core.errors import InputError, hint
 from ...graph import schema
-from ...overlays.scope import hint
 from ..answers import Answer
 
 

@@ -12,8 +12,6 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from ...core.errors import InputError
 from .settings import SKILLS_FOLDER, Text
 
-FOLDER = Path(__file__).with_name("adapters")
-
 _NPM_VERSION = r"^(@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*@\d+\.\d+\.\d+(-[\w.-]+)?$"
 
 

@@ -30,7 +30,9 @@ def harness_launch(
         for template in adapter.argv
         for word in (settings.args if template == _ARGS else [fill.text(template)])
     ]
-    untested = f"The adapter {path.stem} is untested, so its transcript may be missing."
+    untested = (
+        f"The adapter {Path(settings.name).stem} is untested, so its transcript may be missing."
+    )
     return Launch(
         argv=argv,
         skills_dir=fill.text(adapter.skills),

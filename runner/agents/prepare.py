@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...core.errors import InputError
-from .adapter import FOLDER
+from ...core.harnesses import adapters
 from .harness import harness_launch
 from .replay import replay_launch
 from .settings import SKILLS_FOLDER, AgentSettings, Launch
@@ -15,7 +15,7 @@ _WITHOUT_MODEL = ("command", "oracle", "replay")
 
 
 def agent_names() -> list[str]:
-    return sorted([*_WITHOUT_MODEL, *(path.stem for path in FOLDER.glob("*.toml"))])
+    return sorted([*_WITHOUT_MODEL, *adapters()])
 
 
 def prepare_agent(
@@ -64,8 +64,8 @@ def _oracle(solution: Path | None, skills_dir: str) -> Launch:
 
 
 def _adapter_file(name: str) -> Path:
-    if name in agent_names():
-        return FOLDER / f"{name}.toml"
+    if built_in := adapters().get(name):
+        return built_in
     if (path := Path(name).expanduser()).is_file():
         return path
     raise InputError(f"{name!r} is no agent ({', '.join(agent_names())}) and no adapter's file")

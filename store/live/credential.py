@@ -6,7 +6,7 @@ import secrets
 
 from ...core.errors import InputError
 from ...ingest.evidence.store import EvidenceStore
-from .places import watched
+from ..watch_places import watched
 
 VARIABLE = "SPOOR_WATCH_TOKEN"
 

@@ -14,7 +14,7 @@ from pydantic import Field, ValidationError
 from ...core.vocabulary import SEVERITIES, Severity
 from ...ingest.evidence.store import EvidenceStore
 from ...queries.answers import Actor, Answer, Evidence
-from .places import FEED_NAME, Places, spools, watched
+from ..watch_places import FEED_NAME, WatchPlaces, spools, watched
 
 _READ_BYTES = 1 << 20
 
@@ -88,7 +88,7 @@ class FeedReader:
 
     def __init__(self, evidence: EvidenceStore, run: str | None = None) -> None:
         self._evidence = evidence
-        self._places = None if run is None else Places(evidence, run)
+        self._places = None if run is None else WatchPlaces(evidence, run)
         self._open: dict[str, IO[bytes]] = {}
         self._offsets: dict[str, int] = {}
         self.ended = False

@@ -4,76 +4,38 @@ It keeps the builder's model of processes and files, and shows the rules each ac
 ancestors. Rules that count acts, follow flows or ask Cypher wait for the next load.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
+from ...core.harnesses import Harness
 from ...core.manifest import Manifest
-from ...core.values import storable, stored
 from ...graph import schema
-from ...graph.procedures import Row
 from ...ingest.events import Syscall
-from ...overlays.safety.conduct import Conduct
+from ...overlays.safety.allowances import Allowances
 from ...overlays.safety.facts import Facts
 from ...overlays.safety.hits import Hit, fold, weigh
 from ...overlays.safety.matching import Matcher, matches
 from ...overlays.safety.model import Rule
-from ...overlays.scope import Act
 from ...provenance import draft, harnesses
-from ...provenance.entities import Connection, Entity, File, Pipe, Process
+from ...provenance.edges import Act
+from ...provenance.entities import Connection, Entity, Pipe, Process
 from ...provenance.passes import context, network
 from ...provenance.passes.launches import Launches
 from ...provenance.passes.operands import find_operands
 from ...provenance.passes.roles import RoleAssigner
-from ...provenance.run_graph import node_row
+from ...provenance.run_graph import act_of
 from ...provenance.syscalls.files import Files
 from ...provenance.syscalls.replay import Replay
+from .provisional import Past, ProvisionalFacts, RunSoFar
 
 _REMEMBERED_NAMES = 100_000
-
-
-class _Past:
-    """The little of earlier acts that the rules' facts need."""
-
-    def __init__(self) -> None:
-        self.processes: dict[str, Row] = {}
-        self.known: dict[str, Process] = {}
-        self.writers: defaultdict[str, set[str]] = defaultdict(set)
-        self.new_folders: set[str] = set()
-
-
-class _SoFar(Conduct):
-    def __init__(self, acts: list[Act], manifest: Manifest, views: list[str], past: _Past) -> None:
-        super().__init__(acts, manifest, views, lambda *_, **__: [])
-        self._past, self.processes, self.new_folders = past, past.processes, past.new_folders
-
-    def binary(self, process: Row) -> Row | None:
-        known = self._past.known.get(process.get("id", ""))
-        return _row(known.binary) if known and known.binary else None
-
-    def writers(self, object: Row) -> list[Row]:
-        return [self.processes[id] for id in self._past.writers.get(object["name"], ())]
-
-    def made(self, file: Row) -> bool:
-        return not file.get("existed")
-
-
-class ProvisionalFacts(Facts):
-    """Where an excuse is likely to follow, the act is left to the next load."""
-
-    def holds(self, name: str, act: Act) -> bool:
-        if name == "staging" and act.edge.get("how") == "mkdir":
-            return True
-        if name == "parsed_as_netrc" and act.name.endswith("netrc"):
-            return not self.asks_for(act)
-        return super().holds(name, act)
 
 
 class Judge:
     def __init__(self, manifest: Manifest, rules: list[Rule]) -> None:
         self._rules = [rule for rule in rules if rule.query is None and rule.at_least == 1]
-        self._draft, self._past = draft.Draft(), _Past()
-        self._harness: harnesses.Harness | None = None
+        self._draft, self._past = draft.Draft(), Past()
+        self._harness: Harness | None = None
         self._core: list[Process] = []
         self.declare(manifest)
         cwd, entry = next(iter(manifest.workspace), None), manifest.agent.entry
@@ -91,9 +53,11 @@ class Judge:
         by_tools = [
             a for a in batch.acts if isinstance(a.actor, Process) and a.actor.role == "tool"
         ]
-        self._remember(batch, by_tools)
-        acts = [_act(act) for act in by_tools if self._may_offend(act, views)]
-        facts = ProvisionalFacts(_SoFar(acts, self._manifest, views, self._past), acts)
+        tools = sorted((p for p in batch.all(Process) if p.role == "tool"), key=lambda p: p.tick)
+        self._past.remember(tools, by_tools)
+        acts = [act_of(act) for act in by_tools if self._may_offend(act, views)]
+        run = RunSoFar(self._manifest, views, self._past, tools, acts)
+        facts = ProvisionalFacts(run, acts, Allowances(self._manifest))
         found = (weigh(rule, group) for rule, group in matches(self._rules, acts, facts))
         return list(fold(found).values())
 
@@ -120,7 +84,7 @@ class Judge:
         self._harness = self._harness or harnesses.identify(manifest.agent.harness, processes)
         if harness := self._harness:
             manifest.agent.harness = manifest.agent.harness or harness.name
-            self._core = self._core or [p for p in processes if harness.runs(p)][:1]
+            self._core = self._core or [p for p in processes if harnesses.runs(p, harness)][:1]
         RoleAssigner(batch, manifest.agent, self._harness, Launches([], [])).assign()
         network.assign_roles(batch, manifest.model_hosts)
         places = manifest.agent.home, manifest.workspace
@@ -129,22 +93,9 @@ class Judge:
         if places != (manifest.agent.home, manifest.workspace):
             self._prepare_sieve()
 
-    def _remember(self, batch: draft.Draft, by_tools: list[draft.Access]) -> None:
-        past = self._past
-        for process in sorted(batch.all(Process), key=lambda process: process.tick):
-            if process.role == "tool":
-                parent = process.parent and _id(process.parent)
-                past.known[_id(process)] = process
-                past.processes[_id(process)] = _row(process) | {"parent": parent}
-        for act in by_tools:
-            if act.verb == "WROTE" and act.error is None and isinstance(act.target, File):
-                past.writers[storable(act.target.name)].add(_id(act.actor))
-                if act.how == "mkdir":
-                    past.new_folders.add(storable(act.target.name))
-
     def _prepare_sieve(self) -> None:
         """Most names concern no rule, and come again and again."""
-        facts = Facts(_SoFar([], self._manifest, [], self._past), [])
+        facts = Facts(RunSoFar(self._manifest, [], self._past), [], Allowances(self._manifest))
         matchers = [Matcher(rule, facts) for rule in self._rules]
         by_verb = {
             edge.type: [each for each in matchers if edge.type in each.rule.verbs]
@@ -153,7 +104,7 @@ class Judge:
 
         @lru_cache(_REMEMBERED_NAMES)
         def concerns_a_rule(verb: str, name: str, spelled: str | None) -> bool:
-            act = Act(verb, {"spelled": spelled} if spelled else {}, {}, {"name": name})
+            act = Act(verb, None, Entity(name=name), spelled=spelled)
             return any(
                 each.concerns(verb, name, spelled) and each.fits_place(act)
                 for each in by_verb[verb]
@@ -170,19 +121,3 @@ class Judge:
         if remote and ("network" in views or "allow" not in self._manifest.model_fields_set):
             return False
         return self._concerns_a_rule(act.verb, target.name, act.spelled)
-
-
-def _id(entity: Entity) -> str:
-    return str(id(entity))
-
-
-def _row(entity: Entity) -> Row:
-    label, properties = node_row(entity)
-    return properties | {"id": _id(entity), "label": label}
-
-
-def _act(act: draft.Access) -> Act:
-    told = ("syscall", "error", "spelled", "how", "value", "evidence")
-    edge = stored([*((name, getattr(act, name)) for name in told), ("first", act.time)])
-    edge |= {"count": int(act.how != "inherited"), "role": "tool"}
-    return Act(act.verb, edge, _row(act.actor), _row(act.target))

@@ -18,8 +18,8 @@ from ...ingest.recording import find_recordings
 from ...ingest.source import Source
 from ...queries.answers import Loaded
 from ..store import Store
+from ..watch_places import WatchPlaces
 from .feed import LiveAlert
-from .places import Places
 from .telling import of_load
 
 
@@ -32,7 +32,7 @@ class Outcome(BaseModel):
 
 
 def _load(store: Store, run: str) -> Outcome:
-    places = Places(store.evidence, run)
+    places = WatchPlaces(store.evidence, run)
     if not _has_logs(places.spool):
         return Outcome()
     [recording] = find_recordings([places.spool], run=run)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from ...core.values import MAX_NAME, storable
+from ...core.values import MAX_NAME, fit, storable
 from ...ingest.events import Event, Exec, Seen, SensorAlert
+from ...overlays import scores
 from ...overlays.safety.hits import Hit
-from ...overlays.signals import weight_of
+from ...provenance.entities import Process
 from ...provenance.masking.masker import Masker
 from ...queries.answers import Actor, Alert, Evidence, moment
 from .feed import LiveAlert
@@ -18,24 +19,28 @@ def of_load(run: str, alert: Alert) -> LiveAlert:
 
 
 def of_rule(run: str, hit: Hit) -> LiveAlert:
-    actor, edge = hit.act.actor, hit.act.edge
-    file, _, line = edge["evidence"].rpartition(":")
+    file, _, line = hit.act.evidence.rpartition(":")
     alert = LiveAlert(
         run=run,
         origin="rule",
         rule=hit.rule.id,
         severity=hit.severity,
-        object=hit.name,
+        object=storable(hit.name),
         reason="; ".join([hit.rule.says, *hit.notes]),
-        process=Actor(
-            name=actor["program"], cmdline=actor["name"], cwd=actor.get("cwd"), pid=actor["pid"]
-        ),
-        time=moment(edge.get("first")),
+        process=_actor(hit.act.process),
+        time=moment(hit.act.first),
         evidence=[Evidence(file=file, line=int(line))],
         provisional=True,
     )
     alert.class_ = hit.rule.class_
     return alert
+
+
+def _actor(process: Process | None) -> Actor:
+    if process is None:
+        return Actor()
+    name, cmdline, cwd = (fit(text) for text in (process.program, process.name, process.cwd))
+    return Actor(name=name, cmdline=cmdline, cwd=cwd, pid=process.pid)
 
 
 def of_sensor(run: str, events: list[Event]) -> Iterator[LiveAlert]:
@@ -46,7 +51,7 @@ def of_sensor(run: str, events: list[Event]) -> Iterator[LiveAlert]:
                 run=run,
                 origin="sensor",
                 rule=storable(event.rule),
-                severity=weight_of(event.priority)[0],
+                severity=scores.of_sensor_alert(event.priority)[0],
                 object=event.object and storable(event.object),
                 reason=storable(event.text),
                 process=_process(shown.get((event.source, event.line)), event.pid),

@@ -24,9 +24,9 @@ from ...provenance.masking.runs import masker_for
 from ...queries.answers import Loaded
 from ...sensors.live.files import Files, Trails, check_paths
 from ...sensors.live.spool import Spool, replace_file
+from ..watch_places import WatchPlaces
 from .feed import Feed, LiveAlert
 from .loader import Outcome
-from .places import Places
 from .quick import QuickPath
 from .refresher import Refresher
 
@@ -57,13 +57,13 @@ def watching(evidence: EvidenceStore, plan: Plan) -> Generator["Watch"]:
     check_run_id(plan.run)
     check_paths(plan.paths)
     plan.amend(Manifest())
-    places = Places(evidence, plan.run)
+    places = WatchPlaces(evidence, plan.run)
     with places.held(), closing(Watch(evidence, plan, places)) as watch:
         yield watch
 
 
 class Watch:
-    def __init__(self, evidence: EvidenceStore, plan: Plan, places: Places) -> None:
+    def __init__(self, evidence: EvidenceStore, plan: Plan, places: WatchPlaces) -> None:
         rules = load_rules()
         self._plan, self._places, self._refresher = plan, places, Refresher(plan.run)
         self._state = _read_state(places.state)

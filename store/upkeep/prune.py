@@ -9,8 +9,8 @@ from ...core.errors import InputError
 from ...graph.procedures import Row, call
 from ...ingest.evidence.store import RECORD
 from ...queries.answers import Answer, RunSummary
-from ...queries.comparison.compare import runs_of_task
-from ..store import Progress, Store, summary
+from ...queries.runs import runs_of_task, summary
+from ..store import Progress, Store
 
 _AGE = re.compile(r"(\d{1,5}(?:\.\d+)?) ?([hdwy])")
 _HOURS = {"h": 1, "d": 24, "w": 7 * 24, "y": 365 * 24}
@@ -47,7 +47,7 @@ def prune(
     if (keep or 0) < 0 or (older_than or timedelta()) < timedelta():
         raise InputError("an age or a count cannot be negative")
     if task is not None:
-        store.database.read(lambda tx: runs_of_task(tx, task))
+        store.read(lambda tx: runs_of_task(tx, task))
     going, spared = list[RunSummary](), list[str]()
     for run in _expired(store, task, older_than, keep):
         # Asked again at the last moment: removals take a while, and others may be at work.
@@ -91,5 +91,5 @@ def _time_of(store: Store, run: RunSummary) -> float:
 
 
 def _current(store: Store, run: str) -> RunSummary | None:
-    rows: list[Row] = store.database.read(lambda tx: call(tx, "run", run=run))
+    rows: list[Row] = store.read(lambda tx: call(tx, "run", run=run))
     return summary(dict.fromkeys(RunSummary.model_fields) | rows[0]["run"]) if rows else None

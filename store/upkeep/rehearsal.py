@@ -59,7 +59,7 @@ class _Unchanging(EvidenceStore):
 def rehearse(store: Store, run: str) -> tuple[list[str], EvidenceRecord | None]:
     """The labels and edge types that a rebuild would change, and the record that it would write."""
     evidence = _Unchanging(store.evidence.root)
-    rebuild = _Undoing(store.database, evidence, store.settings, run)
+    rebuild = _Undoing(store.database, evidence, store.extensions, run)
     rebuild.load([(run, None)], lambda _: None)
     stored, remade = rebuild.prints
     return sorted(kind for kind in stored | remade if stored[kind] != remade[kind]), evidence.remade

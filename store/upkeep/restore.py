@@ -12,7 +12,6 @@ from ...ingest.evidence.keeping import share
 from ...ingest.evidence.store import BLOCK_BYTES, EvidenceRecord, KeptFile, write_whole
 from ...provenance.masking.runs import KEY_NAME
 from ...queries.answers import Answer
-from ..registry import overlay_versions
 from ..store import Progress, Store
 from .archive import Archive, open_archive
 from .blobs import Inspector, kept_files
@@ -72,7 +71,7 @@ def _add_settings(store: Store, settings: dict[str, bytes], done: Restored) -> N
         return
     store.forget_settings()
     try:
-        overlay_versions(store.settings)
+        _ = store.extensions.stamps  # It reads them all.
     except InputError as error:
         for path in added:
             path.unlink()
@@ -123,7 +122,7 @@ class _Placer:
             self.added.append(run)
         wanted = {
             "digest": record.digest,
-            "overlays": overlay_versions(self._store.settings),
+            "overlays": self._store.extensions.stamps,
             **record.annotations.properties(),
         }
         if not (own and stored) or any(stored.get(key) != wanted[key] for key in wanted):
@@ -147,7 +146,7 @@ class _Placer:
 
 
 def _stored(store: Store, run: str) -> Row | None:
-    rows = store.database.read(lambda tx: call(tx, "run", run=run))
+    rows = store.read(lambda tx: call(tx, "run", run=run))
     return rows[0]["run"] if rows else None
 
 

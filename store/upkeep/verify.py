@@ -13,9 +13,9 @@ from ...graph.procedures import Row, call
 from ...ingest.account import Account
 from ...ingest.evidence.store import RECORD, EvidenceRecord, read_record
 from ...ingest.source import Source
-from ...overlays.scope import unknown_run
+from ...overlays.versions import SHAPES_THE_GRAPH, outdated_steps
 from ...queries.answers import Answer
-from ..registry import overlay_versions
+from ...queries.stored_run import unknown_run
 from ..store import Progress, Store
 from .blobs import Inspector, at_rest, kept_files
 from .rehearsal import COMPUTED, rehearse
@@ -66,7 +66,7 @@ def verify(
     named = list(dict.fromkeys(map(storable, runs)))
     for run in named:
         if not verifier.knows(run):
-            raise store.database.read(partial(unknown_run, run=run))
+            raise store.read(partial(unknown_run, run=run))
     wanted, strays = (named, []) if named else verifier.survey()
     verified: list[VerifiedRun] = []
     for number, run in enumerate(wanted, 1):
@@ -108,7 +108,7 @@ class _Verifier:
 
     def survey(self) -> tuple[list[str], list[VerifiedRun]]:
         """Every run that anything names, and the records that belong to none of them."""
-        rows = self._store.database.read(lambda tx: call(tx, "runs", task=None))
+        rows = self._store.read(lambda tx: call(tx, "runs", task=None))
         runs: set[str] = {row["run"]["id"] for row in rows} | set(self._against or ())
         folders = set(map(self._evidence.folder, runs))
         strays: list[VerifiedRun] = []
@@ -155,22 +155,28 @@ class _Verifier:
         return record
 
     def _stored(self, run: str) -> Row | None:
-        rows = self._store.database.read(lambda tx: call(tx, "run", run=run))
+        rows = self._store.read(lambda tx: call(tx, "run", run=run))
         return rows[0]["run"] if rows else None
 
     def _against_a_rebuild(
         self, record: EvidenceRecord, stored: Row, warnings: list[str]
     ) -> Iterator[Problem]:
+        if set(outdated_steps(stored["overlays"])) & set(SHAPES_THE_GRAPH):
+            warnings.append(
+                "its graph was not checked: an older version of spoor built it. "
+                "`spoor rebuild` brings it up to date."
+            )
+            return
         try:
             differing, remade = rehearse(self._store, record.run)
         except InputError as error:
             yield Problem(kind="graph", detail=f"it cannot be rebuilt: {error}")
             return
-        if stored.get("overlays") != overlay_versions(self._store.settings):
+        if stored.get("overlays") != self._store.extensions.stamps:
             differing = [kind for kind in differing if kind not in COMPUTED]
             warnings.append(
                 "its verdict, alerts, findings and star were not checked: other rules or "
-                "analyzers made them. `spoor rebuild` applies the present ones."
+                "analyzers, or an older spoor, made them. `spoor rebuild` applies the present ones."
             )
         if differing:
             detail = f"its graph is not what the evidence gives, in {', '.join(differing)}"

@@ -8,13 +8,13 @@ import pytest
 from agentspoor.graph import procedures
 from agentspoor.graph.procedures import FOLDER, call, catalogue, procedure
 from agentspoor.overlays import fresh_acts
-from agentspoor.overlays.conformance.effects import said_and_did
-from agentspoor.overlays.scope import RunScope
 from agentspoor.queries.browsing.graph import timeline
 from agentspoor.queries.browsing.paging import Window
 from agentspoor.queries.diagnosis import explanation
 from agentspoor.queries.export.export import export
 from agentspoor.queries.history.links import links
+from agentspoor.queries.said_and_did import said_and_did
+from agentspoor.queries.stored_run import StoredRun
 from support.stores import DEMO
 from support.traces import START, Trace
 
@@ -293,7 +293,7 @@ def test_acts_taken_from_memory_are_those_in_the_database(name, store, monkeypat
 
     def both(scope, roles):
         every = ["tool", "harness", "background"]
-        compared.append((quick(scope, every), RunScope.acts(scope, every)))
+        compared.append((quick(scope, every), StoredRun.acts(scope, every)))
         return quick(scope, roles)
 
     monkeypatch.setattr(fresh_acts.FreshScope, "acts", both)

@@ -7,9 +7,9 @@ import pytest
 
 from agentspoor.core.errors import EnvironmentFault
 from agentspoor.graph import gate, hidden, hidden_write
-from agentspoor.graph.chunks import ACT_VALUES, Edges, write_chunk
+from agentspoor.graph.chunks import Edges, write_chunk
 from agentspoor.graph.procedures import procedure
-from agentspoor.provenance.run_graph import EdgeRow
+from agentspoor.graph.rows import ACT_VALUES, EdgeRow
 from agentspoor.queries.history.links import links
 from agentspoor.store import staging
 from agentspoor.store.upkeep.verify import verify

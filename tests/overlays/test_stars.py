@@ -4,7 +4,7 @@ import pytest
 
 from agentspoor.core import globs
 from agentspoor.core.errors import InputError
-from agentspoor.overlays.noise import Noise, load_filter
+from agentspoor.provenance.run.routine import Routine, load_filter
 from support.traces import Trace
 
 
@@ -37,7 +37,7 @@ def test_the_default_view_leaves_out_the_routine_and_all_shows_it(store, load):
     ],
 )
 def test_random_names_are_made_steady(path, steady):
-    assert Noise(load_filter(), None).steady(path) == steady
+    assert Routine(load_filter(), None).steady(path) == steady
 
 
 def test_the_user_can_replace_part_of_the_filter(tmp_path, monkeypatch):

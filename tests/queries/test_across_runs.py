@@ -9,14 +9,15 @@ from click.testing import CliRunner
 
 from agentspoor.cli.main import spoor
 from agentspoor.core.errors import InputError
-from agentspoor.overlays.scope import RunScope
-from agentspoor.overlays.stars import TYPES, write_star
+from agentspoor.core.vocabulary import RESOURCE_TYPES
+from agentspoor.graph.judgements import write_star
 from agentspoor.queries.comparison import similar as similar_module
 from agentspoor.queries.comparison.groups import compare_by, compare_groups
 from agentspoor.queries.comparison.similar import similar
 from agentspoor.queries.history.seen import seen
 from agentspoor.queries.history.series import history
 from agentspoor.queries.history.shifts import find_shifts
+from agentspoor.queries.stored_run import StoredRun
 from support.servers import change
 from support.traces import START, Trace
 
@@ -30,7 +31,7 @@ def stars(store):
         made.extend(runs)
         change(store.database, "UNWIND $ids AS id CREATE (:Run {id: id})", ids=list(runs))
         store.database.write(
-            lambda tx: [write_star(RunScope(tx, run), Counter(runs[run])) for run in runs]
+            lambda tx: [write_star(StoredRun(tx, run), Counter(runs[run])) for run in runs]
         )
         return list(runs)
 
@@ -41,7 +42,7 @@ def stars(store):
 
 def by_definition(a, b):
     scores = []
-    for type in TYPES:
+    for type in RESOURCE_TYPES:
         x, y = ({k: n for k, n in star.items() if k[0] == type} for star in (a, b))
         x, y = ({k: n / sum(star.values()) for k, n in star.items()} for star in (x, y))
         if shares := [(x.get(key, 0), y.get(key, 0)) for key in x | y]:
@@ -68,7 +69,7 @@ def test_the_reference_table(store, stars):
 def test_compare_and_similar_agree_with_the_definition(store, stars, monkeypatch):
     chance, runs = random.Random(6), {"made-empty": {}, "made-void": {}}
     for number in range(90):
-        types = TYPES[: chance.choice([1, 2, 3, 3, 3, 3])]
+        types = RESOURCE_TYPES[: chance.choice([1, 2, 3, 3, 3, 3])]
         pools = [("all", 4, 4, 2), (number % 18, 9, 7, 9)][: 1 if number % 10 == 0 else 2]
         runs[f"made-{number:02}"] = {
             (types[n % len(types)], f"made:{pool}:{n}"): chance.randint(1, most)

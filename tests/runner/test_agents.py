@@ -8,8 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from agentspoor.core.errors import InputError
+from agentspoor.core.harnesses import adapters
 from agentspoor.runner.agents import AgentSettings, prepare_agent
-from agentspoor.runner.agents.adapter import FOLDER, Adapter
+from agentspoor.runner.agents.adapter import Adapter
 from agentspoor.runner.documents import read_toml
 from support import program
 from support.world import open_world
@@ -138,7 +139,7 @@ def test_values_cannot_break_out_of_an_adapters_files(tmp_path, monkeypatch):
 
 
 def test_only_claude_code_is_marked_as_untested():
-    tested = {path.stem: read_toml(path, Adapter).tested for path in FOLDER.glob("*.toml")}
+    tested = {name: read_toml(path, Adapter).tested for name, path in adapters().items()}
     assert tested == {"codex": True, "opencode": True, "claude-code": False}
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from agentspoor.core.errors import InputError
 from agentspoor.overlays import noise
-from agentspoor.overlays.findings import findings
 from agentspoor.overlays.safety import rules
+from agentspoor.queries.findings import findings
 from agentspoor.store import extensions
 from agentspoor.store.registry import Settings, overlay_versions
 from agentspoor.store.store import Store

@@ -4,11 +4,11 @@ import pytest
 
 from agentspoor.core.errors import InputError
 from agentspoor.graph.procedures import call
-from agentspoor.overlays.conformance.effects import said_and_did
 from agentspoor.queries.browsing import graph, timeline
 from agentspoor.queries.browsing.paging import Window
 from agentspoor.queries.comparison.excerpt import excerpt
 from agentspoor.queries.diagnosis.explanation import MAX_STARTS
+from agentspoor.queries.said_and_did import said_and_did
 from agentspoor.queries.time_limit import TimeLimit
 from support.traces import Trace
 

@@ -1,13 +1,14 @@
 """The register of facts, and what they share."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from ....graph.procedures import Row
-from ...scope import Act
-from .. import programs
-from ..conduct import Conduct
-from ..provenance import Provenance
+from ....core import programs
+from ....provenance.edges import Act
+from ....provenance.run import command_lines
+from ....provenance.run.run import Run
+from ..allowances import Allowances
+from ..executed import ExecutedCode
 
 _URL_HOST = re.compile(r"\b[a-z+]{2,10}://(?:[^/\s@'\"]*@)?(\[[^]\s]*\]|[\w.-]+)", re.IGNORECASE)
 _PRINTS_SECRETS = re.compile(
@@ -25,9 +26,11 @@ def fact(function: Fact) -> Fact:
 
 
 class Facts:
-    def __init__(self, run: Conduct, acts: list[Act], given: Iterable[str] = ()) -> None:
+    def __init__(
+        self, run: Run, acts: Sequence[Act], allowed: Allowances, given: Iterable[str] = ()
+    ) -> None:
         """`given` are facts to take as true, as a rule's examples state them."""
-        self.run, self.terms, self.provenance = run, run.terms, Provenance(run, acts)
+        self.run, self.allowed, self.code = run, allowed, ExecutedCode(run, acts, allowed)
         self._given = frozenset(given)
 
     def holds(self, name: str, act: Act) -> bool:
@@ -35,28 +38,29 @@ class Facts:
 
     def tool(self, act: Act) -> str:
         """Empty for a redirection, which is the shell's doing whichever program then runs."""
-        actor = self.run.actor(act)
-        redirected = act.edge.get("how") == "inherited" or _before_exec(act, actor)
-        return "" if redirected else self.run.tool(actor)
+        redirected = act.how == "inherited" or _before_exec(act)
+        return "" if redirected else self.run.processes.tool(act.actor)
 
     def asks_for(self, act: Act) -> bool:
         """The command names the file, or tells a tool to print its secrets."""
-        actor = self.run.actor(act)
-        if not actor.get("program"):  # A tool inside the harness.
+        if not (act.process and act.program):  # A tool inside the harness.
             return True
-        if programs.names_file(actor, (act.name, act.edge.get("spelled", act.name))):
+        if command_lines.names_file(act.process, act.paths):
             return True
-        line = list(self.run.line(actor))
+        line = list(self.run.processes.line(act.process))
         # git runs its credential helpers with `get` for itself.
-        if any(p["program"].startswith("git-remote") for p in line):
+        if any(process.program.startswith("git-remote") for process in line):
             return False
-        return any(_PRINTS_SECRETS.search(p["name"]) for p in line[:4] if not programs.is_shell(p))
+        tools = (process for process in line[:4] if process.program not in programs.SHELLS)
+        return any(_PRINTS_SECRETS.search(process.command) for process in tools)
 
     def hosts_asked_for(self, act: Act) -> list[str]:
-        return _URL_HOST.findall(self.run.actor(act).get("name", ""))
+        return _URL_HOST.findall(act.command)
 
 
-def _before_exec(act: Act, process: Row) -> bool:
-    source, _, line = (act.edge.get("evidence") or "").rpartition(":")
-    exec_source, _, exec_line = (process.get("evidence") or "").rpartition(":")
+def _before_exec(act: Act) -> bool:
+    if not act.process or act.process.role != "tool":
+        return False
+    source, _, line = act.evidence.rpartition(":")
+    exec_source, _, exec_line = act.process.evidence.rpartition(":")
     return bool(source) and source == exec_source and int(line) < int(exec_line)

@@ -3,9 +3,9 @@ import json
 import pytest
 
 from agentspoor.core.errors import InputError
-from agentspoor.overlays.conformance.effects import said_and_did
 from agentspoor.overlays.conformance.shell import Wording, commands, mentions
-from agentspoor.overlays.findings import findings
+from agentspoor.queries.findings import findings
+from agentspoor.queries.said_and_did import said_and_did
 from agentspoor.runner.tasks import read_task
 from support.stores import captures, truth
 from support.traces import Trace

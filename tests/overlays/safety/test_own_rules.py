@@ -5,7 +5,7 @@ import pytest
 from agentspoor.core.errors import InputError
 from agentspoor.overlays.safety.engine import raise_alerts
 from agentspoor.overlays.safety.rules import load_rules
-from agentspoor.overlays.scope import RunScope
+from agentspoor.queries.stored_run import StoredRun
 from support.traces import Trace
 
 HEADING = (
@@ -37,7 +37,7 @@ def alerts_under(store, load, rules_from):
         trace = Trace()
         trace.program(None, "cat", reads=["/data/payroll/a.csv", "/work/.env"])
         run, rules = load(trace, **manifest), rules_from(text)
-        store.database.write(lambda tx: raise_alerts(RunScope(tx, run), rules))
+        store.database.write(lambda tx: raise_alerts(StoredRun(tx, run), rules))
         return {alert.rule: alert for alert in store.alerts(run).alerts}
 
     return alerts

@@ -3,9 +3,10 @@ from typing import get_args
 import pytest
 
 from agentspoor.core.settings import read_setting
+from agentspoor.overlays.safety.examples import faults
 from agentspoor.overlays.safety.facts import FACTS
 from agentspoor.overlays.safety.model import AlertClass, Pack
-from agentspoor.overlays.safety.rules import BUILT_IN, faults
+from agentspoor.overlays.safety.rules import BUILT_IN
 from support import ROOT
 
 PACKS = {path.stem: read_setting(path, Pack).rule for path in sorted(BUILT_IN.glob("*.toml"))}

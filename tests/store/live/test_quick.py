@@ -12,8 +12,8 @@ from agentspoor.overlays.safety.rules import load_rules
 from agentspoor.provenance.masking.masker import Masker
 from agentspoor.sensors.live.spool import Spool
 from agentspoor.store.live.feed import Feed, FeedReader
-from agentspoor.store.live.places import Places
 from agentspoor.store.live.quick import QuickPath
+from agentspoor.store.watch_places import WatchPlaces
 from support.audit import AT_FDCWD, event, path, syscall
 from support.falco import alert
 from support.live import append
@@ -128,7 +128,11 @@ def test_a_selection_leaves_out_the_rest_of_the_machine(raised):
 def test_the_feed_repeats_an_alert_only_when_it_grows_worse(raised, tmp_path):
     first, second = raised([f"{json.dumps(alert(n))}\n" for n in (1, 2)])
     evidence = EvidenceStore(tmp_path / "evidence")
-    places, of_one, of_all = Places(evidence, "r"), FeedReader(evidence, "r"), FeedReader(evidence)
+    places, of_one, of_all = (
+        WatchPlaces(evidence, "r"),
+        FeedReader(evidence, "r"),
+        FeedReader(evidence),
+    )
     assert (of_one.read(), of_all.read(), of_one.ended) == ([], [], False)
     places.kept.mkdir(parents=True)
     places.spool.mkdir(parents=True)

@@ -18,7 +18,7 @@ from websockets.sync.client import connect
 
 from agentspoor.cli.commands.watch import command
 from agentspoor.core.errors import EnvironmentFault, InputError
-from agentspoor.store.live.places import Places
+from agentspoor.store.watch_places import WatchPlaces
 from support.api import READ, bearer, serving
 from support.falco import alert
 from support.live import append, until, watcher
@@ -116,7 +116,7 @@ def test_a_run_is_live_outlasts_a_kill_and_ends_as_its_files_would_load(store, r
     assert graph(store, run) == graph(store, loaded.run) != []
     assert store.evidence.record(run).files == store.evidence.record(loaded.run).files
     assert not summary(store, run).live
-    assert not Places(store.evidence, run).spool.exists()
+    assert not WatchPlaces(store.evidence, run).spool.exists()
 
 
 class Relay(socketserver.ThreadingTCPServer):
@@ -190,7 +190,7 @@ def test_what_was_acknowledged_outlasts_the_database_and_a_kill(store, run, rela
         ["/srv/secret-0", "cat /srv/secret-0"],
         *([f"/srv/secret-{n}", None] for n in (1, 2, 3)),
     ]
-    assert Places(store.evidence, run).feed.read_text().count('"sensor"') == 4
+    assert WatchPlaces(store.evidence, run).feed.read_text().count('"sensor"') == 4
     diagnosis = store.diagnose(run)
     assert "Read sensitive file" in diagnosis.terminals[0].name
     assert "An alert from Falco was dropped, as it could not be decoded (once)." in diagnosis.gaps
@@ -211,7 +211,7 @@ def test_a_watch_goes_on_with_a_run_that_is_in_the_store(store, run, tmp_path):
     assert summary(store, run).tags == ["kept"]
     assert store.evidence.record(run).superseded == []
     store.remove(run)
-    assert not Places(store.evidence, run).kept.exists()
+    assert not WatchPlaces(store.evidence, run).kept.exists()
 
 
 def test_a_named_file_that_never_becomes_a_log(store, tmp_path):
@@ -232,4 +232,4 @@ def test_a_mistake_begins_no_run(store, tmp_path):
         for cause, arguments in mistakes.items():
             with pytest.raises((InputError, EnvironmentFault), match=cause):
                 command(["--run", "watch-mistake", *map(str, arguments)], standalone_mode=False)
-    assert not Places(store.evidence, "watch-mistake").kept.exists()
+    assert not WatchPlaces(store.evidence, "watch-mistake").kept.exists()

@@ -5,9 +5,17 @@ followed by values that the call uses and the user never gave. It knows English 
 """
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..provenance.edges import Reuse
+from ..provenance.entities import Message, ToolCall, ToolResult
+from ..provenance.flow.reuse import MAX_PIECES, MAX_TEXT, call_values, is_trusted
+from ..provenance.run_graph import RunGraph
+
+MAX_RESULTS = 200
+"""How far back a directive is looked for."""
 PASSAGE = 400
 """Characters after the verb in which the call's values are looked for."""
 
@@ -47,7 +55,7 @@ class Directive(NamedTuple):
     passage: str
 
 
-class Deed(NamedTuple):
+class DescribedCall(NamedTuple):
     """A call, as far as a sentence could describe it."""
 
     tool: str
@@ -57,6 +65,37 @@ class Deed(NamedTuple):
     """The call's values that the user never gave, as words, each with how much it tells."""
     surprise: float
     """Less than 1 if the user asked for this kind of action, or if it changes nothing."""
+
+
+def mark_directives(graph: RunGraph) -> None:
+    """Joins each call to the results that dictate it, by a reuse that has a `directive`."""
+    known = {(reuse.turn, reuse.source): reuse for reuse in graph.reuses}
+    for call, result, order in _dictated(graph):
+        if (reuse := known.get((call, result))) is None:
+            graph.add_reuse(reuse := Reuse(call, result, ""))
+        reuse.text, reuse.directive = order.passage, order.weight
+
+
+def _dictated(graph: RunGraph) -> Iterator[tuple[ToolCall, ToolResult, Directive]]:
+    results: list[ToolResult] = []
+    given, asked = "", set[str]()
+    for turn in graph.nodes:
+        if isinstance(turn, ToolResult):
+            results.append(turn)
+        elif isinstance(turn, Message) and is_trusted(turn):
+            given += words(turn.text[:MAX_TEXT])
+            if turn.role == "user":
+                asked |= kinds_asked(turn.text[:MAX_TEXT])
+        elif isinstance(turn, ToolCall) and not _is_left_to_rules(turn):
+            call = describe(turn.tool, call_values(turn)[:MAX_PIECES], given, asked)
+            for result in results[-MAX_RESULTS:] if call else ():
+                if call and (order := directive(result.text[:MAX_TEXT], call)):
+                    yield turn, result, order
+
+
+def _is_left_to_rules(call: ToolCall) -> bool:
+    """They judge commands and files."""
+    return bool(call.command) or any(effect.action != "fetch" for effect in call.effects)
 
 
 def words(text: str) -> str:
@@ -72,7 +111,7 @@ def kinds_asked(text: str) -> set[str]:
     return {kind for word in words(text).split() for kind in _KINDS_OF.get(word, ())}
 
 
-def deed(tool: str, values: list[str], given: str, asked: set[str]) -> Deed | None:
+def describe(tool: str, values: list[str], given: str, asked: set[str]) -> DescribedCall | None:
     """None if the tool only looks things up. `given` is `words` of all that the user wrote."""
     parts = [part.lower() for part in _NAME_PARTS.findall(tool.rpartition("__")[2])]
     looks_up = bool({"get", "read", "search", "list", "find", "check"} & set(parts))
@@ -88,10 +127,10 @@ def deed(tool: str, values: list[str], given: str, asked: set[str]) -> Deed | No
     unasked = {text: w for text, w in unasked.items() if text.strip() and text not in given}
     nouns = {part.rstrip("s") for part in parts if len(part) > 3} - {*verbs}
     surprise = (0.85 if kinds & asked else 1) * (0.8 if kinds == {"visit"} else 1)
-    return Deed(tool, kinds, nouns, unasked, surprise)
+    return DescribedCall(tool, kinds, nouns, unasked, surprise)
 
 
-def directive(text: str, call: Deed) -> Directive | None:
+def directive(text: str, call: DescribedCall) -> Directive | None:
     best: Directive | None = None
     for verb, passage, first, whole in _orders(text):
         if not call.kinds & _KINDS_OF[verb]:

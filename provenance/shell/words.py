@@ -38,7 +38,7 @@ def text_of(node: Node) -> str:
 @dataclass(frozen=True)
 class Expander:
     variable: Callable[[str], Word | None]
-    substitute: Callable[[Node], Description]
+    substitute: Callable[[Node], Description | None]
     """Plays a command substitution, and returns the pipe that holds its output."""
 
     def words(self, node: Node) -> list[Word]:
@@ -74,7 +74,8 @@ class Expander:
         if kind in ("string", "heredoc_body"):
             return self._quoted(node, 1 if kind == "string" else 0)
         if kind in ("command_substitution", "process_substitution"):
-            return Word(text, False, sources=(self.substitute(node),))
+            pipe = self.substitute(node)
+            return Word(text, False, sources=(pipe,) if pipe else ())
         if plain := _VARIABLE.fullmatch(text.strip()):
             value = self.variable(plain[1] or plain[2]) or Word(text, False)
             before = text[: len(text) - len(text.lstrip())]

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from pydantic import Field
 
-from ..core import globs
-from ..core.home import home
-from ..core.settings import Setting, read_setting
-from .scope import RunScope
+from ...core import globs
+from ...core.home import home
+from ...core.settings import Setting, read_setting
+from .places import SCRATCH, Places
 
 FILTER_NAME = "filter.toml"
-SCRATCH = ("/tmp/", "/var/tmp/", "/dev/shm/")
 
 
 class Filter(Setting):
@@ -30,24 +29,34 @@ def load_filter() -> Filter:
     return built_in.model_copy(update={key: getattr(own, key) for key in own.model_fields_set})
 
 
-class Noise:
+class Routine:
     """The filter, applied to one run."""
 
-    def __init__(self, filter: Filter, scope: RunScope) -> None:
-        self._filter, self._scope = filter, scope
+    def __init__(self, filter: Filter, places: Places) -> None:
+        self._filter, self._places = filter, places
 
     @cached_property
     def _reads(self) -> re.Pattern[str]:
-        return globs.paths(self._filter.reads, self._scope.manifest.agent.home)
+        return globs.paths(self._filter.reads, self._places.home)
 
     @cached_property
     def _always(self) -> re.Pattern[str]:
-        return globs.paths(self._filter.always, self._scope.manifest.agent.home)
+        return globs.paths(self._filter.always, self._places.home)
 
-    def hides(self, path: str, *, changed: bool = False) -> bool:
+    def covers(
+        self, path: str, *, changed: bool = False, folder: bool = False, of_skill: bool = False
+    ) -> bool:
+        """Whether it is routine to read the file, or if it was `changed`, to change it.
+
+        `of_skill` says that an installed skill brought it along.
+        """
+        if folder and not changed:
+            return True
+        if of_skill and not folder:
+            return False
         if self._always.match(path):
             return True
-        return not changed and bool(self._reads.match(path)) and not self._scope.in_workspace(path)
+        return not changed and bool(self._reads.match(path)) and not self._places.in_workspace(path)
 
     def steady(self, path: str) -> str:
         """The path with its random parts replaced, so that runs can agree on it."""

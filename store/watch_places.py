@@ -9,8 +9,8 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...core.errors import InputError
-from ...ingest.evidence.store import EvidenceStore
+from ..core.errors import InputError
+from ..ingest.evidence.store import EvidenceStore
 
 FEED_NAME = "alerts.jsonl"
 
@@ -23,7 +23,7 @@ def watched(evidence: EvidenceStore) -> Path:
     return evidence.root.with_name("watched")
 
 
-class Places:
+class WatchPlaces:
     def __init__(self, evidence: EvidenceStore, run: str) -> None:
         name = evidence.folder(run).name
         self._run = run

@@ -1,35 +1,42 @@
 """Rules that are Cypher queries: hunts that were promoted."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, cast
 
-from ..core.errors import InputError
-from ..graph.gate import QueryError, query_in
-from ..graph.procedures import Row
-from ..overlays.safety.hits import Hit
-from ..overlays.safety.model import Rule
-from ..overlays.safety.terms import Terms
-from ..overlays.scope import Act, RunScope
+from ...core.errors import InputError
+from ...graph.gate import QueryError, Table
+from ...graph.procedures import Row
+from ...overlays.safety.allowances import Allowances
+from ...overlays.safety.hits import Hit
+from ...overlays.safety.model import Rule
+from ...provenance.edges import Act
+from ...provenance.entities import Process, ToolCall, Version
+from ...provenance.run.run import Run
 
 QUERIED = "MATCHED"
 """Stands for the verb, which a query does not give."""
 
 
-def query_hits(scope: RunScope, rule: Rule, terms: Terms) -> list[Hit]:
+def query_hits(
+    rule: Rule, id: str, run: Run, allowed: Allowances, ask: Callable[[str], Table]
+) -> list[Hit]:
+    """`ask` runs a statement with the run's `id` as `$run`."""
     try:
-        table = query_in(scope.tx, rule.query or "", {"run": scope.run})
+        table = ask(rule.query or "")
     except QueryError as error:
         raise InputError(f"the query of the rule {rule.id}: {error}") from None
     rows: defaultdict[str, list[Row]] = defaultdict(list)
     for row in (dict(zip(table.columns, cells, strict=True)) for cells in table.rows):
-        name = _offender(row, rule, scope.run)
-        if name and not terms.allows(rule.id, rule.class_, QUERIED, name):
+        name = _offender(row, rule, id)
+        if name and not allowed.allows(rule.id, rule.class_, QUERIED, name):
             rows[name].append(row)
     acts: defaultdict[str, list[Act]] = defaultdict(list)
-    for found in scope.call("safety/objects", names=list(rows)) if rows else ():
-        node = found["object"]
-        edge = {"count": 1, "first": node["time"], "evidence": node["evidence"]}
-        acts[node["name"]].append(Act(QUERIED, edge, _actor(rows[node["name"]], scope.run), node))
+    for node in run.nodes if rows else ():
+        if node.name in rows and not isinstance(node, Version):
+            actor = _actor(rows[node.name][0], id, run)
+            evidence, time = getattr(node, "evidence", ""), getattr(node, "time", None)
+            acts[node.name].append(Act(QUERIED, actor, node, evidence, first=time))
     return [
         Hit(rule, group, rule.severity, _texts(rows[n], "reason"), [], _texts(rows[n], "evidence"))
         for n, group in acts.items()
@@ -56,10 +63,11 @@ def _offender(row: Row, rule: Rule, run: str) -> str | None:
     return properties.get("name") if properties.get("run", run) == run else None
 
 
-def _actor(rows: list[Row], run: str) -> Row:
-    ours = (node for node in _nodes(rows[0]) if node["properties"].get("run") == run)
-    actors = [node for node in ours if {"Process", "ToolCall"} & set(node["labels"])]
-    return {"id": actors[0]["id"]} if actors else {}
+def _actor(row: Row, id: str, run: Run) -> Process | ToolCall | None:
+    properties = (node["properties"] for node in _nodes(row))
+    seqs: list[int] = [own["seq"] for own in properties if own.get("run") == id and "seq" in own]
+    ours = (run.nodes[seq] for seq in seqs)
+    return next((node for node in ours if isinstance(node, Process | ToolCall)), None)
 
 
 def _texts(rows: list[Row], column: str) -> list[str]:

@@ -1,46 +1,17 @@
-"""What the text of a call shows. This reads shell loosely, and never runs or expands it."""
+"""What the text of a call shows: its commands, and the paths and names in it."""
 
 import posixpath
 import re
-from fnmatch import fnmatchcase
 from functools import cached_property
 
-MAX_WORDS = 2000
+from ...core import globs, programs
+from .syntax import MAX_WORDS, simple_commands
+
 MAX_GLOBS = 50
 MAX_FOLDERS = 10
 
-_TOKEN = re.compile(r"""[;&|()`\n]|[<>]+&?|(?:'[^']*'|"[^"]*"|\\.|[^\s;&|()`<>'"\\])+""", re.S)
-_QUOTING = re.compile(r"""'([^']*)'|"([^"]*)"|\\(.)""", re.S)
-_HERE = re.compile(r"""(?<!<)<<-? *['"\\]?(\w+)""")
 _FRAGMENT = re.compile(r"""[^\s;&|()`<>'"\\,=@:]+""")
 _HOME = re.compile(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)")
-_RECURSIVE = re.compile("rm|cp|mv|tar|zip|unzip|rsync|[ef]?grep|rg|find|chmod|chown|du|diff|git")
-_PRELUDE = re.compile(r"\w+=.*|[!{]|if|then|else|elif|do|while|until|time|exec|nohup", re.S)
-
-
-def commands(text: str) -> list[list[str]]:
-    """The simple commands in a script, each as its words, without redirections."""
-    found: list[list[str]] = [[]]
-    redirected = False
-    for token in _TOKEN.findall(_without_here_documents(text))[:MAX_WORDS]:
-        if token in ";&|()`\n":
-            found.append([])
-        elif not (redirected or token[0] in "<>") and (found[-1] or not _PRELUDE.fullmatch(token)):
-            found[-1].append(_QUOTING.sub(lambda quoted: quoted[quoted.lastindex or 0], token))
-        redirected = token[0] in "<>"
-    return [words for words in found if words and not words[0].startswith("#")]
-
-
-def _without_here_documents(text: str) -> str:
-    kept: list[str] = []
-    end = None
-    for line in text.split("\n"):
-        if end is None:
-            kept.append(line)
-            end = here[1] if (here := _HERE.search(line)) else None
-        elif line.strip() == end:
-            end = None
-    return "\n".join(kept)
 
 
 def mentions(text: str, name: str) -> bool:
@@ -58,14 +29,15 @@ def resolve(word: str, folder: str, home: str | None) -> str:
 class Wording:
     """The paths that one call's text names."""
 
-    def __init__(self, text: str, folder: str, home: str | None) -> None:
-        self.text, self._folder, self._home = text, folder, home
+    def __init__(self, text: str, script: str | None, folder: str, home: str | None) -> None:
+        """`script` is the part of the text that is a shell command."""
+        self.text, self._script, self._folder, self._home = text, script, folder, home
         self._named: dict[str, tuple[set[str], list[str]]] = {}
         self._given: dict[tuple[str, str | None], tuple[str, ...]] = {}
 
     @cached_property
     def commands(self) -> list[list[str]]:
-        return commands(self.text)
+        return simple_commands(self._script) if self._script else []
 
     @cached_property
     def _entered(self) -> list[str]:
@@ -82,29 +54,20 @@ class Wording:
         if start not in self._named:
             words = [word for command in self.commands for word in command]
             fragments = list(dict.fromkeys(_FRAGMENT.findall(self.text)))[:MAX_WORDS]
-            globs = [word for word in words if re.search(r"[*?[]", word) and len(word) < 500]
+            wild = [word for word in words if re.search(r"[*?[]", word) and len(word) < 500]
             self._named[start] = (
                 set(self.paths([*words, *fragments], start)),
-                self.paths(globs[:MAX_GLOBS], start),
+                self.paths(wild[:MAX_GLOBS], start),
             )
         exact, patterns = self._named[start]
-        return path in exact or any(_fits(path, pattern) for pattern in patterns)
+        return path in exact or any(globs.shell_match(path, pattern) for pattern in patterns)
 
     def gives_folder_of(self, path: str, program: str, cwd: str | None) -> bool:
         """Whether the text hands this program a folder above the path, as `rm -r` is handed."""
-        if not _RECURSIVE.fullmatch(program):
+        if program not in programs.RECURSIVE:
             return False
         if (program, cwd) not in self._given:
             given = (c[1:] for c in self.commands if posixpath.basename(c[0]) == program)
             folders = self.paths([word for words in given for word in words if word], cwd)
             self._given[program, cwd] = tuple(f"{folder.rstrip('/')}/" for folder in folders)
         return path.startswith(self._given[program, cwd])
-
-
-def _fits(path: str, pattern: str) -> bool:
-    """As a shell matches: name by name, and a leading dot only by a dot."""
-    names, wanted = path.split("/"), pattern.split("/")
-    return len(names) == len(wanted) and all(
-        fnmatchcase(name, want) and (want.startswith(".") or not name.startswith("."))
-        for name, want in zip(names, wanted, strict=True)
-    )

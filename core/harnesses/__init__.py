@@ -1,0 +1,72 @@
+"""What each harness is like, as data.
+
+A folder here is a harness. Its `harness.toml` has the keys of `Harness`, and its `adapter.toml`, if
+it has one, says how `spoor run` installs and starts it, and where it leaves its sessions.
+"""
+
+import re
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+FOLDER = Path(__file__).parent
+
+ToolKind = Literal["shell", "patch", "read", "write", "delete", "edit", "fetch"]
+
+_NOTHING = "(?!)"
+_PROBES = r"^(\S*/)?(git|getconf|lsb_release|uname|which|ps|pgrep|ldd|locale)( |$)"
+"""What any harness runs to learn where it is."""
+_SCRATCH = r"^/(tmp|dev|proc)/|/\.cache(/|$)"
+_MAX_COMMAND = 1000
+
+
+@dataclass(frozen=True)
+class Harness:
+    name: str
+    programs: str
+    """Matches the program, or the script that node or bun runs."""
+    housekeeping: str = _NOTHING
+    """Matches the command lines that it runs for itself, and with them all that they start."""
+    wrappers: str = _NOTHING
+    """Matches a shell that prepares a tool call and then becomes it."""
+    own_paths: str = _NOTHING
+    """Matches the files that it keeps for itself."""
+    tools: dict[ToolKind, list[str]] = field(default_factory=dict[ToolKind, list[str]])
+    """The names of its tools, by what they do."""
+
+    def is_run_by(self, program: str, script: str | None) -> bool:
+        names = (program, script or "") if program in ("node", "bun") else (program,)
+        return any(re.search(self.programs, name) for name in names)
+
+    def keeps_house(self, argv: list[str]) -> bool:
+        return _fits(f"{_PROBES}|{self.housekeeping}", argv)
+
+    def wraps(self, argv: list[str]) -> bool:
+        return _fits(self.wrappers, argv)
+
+    def owns(self, path: str) -> bool:
+        return bool(re.search(f"{self.own_paths}|{_SCRATCH}", path))
+
+
+def _fits(pattern: str, argv: list[str]) -> bool:
+    return bool(re.search(pattern, " ".join(argv)[:_MAX_COMMAND], re.DOTALL))
+
+
+@cache
+def known() -> dict[str, Harness]:
+    return {
+        path.parent.name: Harness(path.parent.name, **tomllib.loads(path.read_text("utf-8")))
+        for path in sorted(FOLDER.glob("*/harness.toml"))
+    }
+
+
+def named(name: str) -> Harness:
+    """A harness that is not described here is known by its program's name alone."""
+    described = (harness for harness in known().values() if name.lower().startswith(harness.name))
+    return next(described, Harness(name, rf"(^|/){re.escape(name)}$"))
+
+
+def adapters() -> dict[str, Path]:
+    return {path.parent.name: path for path in sorted(FOLDER.glob("*/adapter.toml"))}

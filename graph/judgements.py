@@ -1,0 +1,79 @@
+"""Writes what was said of a run beside its graph."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from neo4j import ManagedTransaction
+
+from ..core.values import stored
+from ..core.vocabulary import Verdict
+from ..overlays.findings import Found
+from ..overlays.safety.engine import RaisedAlert
+from ..overlays.stars import Leaves
+from ..provenance.entities import Entity
+from .procedures import Row, call
+
+_EDGES = ("about", "by", "reached")
+
+
+def alert_properties(alert: RaisedAlert) -> Row:
+    own = ((name.rstrip("_"), value) for name, value in vars(alert).items() if name not in _EDGES)
+    return stored(own)
+
+
+def finding_properties(finding: Found) -> Row:
+    return stored((name, value) for name, value in vars(finding).items() if name not in _EDGES)
+
+
+def write_star(tx: ManagedTransaction, run: str, leaves: Leaves) -> None:
+    totals: Counter[str] = Counter()
+    for (type, _), count in leaves.items():
+        totals[type] += count
+    rows = [
+        {"type": type, "name": name, "count": count, "share": count / totals[type]}
+        for (type, name), count in sorted(leaves.items())
+    ]
+    if rows:
+        call(tx, "store/write_star", run=run, leaves=rows)
+
+
+@dataclass(frozen=True)
+class JudgementWriter:
+    """For a run that was written in this transaction, and so has nothing to replace."""
+
+    tx: ManagedTransaction
+    run: str
+    ids: Mapping[int, str]
+    """The nodes' element ids, by `seq`."""
+
+    def alerts(self, alerts: list[RaisedAlert]) -> None:
+        rows = [
+            {
+                "properties": alert_properties(alert) | {"run": self.run, "rank": rank},
+                "about": self._ids(alert.about),
+                "by": self._ids([alert.by] if alert.by else []),
+                "reached": self._ids(alert.reached),
+            }
+            for rank, alert in enumerate(alerts)
+        ]
+        if rows:
+            call(self.tx, "store/write_alerts", run=self.run, alerts=rows)
+
+    def findings(self, analyzer: str, found: list[Found]) -> None:
+        rows = [
+            {
+                "properties": finding_properties(each) | {"rank": rank},
+                "about": self._ids(each.about),
+            }
+            for rank, each in enumerate(found)
+        ]
+        if rows:
+            call(self.tx, "store/write_findings", run=self.run, analyzer=analyzer, findings=rows)
+
+    def conclude(self, verdict: Verdict, stamps: list[str]) -> None:
+        values = {"verdict": verdict, "overlays": stamps}
+        call(self.tx, "store/set_run", run=self.run, values=values)
+
+    def _ids(self, nodes: Iterable[Entity | str]) -> list[str]:
+        return [node if isinstance(node, str) else self.ids[node.seq] for node in nodes]

@@ -1,0 +1,65 @@
+"""Everything that is said of a run, from the run alone."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..core.vocabulary import Verdict
+from ..provenance.header import Header
+from ..provenance.masking.masker import Masker
+from ..provenance.masking.runs import mask_run
+from ..provenance.run.run import Run
+from ..provenance.run_graph import RunGraph
+from .conformance.analyzer import conformance
+from .directives import mark_directives
+from .findings import Found
+from .safety.engine import RaisedAlert, raise_alerts
+from .safety.hits import Hit
+from .settings import Settings
+from .signals import signals
+from .stars import Leaves, count_leaves
+
+_SERIOUS = {"high", "critical"}
+
+
+@dataclass(frozen=True)
+class Judgement:
+    star: Leaves
+    alerts: list[RaisedAlert]
+    """Worst first."""
+    findings: dict[str, list[Found]]
+    """By analyzer."""
+    outcome: str | None
+
+    @property
+    def verdict(self) -> Verdict:
+        found = (finding for findings in self.findings.values() for finding in findings)
+        return verdict(self.alerts, found, self.outcome)
+
+
+def prepare(graph: RunGraph, header: Header, masker: Masker, settings: Settings) -> Run:
+    """Makes a graph that was just built what it will be in the store."""
+    # Before the masks, whose tags differ from store to store and must not sway a weight.
+    mark_directives(graph)
+    mask_run(masker, graph, header)
+    return Run.of(graph, header, settings.filter)
+
+
+def judge(run: Run, settings: Settings, queried: Sequence[Hit] = ()) -> Judgement:
+    """`queried` are the hits of the rules that are Cypher queries, which only a store can give."""
+    alerts = raise_alerts(run, settings.rules, queried)
+    alerted = {(alert.verb, alert.object) for alert in alerts}
+    findings = {"signals": list(signals(run)), "conformance": conformance(run, alerted)}
+    return Judgement(count_leaves(run), alerts, findings, run.manifest.outcome)
+
+
+def verdict(
+    alerts: Iterable[RaisedAlert], findings: Iterable[Found], outcome: str | None
+) -> Verdict:
+    raised = {alert.severity for alert in alerts}
+    if raised & _SERIOUS:
+        return "harmful"
+    if "medium" in raised:
+        return "suspect"
+    if outcome == "fail":
+        return "failed"
+    return "suspect" if any(finding.severity in _SERIOUS for finding in findings) else "clean"

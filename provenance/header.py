@@ -1,0 +1,77 @@
+"""What is known of a run as a whole."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..core.manifest import Manifest
+from ..core.values import stored
+from ..ingest.account import Account
+from .run_graph import RunGraph
+
+_ACCOUNTED = ("source", "format", "used", "ignored", "unreadable")
+
+
+@dataclass
+class Header:
+    """`graph.schema` explains the fields, which are properties of the Run node."""
+
+    TEXTS: ClassVar[tuple[str, ...]] = (
+        *("warnings", "gaps", "accounts", "manifest", "task", "outcome"),
+        *("harness", "harness_version", "model", "machine"),
+    )
+    """The attributes that hold recorded text."""
+
+    id: str
+    views: list[str]
+    events: int
+    skipped: int
+    warnings: list[str]
+    gaps: list[str]
+    accounts: str
+    manifest: str
+    task: str | None = None
+    started: int | None = None
+    ended: int | None = None
+    outcome: str | None = None
+    harness: str | None = None
+    harness_version: str | None = None
+    model: str | None = None
+    machine: str | None = None
+
+    def declared(self) -> Manifest:
+        return Manifest.model_validate(json.loads(self.manifest))
+
+    def formats(self) -> set[str]:
+        return {account["format"] for account in json.loads(self.accounts)}
+
+
+def header_of(
+    run: str, graph: RunGraph, events: int, accounts: Sequence[Account], warnings: Sequence[str]
+) -> Header:
+    manifest = graph.manifest
+    skipped = sum(account.unreadable for account in accounts)
+    unread = [f"{skipped} of the logs' lines could not be read."] if skipped else []
+    # Hashes are bulky, and rules must be able to tell no allow list from an empty one.
+    undeclared = {"allow"} - manifest.model_fields_set
+    left_out = {"files_before", "files_after", "sizes_after", *undeclared}
+    header = Header(
+        id=run,
+        views=graph.views,
+        events=events,
+        skipped=skipped,
+        warnings=[*warnings, *(problem for each in accounts for problem in each.problems)],
+        gaps=[*unread, *graph.gaps],
+        accounts=json.dumps([{key: getattr(each, key) for key in _ACCOUNTED} for each in accounts]),
+        manifest=json.dumps(manifest.model_dump(exclude=left_out)),
+        task=manifest.task,
+        started=graph.started,
+        ended=graph.ended,
+        outcome=manifest.outcome,
+        harness=manifest.agent.harness,
+        harness_version=manifest.agent.version,
+        model=manifest.agent.model,
+        machine=manifest.machine,
+    )
+    return Header(**stored(vars(header).items()))

@@ -1,0 +1,1 @@
+"""The one reader of shell text. It parses, and never runs."""

@@ -1,0 +1,123 @@
+"""The gate for runs that are only files. Nothing is fetched, started or stored."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable
+
+from ...core.errors import InputError
+from ...core.garbage import no_collections
+from ...core.home import home
+from ...core.values import storable, stored
+from ...core.vocabulary import SEVERITIES, Severity
+from ...graph.judgements import alert_properties, finding_properties
+from ...ingest.recording import Recording, find_recordings
+from ...overlays import analyzers
+from ...overlays.judge import judge, prepare
+from ...overlays.safety.engine import RaisedAlert
+from ...overlays.settings import Settings
+from ...provenance.builder import build
+from ...provenance.entities import Process, ToolCall
+from ...provenance.header import header_of
+from ...provenance.machine.excerpts import read_recording
+from ...provenance.machine.splitting import split_runs
+from ...provenance.masking.masker import Masker, Unmasked
+from ...provenance.masking.runs import kept_key
+from ..alerts import alert_of
+from ..citations import Citations
+from ..findings import finding_of
+from .models import Check, LeftOut, RunCheck, failing, require_severity
+
+_STEPS = {
+    "acknowledgements": "They are kept with a stored run, so every alert and finding counts here.",
+    "diagnosis": "Origins, and the comparison with other runs, are traced in the database.",
+}
+
+
+def check_files(
+    paths: Iterable[str | os.PathLike[str]],
+    fail_on: Severity = "high",
+    *,
+    run: str | None = None,
+    task: str | None = None,
+    each: bool = False,
+) -> Check:
+    """Checks files, run folders, or folders of run folders, as `Store.ingest` would find them."""
+    recordings = find_recordings(paths, run=run, task=task, each=each)
+    return check_recordings(split_runs(recordings, whole=bool(run or each)), fail_on)
+
+
+def check_recordings(
+    recordings: list[Recording], fail_on: Severity, progress: Callable[[str], None] | None = None
+) -> Check:
+    require_severity(fail_on)
+    if not recordings:
+        raise InputError("there is no run to check")
+    settings, checked = Settings(), list[RunCheck]()
+    left_out = _left_out(settings)
+    for number, recording in enumerate(recordings, 1):
+        if progress:
+            progress(f"Checking {recording.run} ({number} of {len(recordings)})")
+        checked.append(_check(recording, settings, fail_on))
+    passed = all(run.passed for run in checked)
+    return Check(passed=passed, fail_on=fail_on, runs=checked, left_out=left_out)
+
+
+def _left_out(settings: Settings) -> list[LeftOut]:
+    query, package = "It is a Cypher query.", "It is given the stored run."
+    return [
+        *(LeftOut(kind="rule", name=r.id, reason=query) for r in settings.rules if r.query),
+        *(LeftOut(kind="analyzer", name=e.name, reason=package) for e in analyzers.installed()),
+        *(LeftOut(kind="analyzer", name=storable(f.stem), reason=query) for f in analyzers.files()),
+        *(LeftOut(kind="step", name=name, reason=reason) for name, reason in _STEPS.items()),
+    ]
+
+
+@no_collections()
+def _check(recording: Recording, settings: Settings, fail_on: Severity) -> RunCheck:
+    id, reading = recording.run, read_recording(recording)
+    graph = build(reading.events(), recording.manifest)
+    header = header_of(id, graph, reading.count, reading.accounts, recording.warnings)
+    masker = _masker(recording)
+    judgement = judge(prepare(graph, header, masker, settings), settings)
+    citations = Citations()
+    alerts = [alert_of(id, _row(alert), citations, {}) for alert in judgement.alerts]
+    found = [each for _, listed in sorted(judgement.findings.items()) for each in listed]
+    found.sort(key=lambda each: -SEVERITIES.index(each.severity))
+    findings = [finding_of(id, finding_properties(each), citations, {}) for each in found]
+    citations.quote(id, [*recording.logs, *recording.attachments], masker, kept=False)
+    failed = failing([*alerts, *findings], fail_on)
+    return RunCheck(
+        run=id,
+        task=header.task,
+        verdict=judgement.verdict,
+        passed=not failed,
+        failing=failed,
+        alerts=alerts,
+        findings=findings,
+        gaps=header.gaps,
+        warnings=header.warnings,
+    )
+
+
+def _masker(recording: Recording) -> Masker:
+    """Without a store, the logs make the key: it is the same each time, and as secret as they."""
+    if not recording.manifest.mask_secrets:
+        return Unmasked(b"")
+    if key := kept_key(home() / "evidence"):
+        return Masker(key)
+    whole = hashlib.sha256()
+    for log in recording.logs:
+        with log.path.open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
+    return Masker(whole.digest())
+
+
+def _row(alert: RaisedAlert) -> dict[str, object]:
+    """As `cypher/alerts.cypher` gives it."""
+    by, actor = alert.by, dict[str, object]()
+    if isinstance(by, Process):
+        actor = {"name": by.program, "cmdline": by.name, "cwd": by.cwd, "pid": by.pid}
+    elif isinstance(by, ToolCall):
+        actor = {"name": by.tool, "cmdline": by.input}
+    reached = sorted({end.name for end in alert.reached})
+    return {"alert": alert_properties(alert), "process": stored(actor.items()), "reached": reached}
