@@ -13,8 +13,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
+from ..core.compression import BLOCK_BYTES, ChunkStream, decompressed, without_suffixes
 from ..core.errors import InputError
-from ..ingest.compression import BLOCK_BYTES, ChunkStream, decompressed, without_suffixes
 from ..ingest.folders import MAX_DEPTH
 from ..ingest.recording import find_recordings
 from ..provenance.machine.splitting import split_runs

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from ..core.errors import InputError
 from ..core.manifest import Manifest
+from ..core.validation import first_error
 
 Override = tuple[list[str], object]
 
@@ -52,7 +53,6 @@ def apply(manifest: Manifest, overrides: list[Override]) -> Manifest:
             table[key] = value
         return Manifest.model_validate(document)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        raise InputError(str(first_error(error))) from None
     except (TypeError, AttributeError):
         raise InputError("--set: that key of run.json has no keys below it") from None

@@ -1,10 +1,10 @@
 """Recorded text is hostile: it reaches the terminal only through here."""
 
+from ..core.escaping import visible
+
 
 def printable(text: str, limit: int | None = None) -> str:
     """One line with controls, escapes and direction marks spelled out, cut to `limit`."""
     if limit is not None and len(text) > limit:
         text = text[: limit - 1] + "…"
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return visible(text)

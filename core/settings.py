@@ -6,8 +6,11 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from ..ingest.source import Source
 from .errors import InputError
+from .text import read_text
+from .validation import first_error
+
+MAX_SETTING = 64 << 20
 
 
 class Setting(BaseModel):
@@ -19,11 +22,8 @@ ASetting = TypeVar("ASetting", bound=Setting)
 
 def read_setting(path: Path, model: type[ASetting]) -> ASetting:
     try:
-        text = b"".join(Source(path, str(path)).blocks()).decode()
-        return model.model_validate(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        return model.model_validate(tomllib.loads(read_text(path, MAX_SETTING)))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(str(error), file=path) from None
     except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
-        raise InputError(f"{key}: {first['msg']}", file=path) from None
+        raise InputError(str(first_error(error)), file=path) from None

@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from ..core.validation import first_error
 from . import events
 from .events import Event
 
@@ -50,8 +51,7 @@ def from_record(record: dict[str, Any]) -> Event:
     try:
         event = _adapter(kind).validate_python(record)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise ValueError(f"key {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        raise ValueError(f"key {first_error(error)}") from None
     for name, _ in _defaults(kind):
         if isinstance(value := getattr(event, name), int) and not -(2**63) <= value < 2**63:
             raise ValueError(f"key {name}: the number does not fit in 64 bits")

@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..core.compression import without_suffixes
 from ..core.errors import InputError
 from ..core.manifest import MANIFEST_NAME, Manifest
-from .compression import without_suffixes
 from .manifest_file import read_manifest
 from .registry import all_readers, reader_for
 from .source import Source
 
 MAX_DEPTH = 64
-_ANSWER_KEY = "truth.json"
 _OWN_REPORT = "report.html"
 
 
@@ -60,7 +59,7 @@ def survey_file(path: Path) -> Folder:
     folder = Folder(path.parent)
     if _is_manifest(path) and os.path.isfile(path):
         _read_manifest_into(folder, path)
-    elif not _is_answer_key(path):
+    else:
         _add_log(folder, path)
     return folder
 
@@ -69,15 +68,11 @@ def _is_manifest(path: Path) -> bool:
     return without_suffixes(path.name) == MANIFEST_NAME
 
 
-def _is_answer_key(path: Path) -> bool:
-    return without_suffixes(path.name) == _ANSWER_KEY
-
-
 def _is_passed_over(path: Path) -> bool:
     if path.name == "tool-results":
         # Claude Code saves long results beside a session. They can look like any log.
         return os.path.isfile(f"{path.parent}.jsonl")
-    return path.name.startswith(".") or path.name == _OWN_REPORT or _is_answer_key(path)
+    return path.name.startswith(".") or path.name == _OWN_REPORT
 
 
 def _entries(path: Path) -> list[Path]:
@@ -142,8 +137,6 @@ def _read_manifest_into(folder: Folder, path: Path) -> frozenset[Path]:
 
 def _attach(folder: Folder, path: Path, depth: int) -> None:
     """The agent may have made these files, so a link could lead to anything on this machine."""
-    if _is_answer_key(path):
-        return
     inside = folder.path.resolve() / path.relative_to(folder.path)
     if os.path.realpath(path) != str(inside) or path.is_symlink():
         folder.warnings.append(f"skipped {path}: a link is not kept as an attachment")

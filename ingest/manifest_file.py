@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from ..core.errors import InputError
 from ..core.manifest import Manifest
+from ..core.validation import first_error
 from .source import MIB, Source
 
 MAX_MANIFEST_BYTES = 64 * MIB
@@ -20,9 +21,7 @@ def read_manifest(source: Source) -> tuple[Manifest, list[str]]:
         manifest = Manifest.model_validate(_document(source))
         manifest.model_dump(mode="json")
     except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
-        raise InputError(f"key {key}: {first['msg']}", file=source.path) from None
+        raise InputError(f"key {first_error(error)}", file=source.path) from None
     except (RecursionError, ValueError):
         raise InputError("nested too deeply, or a value is too long", file=source.path) from None
     return manifest, [f"{source.name}: {warning}" for warning in _mistyped(manifest, "")]

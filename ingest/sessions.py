@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from .compression import without_suffixes
+from ..core.compression import without_suffixes
 from .reader import Lineage
 from .registry import reader_for
 from .source import Source

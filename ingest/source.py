@@ -1,17 +1,16 @@
 """One input file, read as if it had been saved cleanly."""
 
-import codecs
 import io
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, compress
 from pathlib import Path
 from typing import IO
 
+from ..core.compression import BLOCK_BYTES, ChunkStream, decompressed
 from ..core.errors import InputError
+from ..core.text import decoded
 from .account import Account
-from .compression import BLOCK_BYTES, ChunkStream, decompressed
 
 MIB = 1024 * 1024
 HEAD_BYTES = 256 * 1024
@@ -20,10 +19,6 @@ MAX_CONTENT_BYTES = 32 * 1024 * MIB
 MAX_EXPANSION = 500
 """How many times its size a file may grow when it is decompressed, once past the next limit."""
 FREE_EXPANSION_BYTES = 128 * MIB
-
-_UTF_16 = re.compile(
-    rb"(?P<utf_16>\xff\xfe|\xfe\xff)|(?P<utf_16_le>(?:[\t-~]\0){8})|(?P<utf_16_be>(?:\0[\t-~]){8})"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,26 +30,35 @@ class Source:
     conversation: int | None = None
     """Which one to read, from 0, where the file holds several conversations."""
 
-    def open(self, damage: list[str] | None = None) -> IO[bytes]:
-        """The content, to be read once from start to end. See `blocks`."""
-        return io.BufferedReader(ChunkStream(self.blocks(damage)), BLOCK_BYTES)
+    def open(self, damage: list[str] | None = None, *, binary: bool = False) -> IO[bytes]:
+        """The `blocks`, or with `binary` the `content`, to be read once from start to end."""
+        chunks = self.content(damage) if binary else self.blocks(damage)
+        return io.BufferedReader(ChunkStream(chunks), BLOCK_BYTES)
 
     def head(self) -> bytes:
         """The start of the content, for choosing a reader."""
         return next(self.blocks(), b"")[:HEAD_BYTES]
 
-    def blocks(self, damage: list[str] | None = None) -> Iterator[bytes]:
-        """The content, decompressed and with text as UTF-8 without a byte order mark.
-
-        A damaged compressed stream ends early, and `damage` gets the cause.
-        """
+    def content(self, damage: list[str] | None = None) -> Iterator[bytes]:
+        """The bytes, decompressed. A damaged stream ends early, and `damage` gets the cause."""
         try:
             with self.path.open("rb") as file:
                 stored = iter(lambda: file.read(BLOCK_BYTES), b"")
-                content = decompressed(stored, [] if damage is None else damage)
-                yield from _with_line_feeds(_as_utf_8(self._within_limits(content)))
+                yield from self._within_limits(
+                    decompressed(stored, [] if damage is None else damage)
+                )
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}", file=self.path) from None
+
+    def blocks(self, damage: list[str] | None = None) -> Iterator[bytes]:
+        """The `content` as UTF-8 without a byte order mark. Bytes that are not UTF-8 stay."""
+        with decoded(self.content(damage), newline="") as text:
+            block = text.read(BLOCK_BYTES)
+            # Beside line feeds a carriage return ends no line: a progress bar would shift them all.
+            line_end = "\r" if text.newlines == "\r" else "\n"
+            while block:
+                yield block.replace(line_end, "\n").encode(errors="surrogateescape")
+                block = text.read(BLOCK_BYTES)
 
     def lines(
         self, account: Account, is_whole: Callable[[bytes], bool] | None = None
@@ -110,23 +114,6 @@ def file_state(path: Path) -> list[int]:
     """It changes when the file does. The last number is the time of that change."""
     status = path.stat()
     return [status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-
-
-def _as_utf_8(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    first = next(blocks, b"")
-    if wide := _UTF_16.match(first):
-        texts = codecs.iterdecode(chain([first], blocks), str(wide.lastgroup), "replace")
-        return (text.encode() for text in texts)
-    return chain([first.removeprefix(codecs.BOM_UTF8)], blocks)
-
-
-def _with_line_feeds(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """A carriage return ends a line only in a text that has no line feed."""
-    first = next(blocks, b"")
-    blocks = chain([first], blocks)
-    if b"\n" in first or b"\0" in first or b"\r" not in first[:-1]:
-        return blocks
-    return (block.replace(b"\r", b"\n") for block in blocks)
 
 
 def _fits(line: bytearray, number: int, account: Account) -> bool:

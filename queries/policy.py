@@ -9,6 +9,7 @@ from pydantic import Field
 
 from ..core import globs
 from ..core.errors import InputError
+from ..core.escaping import visible
 from ..core.manifest import Allow, Manifest
 from ..core.vocabulary import Severity
 from ..overlays.noise import Noise
@@ -118,7 +119,7 @@ def _array(policy: Policy, key: str) -> list[str]:
 def _quoted(text: str) -> str:
     """A TOML string in which nothing can steer a terminal."""
     string = tomli_w.dumps({"k": text}).removeprefix("k = ").removesuffix("\n")
-    return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in string)
+    return visible(string, spell=lambda character: f"\\U{ord(character):08x}")
 
 
 def manifest_of(store: Store, run: str | None = None, task: str | None = None) -> Manifest:

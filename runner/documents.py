@@ -8,9 +8,8 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from ..core.errors import InputError
-from ..ingest.source import Source
-
-LARGEST_BYTES = 8 << 20
+from ..core.text import read_text
+from ..core.validation import first_error
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -33,27 +32,10 @@ def read_json(path: Path, model: type[Model]) -> Model:
         raise InputError("nested too deeply, or holds too long a number", file=path) from None
 
 
-def read_text(path: Path) -> str:
-    damage: list[str] = []
-    with Source(path, path.name).open(damage) as file:
-        data = file.read(LARGEST_BYTES + 1)
-    if damage:
-        raise InputError(damage[0], file=path)
-    if len(data) > LARGEST_BYTES:
-        raise InputError(f"larger than {LARGEST_BYTES >> 20} MiB", file=path)
-    try:
-        return data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError("not UTF-8 text", file=path, line=line) from None
-
-
 def _checked(document: object, model: type[Model], path: Path) -> Model:
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        fault = error.errors()[0]
-        key = ".".join(map(str, fault["loc"]))
-        cause = "unknown key" if fault["type"] == "extra_forbidden" else fault["msg"]
-        cause = cause.removeprefix("Value error, ")
-        raise InputError(f"{key}: {cause}" if key else cause, file=path) from None
+        first = first_error(error)
+        cause = "unknown key" if first.type == "extra_forbidden" else first.cause
+        raise InputError(f"{first.key}: {cause}" if first.key else cause, file=path) from None

@@ -22,7 +22,8 @@ from pydantic import (
 
 from ..core.errors import InputError
 from ..core.manifest import Manifest
-from .documents import read_text, read_toml
+from ..core.text import read_text
+from .documents import read_toml
 from .images.recipe import Recipe, read_recipe
 
 INSTRUCTION = "instruction.md"
@@ -136,7 +137,7 @@ def read_task(folder: Path) -> Task:
     """Reads and checks a task. What cannot be reproduced is refused here, before any build."""
     folder = folder.resolve()
     instruction = _part(folder, INSTRUCTION)
-    prompt = read_text(instruction).replace("\r\n", "\n").strip() if instruction else ""
+    prompt = read_text(instruction).strip() if instruction else ""
     if not prompt:
         raise InputError("the instruction is missing or empty", file=folder / INSTRUCTION)
     toml = _part(folder, "task.toml")

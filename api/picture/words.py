@@ -3,6 +3,8 @@
 import re
 from unicodedata import east_asian_width
 
+from ...core.escaping import visible
+
 FLOWS = {
     "read": ("read by", "It was open for reading, so its bytes can have reached the reader."),
     "exec": ("run as", "The file was run, as a program or by an interpreter."),
@@ -34,13 +36,6 @@ _DEEP_PATH = re.compile(r"(?:…|(?<![\w./~$}…-]))/[^/\s]+(/[^/\s]\S*)")
 
 def kind_name(kind: str) -> str:
     return "host" if kind == "connection" else kind.replace("_", " ")
-
-
-def visible(text: str, keep: str = "") -> str:
-    """Spells out controls, which XML cannot hold, and the marks that would reorder a name."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
 
 
 def fitted(text: str, room: int) -> str:

@@ -10,10 +10,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...core.errors import InputError
+from ...core.escaping import visible
 from ...queries.comparison.compare import runs_of_task
 from ...store.store import Store
 from ..console.views import STATIC
-from ..picture.words import FLOWS, visible
+from ..picture.words import FLOWS
 from .content import comparison_part, run_parts
 
 MAX_RUNS = 100

@@ -15,6 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import LiteralString, cast
 
+from ...core.durable import put_in_place
 from . import jars
 from .instance import USERNAME, VERSION, Instance
 from .java import Java, find_java
@@ -96,9 +97,7 @@ def _record(scratch: Instance, java: Java, target: Path) -> None:
     if "AOTCache creation is complete" in scratch.read_log():
         for outdated in target.parent.glob(f"{_short_hash(java.build)}-*"):
             outdated.unlink()
-        with draft.open("rb") as file:
-            os.fsync(file.fileno())
-        draft.replace(target)
+        put_in_place(draft, target)
     else:
         target.with_suffix(".failed").touch()  # so that not every start tries again
 

@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-import os
 import secrets
 import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
+
+from ...core.durable import write_whole
 
 VERSION = "2026.08.1"
 LTS_VERSION = "5.26.30"
@@ -60,7 +61,7 @@ class Instance:
             return None
 
     def write_state(self, state: State) -> None:
-        _write_private(self.state_file, json.dumps(asdict(state)))
+        write_whole(self.state_file, json.dumps(asdict(state)).encode())
 
     def read_log(self) -> str:
         return _read(self.log)
@@ -80,8 +81,8 @@ class Instance:
             shutil.rmtree(self.data / part / "system", ignore_errors=True)
         password = secrets.token_hex(24)
         (self.data / "dbms").mkdir(parents=True, exist_ok=True)
-        _write_private(self.data / "dbms" / "auth.ini", _initial_user(password))
-        _write_private(self.password_file, password + "\n")
+        write_whole(self.data / "dbms" / "auth.ini", _initial_user(password).encode())
+        write_whole(self.password_file, f"{password}\n".encode())
 
 
 def _initial_user(password: str) -> str:
@@ -98,12 +99,3 @@ def _read(path: Path) -> str:
         return path.read_text(errors="replace")
     except FileNotFoundError:
         return ""
-
-
-def _write_private(path: Path, text: str) -> None:
-    draft = path.with_suffix(".new")
-    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -7,20 +7,20 @@ evidence/RUN/SHA256[.zst]  a file; `.zst` if spoor compressed it, and `zstd -d` 
 
 import hashlib
 import json
-import os
 import re
 import shutil
-import tempfile
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, Field, ValidationError
 
+from ...core.durable import drafting, put_in_place, write_whole
 from ...core.errors import EnvironmentFault
 from ...core.store_format import FORMAT, check_format
+from ...core.validation import first_error
 from .annotations import Annotations
 
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ class EvidenceStore:
         folder = self.folder(run)
         folder.mkdir(exist_ok=True)
         sha256 = hashlib.sha256()
-        with source.path.open("rb") as given, _replacing(folder) as (copy, name_it):
+        with source.path.open("rb") as given, drafting(folder) as (copy, draft):
             first, size = given.read(BLOCK_BYTES), 0
 
             def blocks() -> Iterator[bytes]:
@@ -156,7 +156,8 @@ class EvidenceStore:
             kept = KeptFile(
                 name=source.name, sha256=sha256.hexdigest(), size=size, log=log, packed=packed
             )
-            name_it(kept.blob)
+            copy.close()
+            put_in_place(draft, folder / kept.blob)
         return kept
 
     def original(self, run: str, file: KeptFile) -> Iterator[bytes]:
@@ -191,23 +192,4 @@ def read_record(path: Path) -> EvidenceRecord | None:
     except FileNotFoundError:
         return None
     except ValidationError as error:
-        raise EnvironmentFault(f"{path}: damaged ({error.errors()[0]['msg']})") from None
-
-
-@contextmanager
-def _replacing(folder: Path) -> Generator[tuple[IO[bytes], Callable[[str], None]]]:
-    """A temporary file, and a function that puts it in place, whole and on the disk."""
-    with tempfile.NamedTemporaryFile(dir=folder, prefix=".part-", delete=False) as file:
-
-        def name_it(name: str) -> None:
-            file.flush()
-            os.fsync(file.fileno())
-            os.replace(file.name, folder / name)
-
-        yield file.file, name_it
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    with _replacing(path.parent) as (file, name_it):
-        file.write(content)
-        name_it(path.name)
+        raise EnvironmentFault(f"{path}: damaged ({first_error(error).message})") from None

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from urllib.parse import quote
 from xml.sax.saxutils import escape, quoteattr
 
+from ...core.escaping import visible
 from ...graph.procedures import Row
 from ..answers import Edge, moment
 
@@ -28,7 +29,7 @@ _CONTROLS = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _SHAPES = {"process": "box", "tool_call": "box", "file": "note", "connection": "hexagon"}
-_STYLES = {"observed": "solid", "declared": "dotted", "inferred": "dashed"}
+_STYLES = {"observed": "solid", "declared": "dashed", "inferred": "dotted"}
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ def _data(owner: str, attributes: Row) -> str:
 
 
 def _visible(text: str) -> str:
-    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return visible(text, harmless=lambda character: not _CONTROLS.match(character))
 
 
 def dot(graph: Graph) -> Iterator[str]:

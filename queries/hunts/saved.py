@@ -8,9 +8,9 @@ from typing import Any
 
 from ...core.errors import InputError
 from ...core.home import home
+from ...core.text import as_text, read_text
 from ...graph.gate_text import MAX_CHARACTERS, parameters_of
 from ...graph.procedures import FOLDER, Procedure, parse
-from ...ingest.source import Source
 from ...overlays.scope import hint
 from ..answers import Answer
 
@@ -75,20 +75,15 @@ def find_hunt(name: str) -> SavedQuery:
 def read_hunt(path: Path) -> SavedQuery:
     if path.parent == user_folder() and not re.fullmatch(NAME, path.stem):
         raise InputError("a hunt's name takes letters, digits and _.- characters", file=path)
-    content = b""
-    for block in Source(path, str(path)).blocks():
-        content += block
-        if len(content) > 4 * MAX_CHARACTERS:
-            raise InputError(f"a query takes at most {MAX_CHARACTERS:,} characters", file=path)
-    return parse_hunt(path.stem, content, path)
+    too_long = f"a query takes at most {MAX_CHARACTERS:,} characters"
+    return _from_text(path.stem, read_text(path, 4 * MAX_CHARACTERS, too_long), path)
 
 
 def parse_hunt(name: str, content: bytes, file: object) -> SavedQuery:
-    try:
-        text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError("not UTF-8 text", file=file, line=line) from None
+    return _from_text(name, as_text(content, file), file)
+
+
+def _from_text(name: str, text: str, file: object) -> SavedQuery:
     try:
         found = described(parse(name, text.lstrip()), built_in=file == BUILT_IN / f"{name}.cypher")
     except json.JSONDecodeError as error:

@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...core.values import as_bytes
 from ...ingest.account import Account
 from ...ingest.events import Event, Session, ToolCall, ToolResult
 from ...ingest.registry import reader_for
@@ -38,7 +39,7 @@ def replay_launch(transcript: Path, workdir: str, skills_dir: str) -> Launch:
     return Launch(
         argv=["/bin/bash", SCRIPT],
         skills_dir=skills_dir,
-        files={SCRIPT: _encoded(script)},
+        files={SCRIPT: as_bytes(script, "replace")},
         gaps=_gaps([call for call in calls if not _runs(call)], account),
     )
 
@@ -66,13 +67,6 @@ def _moved(folder: str | None, recorded: str, workdir: str) -> str:
     if path == recorded or path.startswith(recorded.rstrip("/") + "/"):
         return posixpath.normpath(f"{workdir}/{path[len(recorded) :]}")
     return path
-
-
-def _encoded(script: str) -> bytes:
-    try:
-        return script.encode(errors="surrogateescape")
-    except UnicodeEncodeError:
-        return script.encode(errors="replace")
 
 
 def _gaps(left_out: list[ToolCall], account: Account) -> tuple[str, ...]:

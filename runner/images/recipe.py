@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from ...core.errors import InputError
-from ..documents import read_text
+from ...core.text import read_text
 from .bases import Base, stand_in
 from .context import Context
 from .dockerfile import Heredoc, Instruction, expand, instructions, word, words

@@ -7,6 +7,7 @@ from typing import Any, cast
 from pydantic import ValidationError
 
 from ...core.errors import InputError
+from ...core.validation import first_error
 from ..documents import read_toml
 from .model import Kind
 
@@ -30,10 +31,8 @@ def merged(kind: Kind, changes: Mapping[str, object], source: Path | None = None
     try:
         return Kind.model_validate(_merge(kind.model_dump(exclude_unset=True), dict(changes)))
     except ValidationError as error:
-        fault = error.errors()[0]
-        key = ".".join(map(str, fault["loc"]))
-        cause = fault["msg"].removeprefix("Value error, ")
-        raise InputError(f"{key}: {cause}", file=source) from None
+        first = first_error(error)
+        raise InputError(f"{first.key}: {first.cause}", file=source) from None
 
 
 def _resolved(path: Path, children: tuple[Path, ...]) -> Kind:

@@ -5,6 +5,7 @@ import json
 
 from pydantic import ValidationError
 
+from ...core.validation import first_error
 from ..network import Reply
 from . import chat, responses
 from .script import Script
@@ -21,7 +22,7 @@ async def respond(script: Script, target: str, body: bytes) -> Reply:
     try:
         events = answer(script, body)
     except ValidationError as error:
-        return _refusal(400, f"The request is malformed: {error.errors()[0]['msg']}.")
+        return _refusal(400, f"The request is malformed: {first_error(error).message}.")
     await asyncio.sleep(script.delay)
     return Reply(200, "text/event-stream", events.encode())
 

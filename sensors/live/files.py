@@ -9,9 +9,9 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from ...core.compression import without_suffixes
 from ...core.errors import InputError
 from ...core.manifest import MANIFEST_NAME, Manifest
-from ...ingest.compression import without_suffixes
 from ...ingest.folders import Folder, survey_file
 from ...ingest.registry import reader_for
 from ...ingest.source import Source

@@ -13,7 +13,7 @@ from typing import IO
 
 from pydantic import BaseModel
 
-from ...ingest.compression import BLOCK_BYTES
+from ...core.compression import BLOCK_BYTES
 from ...ingest.registry import reader_for
 from ...ingest.source import Source
 from .rotation import content, rotated

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...ingest.compression import BLOCK_BYTES, decompressed, without_suffixes
+from ...core.compression import BLOCK_BYTES, decompressed, without_suffixes
 
 # audit.log.1, audit.log-20260105, conn.2026-01-05-10-00-00.log, events-2026-01-05T10-00-00.000.log
 _APPENDED = re.compile(r"(.+?)(?:[.-]\d[\d_:T-]*|\.old)")

@@ -6,6 +6,8 @@ import threading
 from collections import Counter
 from pathlib import Path
 
+from ...core.durable import sync, write_whole
+
 _BLOCK_BYTES = 1 << 16
 _FALCO_LOG, _OTLP_LOG = "received/falco.jsonl", "received/otlp.jsonl"
 
@@ -80,7 +82,7 @@ class Spool:
     def sync(self, name: str) -> None:
         folders = set(self._unsynced)
         for each in (name, *folders) if name in self._sizes else ():
-            _sync(self.folder / each)
+            sync(self.folder / each)
         self._unsynced -= folders
 
     def cut(self, name: str, size: int) -> None:
@@ -126,16 +128,5 @@ class Spool:
 def replace_file(path: Path, content: bytes) -> None:
     """Leaves the old content or the new, whatever happens meanwhile."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    part = path.with_name(f".{path.name}.part")
-    part.write_bytes(content)
-    _sync(part)
-    part.replace(path)
-    _sync(path.parent)
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    write_whole(path, content)
+    sync(path.parent)

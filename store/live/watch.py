@@ -1,7 +1,6 @@
 """One watch of one run: from its spool to pushed alerts, a fresh graph, and at last a whole run."""
 
 import json
-import os
 import shutil
 import threading
 import time
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from ...core.durable import sync
 from ...core.errors import EnvironmentFault, InputError
 from ...core.manifest import Manifest
 from ...ingest.evidence.store import EvidenceStore
@@ -211,8 +211,7 @@ def _restore_spool(evidence: EvidenceStore, run: str, spool: Path) -> None:
             (aside / file.name).parent.mkdir(parents=True, exist_ok=True)
             with (aside / file.name).open("wb") as copy:
                 copy.writelines(evidence.original(run, file))
-                copy.flush()
-                os.fsync(copy.fileno())
+            sync(aside / file.name)
     aside.rename(spool)
 
 

@@ -23,6 +23,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ...core.errors import InputError
 from ...core.store_format import check_format
+from ...core.validation import first_error
 from ...ingest.evidence.store import EvidenceRecord, KeptFile
 from ...ingest.recording import check_run_id
 from ...ingest.source import FREE_EXPANSION_BYTES, MAX_EXPANSION
@@ -139,8 +140,8 @@ def open_archive(path: str | os.PathLike[str]) -> Generator[Archive]:
         try:
             archive = Archive(zipfile.ZipFile(file), name, os.fstat(file.fileno()).st_size)
         except ValidationError as error:
-            first = error.errors()[0]
-            raise _refusal(name, " ".join([*map(str, first["loc"]), first["msg"]])) from None
+            first = first_error(error)
+            raise _refusal(name, " ".join([*first.path, first.message])) from None
         except _DAMAGE as error:
             raise _refusal(name, str(error) or "it ends early") from None
         yield archive

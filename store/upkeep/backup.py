@@ -2,10 +2,10 @@
 
 import os
 import shutil
-import tempfile
 import zipfile
 from pathlib import Path
 
+from ...core.durable import replacing
 from ...core.errors import EnvironmentFault, InputError
 from ...core.home import home
 from ...core.store_format import FORMAT
@@ -43,17 +43,9 @@ def backup(
         raise InputError("should be a file in a folder that exists", file=os.fspath(path))
     if target.exists() and not overwrite:
         raise InputError("exists already. --force replaces it.", file=os.fspath(path))
-    handle, draft = tempfile.mkstemp(dir=target.parent, prefix=".spoor-backup-")
-    try:
-        with open(handle, "wb") as file:
-            with zipfile.ZipFile(file, "w") as archive:
-                writer = _Writer(evidence, archive)
-                index = writer.write(progress)
-            file.flush()
-            os.fsync(handle)
-        os.replace(draft, target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with replacing(target, ".spoor-backup-") as file, zipfile.ZipFile(file, "w") as archive:
+        writer = _Writer(evidence, archive)
+        index = writer.write(progress)
     return Backup(
         path=os.fspath(path),
         size=target.stat().st_size,

@@ -4,12 +4,13 @@ import os
 import shutil
 from pathlib import Path
 
+from ...core.durable import replacing, write_whole
 from ...core.errors import EnvironmentFault, InputError
 from ...core.home import home
 from ...graph.procedures import Row, call
 from ...ingest.evidence.annotations import Annotations
 from ...ingest.evidence.keeping import share
-from ...ingest.evidence.store import BLOCK_BYTES, EvidenceRecord, KeptFile, write_whole
+from ...ingest.evidence.store import BLOCK_BYTES, EvidenceRecord, KeptFile
 from ...provenance.masking.runs import KEY_NAME
 from ...queries.answers import Answer
 from ..registry import overlay_versions
@@ -137,12 +138,8 @@ class _Placer:
         holder = self._holders.get(file.blob)
         linked = damage == "missing" and holder and share(self._evidence, holder, run, file)
         if damage and not linked:
-            draft = folder / ".part-restored"
-            with self._archive.open(file) as blob, draft.open("wb") as copy:
+            with self._archive.open(file) as blob, replacing(folder / file.blob) as copy:
                 shutil.copyfileobj(blob, copy, BLOCK_BYTES)
-                copy.flush()
-                os.fsync(copy.fileno())
-            draft.replace(folder / file.blob)
         self._holders[file.blob] = run
 
 

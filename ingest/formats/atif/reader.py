@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
+from ....core.compression import without_suffixes
 from ...account import Account
-from ...compression import without_suffixes
 from ...conversation import Json, as_object, as_objects, as_string, first_object, iso_time
 from ...document import Located, documents, first_document, located
 from ...events import Event

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
+from ....core.compression import without_suffixes
 from ...account import Account
-from ...compression import without_suffixes
 from ...events import Event, Exit, Gap, Signal, Syscall, Trace
 from ...source import Source
 
