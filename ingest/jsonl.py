@@ -44,7 +44,7 @@ def _records(
             _account_for_text(number, text, length, started, account)
             continue
         try:
-            parsed = _parse(text[start:].rstrip(b", \t"))
+            parsed = _parse(text[start:].rstrip(b", \t").decode(errors="surrogateescape"))
         except ValueError as error:
             account.reject(number, str(error), length)
             continue
@@ -101,20 +101,20 @@ def _account_for_text(
         account.reject(number, "not a JSON object", lines)
 
 
-def _parse(text: bytes) -> JsonRecord | list[Any]:
+def _parse(text: str) -> JsonRecord | list[Any]:
     try:
         record: JsonRecord | list[Any] = orjson.loads(text)
     except orjson.JSONDecodeError:
         record = _parse_leniently(text)
-    if text.count(b"{") + text.count(b"[") > MAX_NESTING and is_too_deep(record):
+    if text.count("{") + text.count("[") > MAX_NESTING and is_too_deep(record):
         raise ValueError(TOO_DEEP)
     return record
 
 
-def _parse_leniently(text: bytes) -> JsonRecord | list[Any]:
-    """Accepts invalid UTF-8, lone surrogates and raw control characters, which orjson refuses."""
+def _parse_leniently(text: str) -> JsonRecord | list[Any]:
+    """Accepts lone surrogates and raw control characters, which the quicker orjson refuses."""
     try:
-        return json.loads(text.decode(errors="surrogateescape"), strict=False)
+        return json.loads(text, strict=False)
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
     except json.JSONDecodeError as error:

@@ -37,7 +37,7 @@ class Source:
 
     def head(self) -> bytes:
         """The start of the content, for choosing a reader."""
-        return next(self.blocks(), b"")[:HEAD_BYTES]
+        return next(_as_utf_8(self.content(), HEAD_BYTES), b"")[:HEAD_BYTES]
 
     def content(self, damage: list[str] | None = None) -> Iterator[bytes]:
         """The bytes, decompressed. A damaged stream ends early, and `damage` gets the cause."""
@@ -52,13 +52,7 @@ class Source:
 
     def blocks(self, damage: list[str] | None = None) -> Iterator[bytes]:
         """The `content` as UTF-8 without a byte order mark. Bytes that are not UTF-8 stay."""
-        with decoded(self.content(damage), newline="") as text:
-            block = text.read(BLOCK_BYTES)
-            # Beside line feeds a carriage return ends no line: a progress bar would shift them all.
-            line_end = "\r" if text.newlines == "\r" else "\n"
-            while block:
-                yield block.replace(line_end, "\n").encode(errors="surrogateescape")
-                block = text.read(BLOCK_BYTES)
+        return _as_utf_8(self.content(damage), BLOCK_BYTES)
 
     def lines(
         self, account: Account, is_whole: Callable[[bytes], bool] | None = None
@@ -114,6 +108,16 @@ def file_state(path: Path) -> list[int]:
     """It changes when the file does. The last number is the time of that change."""
     status = path.stat()
     return [status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def _as_utf_8(content: Iterator[bytes], characters: int) -> Iterator[bytes]:
+    with decoded(content, newline="") as text:
+        block = text.read(characters)
+        # Beside line feeds, a carriage return ends no line: a progress bar would shift the numbers.
+        line_end = "\r" if text.newlines == "\r" else "\n"
+        while block:
+            yield block.replace(line_end, "\n").encode(errors="surrogateescape")
+            block = text.read(characters)
 
 
 def _fits(line: bytearray, number: int, account: Account) -> bool:

@@ -129,7 +129,7 @@ def test_only_a_key_close_to_a_known_one_warns(files):
 
 
 def test_what_a_folder_holds_besides_logs_only_warns(files):
-    files({"d/log": LOG, "d/empty": "", "d/notes": "hi", "d/truth.json": LOG, "d/.hidden": LOG})
+    files({"d/log": LOG, "d/empty": "", "d/notes": "hi", "d/.hidden": LOG})
     os.mkfifo("d/pipe")
     os.symlink(".", "d/loop")
     os.symlink("self", "d/self")
@@ -138,6 +138,15 @@ def test_what_a_folder_holds_besides_logs_only_warns(files):
     assert [warning.split(":")[0] for warning in found.warnings] == [
         f"skipped d/{name}" for name in ("empty", "loop", "notes", "pipe", "self")
     ]
+
+
+def test_no_name_is_kept_for_the_tests(files):
+    files({"d/run.json": '{"attachments": ["out"]}', "d/log": LOG})
+    files({"d/out/truth.json": "{}", "d/truth.json": "{}", "e/truth.json": LOG})
+    attached, logged = find_recordings(["d", "e/truth.json"])
+    assert [kept.name for kept in attached.attachments] == ["run.json", "out/truth.json"]
+    assert [warning.split(":")[0] for warning in attached.warnings] == ["skipped d/truth.json"]
+    assert [log.name for log in logged.logs] == ["truth.json"]
 
 
 def test_a_run_without_logs_among_others_warns(files):

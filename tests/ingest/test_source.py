@@ -61,6 +61,25 @@ def test_carriage_returns_end_lines_where_nothing_else_does(tmp_path):
     assert read(tmp_path, b"a\rb\r")[0] == [(1, b"a"), (2, b"b")]
 
 
+def test_a_log_may_begin_with_a_hole(tmp_path):
+    assert read(tmp_path, bytes(99) + b"a\nb\n")[0] == [(1, bytes(99) + b"a"), (2, b"b")]
+
+
+def test_torn_utf_16_loses_only_its_last_character(tmp_path):
+    lines, _ = read(tmp_path, "a\nbc".encode("utf-16")[:-1])
+    assert lines == [(1, b"a"), (2, "b\ufffd".encode())]
+
+
+def test_bytes_that_are_not_utf_8_stay_as_they_are_across_blocks(tmp_path):
+    content = b"log\n" + random.Random(1).randbytes(3 * limits.MIB)
+    assert b"".join(saved(tmp_path, content).blocks()) == content
+
+
+def test_a_binary_file_is_only_decompressed(tmp_path):
+    content = b"a\0\r\0\xff"
+    assert saved(tmp_path, gzip.compress(content)).open(binary=True).read() == content
+
+
 def test_blank_lines_keep_their_numbers(tmp_path):
     lines, account = read(tmp_path, b"\n a\n \t\r\n\xff\n")
     assert lines == [(2, b" a"), (4, b"\xff")]
