@@ -2,17 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fast_sugiyama import from_edges
+from .layering import Layering
 
 Link = tuple[str, str]
-
-_SPACING = 100
-_MAX_POLISHED = 200
-"""With more links than this, the last pass against crossings can take seconds."""
 
 
 class Place(NamedTuple):
@@ -44,7 +40,7 @@ def arrange(nodes: Sequence[str], links: Sequence[Link]) -> Layout:
 
 
 def _parts(links: list[Link]) -> list[list[Link]]:
-    """Given several parts at once, the library can give a made-up node a real one's number."""
+    """The links of each set of nodes that hang together."""
     members: dict[str, list[str]] = {}
     for a, b in links:
         small, large = sorted((members.setdefault(a, [a]), members.setdefault(b, [b])), key=len)
@@ -60,21 +56,15 @@ def _parts(links: list[Link]) -> list[list[Link]]:
 def _add_part(layout: Layout, links: list[Link]) -> None:
     names = list(dict.fromkeys(node for link in links for node in link))
     number = {name: n for n, name in enumerate(names)}
-    [(positions, _, _, edges)] = from_edges(
-        [(number[a], number[b]) for a, b in links],
-        vertex_spacing=_SPACING,
-        dummy_vertices=True,
-        transpose=len(links) <= _MAX_POLISHED,
-    )
-    top, left = max(y for _, (_, y) in positions), min(x for _, (x, _) in positions)
+    part = Layering(len(names), [(number[a], number[b]) for a, b in links])
     first = layout.lanes
-    places = {
-        int(n): layout.put(Place(round((top - y) / _SPACING), first + (x - left) / _SPACING))
-        for n, (x, y) in positions
-    }
+    places = [
+        layout.put(Place(layer, first + lane))
+        for layer, lane in zip(part.layer, part.lane, strict=True)
+    ]
     layout.places |= {name: places[n] for n, name in enumerate(names)}
-    for chain in _chains([(int(a), int(b)) for a, b in edges or ()], len(names)):
-        layout.bends[names[chain[0]], names[chain[-1]]] = [places[n] for n in chain[1:-1]]
+    for link, way in zip(links, part.ways, strict=True):
+        layout.bends[link] = [places[n] for n in way[1:-1]]
 
 
 def _without_cycles(nodes: Sequence[str], links: Sequence[Link]) -> list[Link]:
@@ -94,17 +84,6 @@ def _without_cycles(nodes: Sequence[str], links: Sequence[Link]) -> list[Link]:
             seen.add(node)
             stack.append((node, iter(onward[node])))
     return [(a, b) if finished[a] > finished[b] else (b, a) for a, b in links]
-
-
-def _chains(steps: list[tuple[int, int]], real: int) -> Iterator[list[int]]:
-    """The library cuts a long link into steps, through made-up nodes numbered from `real`."""
-    after = {a: b for a, b in steps if a >= real}
-    for a, b in steps:
-        if a < real:
-            chain = [a, b]
-            while chain[-1] >= real:
-                chain.append(after[chain[-1]])
-            yield chain
 
 
 def _add_loners(layout: Layout, loners: list[str]) -> None:

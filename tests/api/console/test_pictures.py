@@ -36,6 +36,27 @@ def test_any_graph_is_laid_out_in_layers_without_overlap_and_always_alike():
             assert p.layer != q.layer or q.lane - p.lane > 0.99
 
 
+@pytest.mark.parametrize("inward", [True, False])
+def test_a_tree_is_drawn_without_crossings_or_bends(inward):
+    chance = random.Random(1)
+    links = [(str(n), str(chance.randrange(n)))[:: 1 if inward else -1] for n in range(1, 100)]
+    layout = arrange([str(n) for n in range(100)], links)
+    assert not any(layout.bends.values())
+    steps = sorted((layout.places[a], layout.places[b]) for a, b in links)
+    assert [end for _, end in steps] == sorted(end for _, end in steps)
+
+
+def test_a_node_stands_midway_below_those_that_lead_to_it():
+    places = arrange(["a", "b", "c"], [("a", "c"), ("b", "c")]).places
+    assert places == {"a": (0, 0), "b": (0, 1), "c": (1, 0.5)}
+
+
+def test_a_long_link_passes_beside_the_boxes():
+    layout = arrange(["a", "b", "c"], [("a", "b"), ("b", "c"), ("a", "c")])
+    [bend] = layout.bends["a", "c"]
+    assert abs(bend.lane - layout.places["b"].lane) > 0.5
+
+
 def test_a_loop_does_not_turn_the_path_round():
     places = arrange(["c", "b", "a"], [("c", "b"), ("b", "c"), ("a", "b")]).places
     assert [places[node].layer for node in "abc"] == [0, 1, 2]
