@@ -8,41 +8,10 @@ import platform
 import struct
 
 from ..core.errors import EnvironmentFault
+from ..core.syscall_numbers import syscall_numbers
 
-# machine: (its column in NUMBERS, its AUDIT_ARCH value)
-MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
-NUMBERS: dict[str, tuple[int, int | None]] = {
-    "add_key": (248, 217),
-    "bpf": (321, 280),
-    "chown": (92, None),
-    "clone": (56, 220),
-    "clone3": (435, 435),
-    "fchmodat2": (452, 452),
-    "fchown": (93, 55),
-    "fchownat": (260, 54),
-    "io_uring_enter": (426, 426),
-    "io_uring_register": (427, 427),
-    "io_uring_setup": (425, 425),
-    "keyctl": (250, 219),
-    "lchown": (94, None),
-    "open_by_handle_at": (304, 265),
-    "perf_event_open": (298, 241),
-    "pidfd_getfd": (438, 438),
-    "request_key": (249, 218),
-    "seccomp": (317, 277),
-    "setfsgid": (123, 152),
-    "setfsuid": (122, 151),
-    "setgid": (106, 144),
-    "setgroups": (116, 159),
-    "setregid": (114, 143),
-    "setresgid": (119, 149),
-    "setresuid": (117, 147),
-    "setreuid": (113, 145),
-    "setuid": (105, 146),
-    "socket": (41, 198),
-    "syslog": (103, 116),
-    "userfaultfd": (323, 282),
-}
+# machine: (its table of syscalls, its AUDIT_ARCH value)
+MACHINES = {"x86_64": ("x86_64", 0xC000003E), "aarch64": ("arm64", 0xC00000B7)}
 
 # ENOSYS makes programs fall back to older calls, which are recorded. A filter cannot read the
 # flags of clone3, and strace before 6.6 does not know fchmodat2.
@@ -75,19 +44,17 @@ def program(*, pretend_root: bool) -> bytes:
     """With `pretend_root`, changes of owner and user succeed and do nothing: there is one user."""
     if platform.machine() not in MACHINES:
         raise EnvironmentFault(f"the sandbox runs on {' and '.join(MACHINES)} only")
-    column, arch = MACHINES[platform.machine()]
+    table, arch = MACHINES[platform.machine()]
+    numbers = syscall_numbers(table)
     absent = _op(RETURN, FAIL_WITH | errno.ENOSYS)
     code = [_op(LOAD, ARCH_AT), _op(IF_EQUAL, arch, skip_if_so=1), absent]
     code += [_op(LOAD, NUMBER_AT), _op(IF_AT_LEAST, X32_CALLS, skip_if_not=1), absent]
     answers = dict.fromkeys(ABSENT, errno.ENOSYS)
     answers |= dict.fromkeys(PRETENDED if pretend_root else (), 0)
-    for call, numbers in NUMBERS.items():
-        if (number := numbers[column]) is None:
-            continue
-        if call in answers:
-            code += _on_call(number, [_op(RETURN, FAIL_WITH | answers[call])])
-        elif call in REFUSED_WHEN:
-            code += _on_call(number, _refuse_when(*REFUSED_WHEN[call]))
+    bodies = {call: [_op(RETURN, FAIL_WITH | answer)] for call, answer in answers.items()}
+    bodies |= {call: _refuse_when(*test) for call, test in REFUSED_WHEN.items()}
+    for call in sorted(bodies.keys() & numbers.keys()):
+        code += _on_call(numbers[call], bodies[call])
     return b"".join([*code, _op(RETURN, ALLOW)])
 
 

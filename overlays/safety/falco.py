@@ -2,9 +2,12 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from ipaddress import ip_address
 from typing import get_args
+
+import yaml
 
 from ...core import globs
 from ...core.manifest import Manifest
@@ -52,6 +55,7 @@ _OUTPUT = (
     "file=%fd.name path=%fs.path.name source=%fs.path.source target=%fs.path.target "
     "syscall=%evt.type program=%proc.exepath command=%proc.cmdline user=%user.uid"
 )
+_TAG = "tag:yaml.org,2002:"
 _HOST_NAME = re.compile(r"[A-Za-z0-9_.-]+")
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
@@ -77,8 +81,17 @@ def falco_rules(rules: list[Rule], manifest: Manifest) -> str:
 
 
 def _yaml(item: Item) -> str:
-    """JSON's strings and lists are YAML's too."""
-    return "\n- " + "  ".join(f"{key}: {json.dumps(value)}\n" for key, value in item.items())
+    """Each value is quoted, and on one line."""
+    pairs = [(yaml.ScalarNode(_TAG + "str", key), _node(value)) for key, value in item.items()]
+    entry = yaml.SequenceNode(_TAG + "seq", [yaml.MappingNode(_TAG + "map", pairs)])
+    text = yaml.serialize(entry, width=sys.maxsize)  # pyright: ignore[reportUnknownMemberType]
+    return "\n" + text
+
+
+def _node(value: str | list[str]) -> yaml.Node:
+    if isinstance(value, str):
+        return yaml.ScalarNode(_TAG + "str", value, style='"')
+    return yaml.SequenceNode(_TAG + "seq", [*map(_node, value)], flow_style=True)
 
 
 class _Export:

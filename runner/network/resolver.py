@@ -5,24 +5,34 @@ import struct
 from dataclasses import dataclass
 from ipaddress import IPv4Network
 
+import dns.exception
+import dns.message
+import dns.name
+import dns.rrset
+from dns.flags import Flag
+from dns.rcode import Rcode
+from dns.rdataclass import RdataClass
+from dns.rdatatype import RdataType
+
 from .policy import Policy
 
 POOL = IPv4Network("198.19.0.0/16")
 
-_A = 1
-_NO_ERROR, _SERVER_FAILURE, _NO_SUCH_NAME = 0, 2, 3
-_HEADER = struct.Struct("!2sHHHHH")
+_HEADER = struct.Struct("!HH8x")
 _HOST_NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
-_LONGEST_QUESTION = 255
+_SECONDS_TO_LIVE = 300
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    id: bytes
-    labels: list[bytes]
-    type: int
-    wire: bytes
-    """The question section, which a reply repeats."""
+    id: int
+    owner: dns.name.Name
+    type: RdataType
+    class_: RdataClass
+
+    @property
+    def labels(self) -> tuple[bytes, ...]:
+        return self.owner.labels[:-1]
 
     @property
     def name(self) -> str:
@@ -30,24 +40,26 @@ class Question:
 
 
 def read_question(datagram: bytes) -> Question | None:
-    """The first question of a query, or None if the datagram is anything else."""
-    labels: list[bytes] = []
-    at = _HEADER.size
-    while at < len(datagram) and 0 < (length := datagram[at]) < 64:
-        labels.append(datagram[at + 1 : at + 1 + length])
-        at += 1 + length
-    wire = datagram[_HEADER.size : at + 5]
-    if at + 5 > len(datagram) or datagram[at] or datagram[2] & 0x80:
+    """The first question of a query, or None if the datagram is anything else.
+
+    The rest is left unread: damage there must not hide a name, nor its size hold up the gateway.
+    """
+    try:
+        id, flags = _HEADER.unpack_from(datagram)
+        owner, size = dns.name.from_wire(datagram, _HEADER.size)
+        type, class_ = struct.unpack_from("!HH", datagram, _HEADER.size + size)
+    except (dns.exception.DNSException, struct.error):
         return None
-    if at - _HEADER.size >= _LONGEST_QUESTION:
+    # A name that points elsewhere could only point into the header.
+    if flags & Flag.QR or size != len(owner.to_digestable()):
         return None
-    return Question(datagram[:2], labels, int.from_bytes(wire[-4:-2]), wire)
+    return Question(id, owner, RdataType.make(type), RdataClass.make(class_))
 
 
 class Resolver:
     def __init__(self, policy: Policy) -> None:
         self._policy = policy
-        self._addresses: dict[str, bytes] = {}
+        self._addresses: dict[str, str] = {}
         self._names: dict[str, str] = {}
 
     def host_at(self, address: str) -> str:
@@ -58,10 +70,11 @@ class Resolver:
         name = question.name
         if name not in self._addresses:
             if not await self._exists(name):
-                return _reply(question, _NO_SUCH_NAME)
+                return _reply(question, Rcode.NXDOMAIN)
             if not self._assign(name):
-                return _reply(question, _SERVER_FAILURE)
-        return _reply(question, _NO_ERROR, self._addresses[name] if question.type == _A else None)
+                return _reply(question, Rcode.SERVFAIL)
+        address = self._addresses[name] if question.type == RdataType.A else None
+        return _reply(question, Rcode.NOERROR, address)
 
     async def _exists(self, name: str) -> bool:
         if _HOST_NAME.fullmatch(name):
@@ -71,16 +84,18 @@ class Resolver:
     def _assign(self, name: str) -> bool:
         # The questions for A and AAAA arrive together, and the other may have been here first.
         if name not in self._addresses and len(self._names) < POOL.num_addresses - 2:
-            address = POOL[len(self._names) + 1]
-            self._addresses[name] = address.packed
-            self._names[str(address)] = name
+            address = str(POOL[len(self._names) + 1])
+            self._addresses[name] = address
+            self._names[address] = name
         return name in self._addresses
 
 
-def _reply(question: Question, code: int, address: bytes | None = None) -> bytes:
-    recursive_response, pointer_to_question, internet, seconds_to_live = 0x8180, 0xC00C, 1, 300
-    header = _HEADER.pack(question.id, recursive_response | code, 1, bool(address), 0, 0)
-    if not address:
-        return header + question.wire
-    record = struct.pack("!HHHIH4s", pointer_to_question, _A, internet, seconds_to_live, 4, address)
-    return header + question.wire + record
+def _reply(question: Question, code: Rcode, address: str | None = None) -> bytes:
+    reply = dns.message.Message(question.id)
+    reply.flags = Flag.QR | Flag.RD | Flag.RA
+    reply.set_rcode(code)
+    reply.question.append(dns.rrset.RRset(question.owner, question.class_, question.type))
+    if address:
+        record = dns.rrset.from_text(question.owner, _SECONDS_TO_LIVE, "IN", "A", address)
+        reply.answer.append(record)
+    return reply.to_wire()

@@ -241,6 +241,12 @@ def test_lookups_follow_aliases_and_include_unanswered_questions(read):
     ]
 
 
+def test_a_name_longer_than_dns_allows_is_still_a_lookup(read):
+    name = ".".join(["s" * 60] * 5)
+    [lookup] = read([udp(CLIENT, RESOLVER, dns(name))]).all(Lookup)
+    assert lookup.name == name[:255]
+
+
 def test_dns_over_tcp(read):
     asked = sized(2, dns("www.test")) + sized(2, dns("b.test"))
     answer = sized(2, dns("www.test", CHAIN))

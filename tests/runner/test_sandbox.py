@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 
 from agentspoor.core.errors import InputError
+from agentspoor.core.syscall_numbers import syscall_numbers
 from agentspoor.runner.backend import ROOT
-from agentspoor.runner.seccomp import MACHINES, NUMBERS
+from agentspoor.runner.seccomp import MACHINES
 from support import program
 from support.runs import NOBODY, answers, as_nobody, output, record, write_tree
 
@@ -27,7 +28,7 @@ CALLS = """
 
 
 def number(call):
-    return NUMBERS[call][MACHINES[platform.machine()][0]]
+    return syscall_numbers(MACHINES[platform.machine()][0])[call]
 
 
 def test_calls_that_would_escape_the_recording_are_refused(tmp_path):

@@ -1,65 +1,19 @@
-"""Linux's numbers, which the machine that reads a log need not share.
-
-The syscall tables list only the calls that become events.
-"""
+"""Linux's numbers, which the machine that reads a log need not share."""
 
 from dataclasses import dataclass
 
-_EVERYWHERE = """
-425:io_uring_setup 426:io_uring_enter 435:clone3 436:close_range 437:openat2 452:fchmodat2
-"""
-_X86_64 = """
-2:open 3:close 22:pipe 32:dup 33:dup2 41:socket 42:connect 43:accept 44:sendto 46:sendmsg 49:bind
-53:socketpair 56:clone 57:fork 58:vfork 59:execve 62:kill 72:fcntl 76:truncate 77:ftruncate
-80:chdir 81:fchdir 82:rename 83:mkdir 84:rmdir 85:creat 86:link 87:unlink 88:symlink 90:chmod
-91:fchmod 92:chown 93:fchown 94:lchown 101:ptrace 105:setuid 106:setgid 113:setreuid 114:setregid
-117:setresuid 119:setresgid 122:setfsuid 123:setfsgid 133:mknod 200:tkill 231:exit_group 234:tgkill
-257:openat 258:mkdirat 259:mknodat 260:fchownat 263:unlinkat 264:renameat 265:linkat 266:symlinkat
-268:fchmodat 288:accept4 292:dup3 293:pipe2 307:sendmmsg 310:process_vm_readv 311:process_vm_writev
-316:renameat2 319:memfd_create 322:execveat
-"""
-_I386 = """
-2:fork 5:open 6:close 8:creat 9:link 10:unlink 11:execve 12:chdir 14:mknod 15:chmod 16:lchown
-23:setuid 26:ptrace 37:kill 38:rename 39:mkdir 40:rmdir 41:dup 42:pipe 46:setgid 55:fcntl 63:dup2
-70:setreuid 71:setregid 83:symlink 92:truncate 93:ftruncate 94:fchmod 95:fchown 102:socketcall
-120:clone 133:fchdir 138:setfsuid 139:setfsgid 164:setresuid 170:setresgid 182:chown 190:vfork
-193:truncate64 194:ftruncate64 198:lchown32 203:setreuid32 204:setregid32 207:fchown32
-208:setresuid32 210:setresgid32 212:chown32 213:setuid32 214:setgid32 215:setfsuid32 216:setfsgid32
-221:fcntl64 238:tkill 252:exit_group 270:tgkill 295:openat 296:mkdirat 297:mknodat 298:fchownat
-301:unlinkat 302:renameat 303:linkat 304:symlinkat 306:fchmodat 330:dup3 331:pipe2 345:sendmmsg
-347:process_vm_readv 348:process_vm_writev 353:renameat2 356:memfd_create 358:execveat 359:socket
-360:socketpair 361:bind 362:connect 364:accept4 369:sendto 370:sendmsg
-"""
-_GENERIC = """
-23:dup 24:dup3 25:fcntl 33:mknodat 34:mkdirat 35:unlinkat 36:symlinkat 37:linkat 38:renameat
-45:truncate 46:ftruncate 49:chdir 50:fchdir 52:fchmod 53:fchmodat 54:fchownat 55:fchown 56:openat
-57:close 59:pipe2 94:exit_group 117:ptrace 129:kill 130:tkill 131:tgkill 143:setregid 144:setgid
-145:setreuid 146:setuid 147:setresuid 149:setresgid 151:setfsuid 152:setfsgid 198:socket
-199:socketpair 200:bind 202:accept 203:connect 206:sendto 211:sendmsg 220:clone 221:execve
-242:accept4 269:sendmmsg 270:process_vm_readv 271:process_vm_writev 276:renameat2 279:memfd_create
-281:execveat
-"""
-_ARM = """
-2:fork 5:open 6:close 8:creat 9:link 10:unlink 11:execve 12:chdir 14:mknod 15:chmod 16:lchown
-23:setuid 26:ptrace 37:kill 38:rename 39:mkdir 40:rmdir 41:dup 42:pipe 46:setgid 55:fcntl 63:dup2
-70:setreuid 71:setregid 83:symlink 92:truncate 93:ftruncate 94:fchmod 95:fchown 120:clone
-133:fchdir 138:setfsuid 139:setfsgid 164:setresuid 170:setresgid 182:chown 190:vfork 193:truncate64
-194:ftruncate64 198:lchown32 203:setreuid32 204:setregid32 207:fchown32 208:setresuid32
-210:setresgid32 212:chown32 213:setuid32 214:setgid32 215:setfsuid32 216:setfsgid32 221:fcntl64
-238:tkill 248:exit_group 268:tgkill 281:socket 282:bind 283:connect 285:accept 288:socketpair
-290:sendto 296:sendmsg 322:openat 323:mkdirat 324:mknodat 325:fchownat 328:unlinkat 329:renameat
-330:linkat 331:symlinkat 333:fchmodat 358:dup3 359:pipe2 366:accept4 374:sendmmsg
-376:process_vm_readv 377:process_vm_writev 382:renameat2 385:memfd_create 387:execveat
-"""
-_PPC64 = """
-2:fork 5:open 6:close 8:creat 9:link 10:unlink 11:execve 12:chdir 14:mknod 15:chmod 16:lchown
-23:setuid 26:ptrace 37:kill 38:rename 39:mkdir 40:rmdir 41:dup 42:pipe 46:setgid 55:fcntl 63:dup2
-70:setreuid 71:setregid 83:symlink 92:truncate 93:ftruncate 94:fchmod 95:fchown 102:socketcall
-120:clone 133:fchdir 138:setfsuid 139:setfsgid 164:setresuid 169:setresgid 181:chown 189:vfork
-208:tkill 234:exit_group 250:tgkill 286:openat 287:mkdirat 288:mknodat 289:fchownat 292:unlinkat
-293:renameat 294:linkat 295:symlinkat 297:fchmodat 316:dup3 317:pipe2 326:socket 327:bind
-328:connect 330:accept 333:socketpair 335:sendto 341:sendmsg 344:accept4 349:sendmmsg
-351:process_vm_readv 352:process_vm_writev 357:renameat2 360:memfd_create 362:execveat
+from ....core.syscall_numbers import syscall_numbers
+
+# Only these calls become events.
+_CALLS = """
+accept accept4 bind chdir chmod chown chown32 clone clone3 close close_range connect creat dup dup2
+dup3 execve execveat exit_group fchdir fchmod fchmodat fchmodat2 fchown fchown32 fchownat fcntl
+fcntl64 fork ftruncate ftruncate64 io_uring_enter io_uring_setup kill lchown lchown32 link linkat
+memfd_create mkdir mkdirat mknod mknodat open openat openat2 pipe pipe2 process_vm_readv
+process_vm_writev ptrace rename renameat renameat2 rmdir sendmmsg sendmsg sendto setfsgid
+setfsgid32 setfsuid setfsuid32 setgid setgid32 setregid setregid32 setresgid setresgid32 setresuid
+setresuid32 setreuid setreuid32 setuid setuid32 socket socketcall socketpair symlink symlinkat
+tgkill tkill truncate truncate64 unlink unlinkat vfork
 """
 _ERRORS = """
 1:EPERM 2:ENOENT 3:ESRCH 4:EINTR 5:EIO 6:ENXIO 7:E2BIG 8:ENOEXEC 9:EBADF 10:ECHILD 11:EAGAIN
@@ -104,13 +58,18 @@ class Architecture:
     o_directory: int = 0o200000
 
 
+def _syscalls(table: str) -> dict[int, str]:
+    numbers = syscall_numbers(table)
+    return {numbers[call]: call for call in _CALLS.split() if call in numbers}
+
+
 ARCHITECTURES = {
-    0xC000003E: Architecture("x86_64", _names(_X86_64 + _EVERYWHERE)),
-    0x40000003: Architecture("i386", _names(_I386 + _EVERYWHERE)),
-    0xC00000B7: Architecture("aarch64", _names(_GENERIC + _EVERYWHERE), 0o40000),
-    0x40000028: Architecture("arm", _names(_ARM + _EVERYWHERE), 0o40000),
-    0xC00000F3: Architecture("riscv64", _names(_GENERIC + _EVERYWHERE)),
-    0x80000015: Architecture("ppc64", _names(_PPC64 + _EVERYWHERE), 0o40000),
-    0xC0000015: Architecture("ppc64le", _names(_PPC64 + _EVERYWHERE), 0o40000),
+    0xC000003E: Architecture("x86_64", _syscalls("x86_64")),
+    0x40000003: Architecture("i386", _syscalls("i386")),
+    0xC00000B7: Architecture("aarch64", _syscalls("arm64"), 0o40000),
+    0x40000028: Architecture("arm", _syscalls("arm"), 0o40000),
+    0xC00000F3: Architecture("riscv64", _syscalls("riscv64")),
+    0x80000015: Architecture("ppc64", _syscalls("powerpc64"), 0o40000),
+    0xC0000015: Architecture("ppc64le", _syscalls("powerpc64"), 0o40000),
 }
 UNKNOWN_ARCHITECTURE = Architecture("unknown", {})

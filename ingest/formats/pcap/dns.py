@@ -1,4 +1,7 @@
-"""DNS messages, and the pairing of questions with their answers."""
+"""DNS messages, and the pairing of questions with their answers.
+
+dnspython refuses what a server would, such as a name too long. Here that name is the evidence.
+"""
 
 import struct
 from collections import OrderedDict, defaultdict

@@ -140,3 +140,8 @@ def test_events_meet_the_right_rule(exported, event, rule):
 def test_what_is_left_out_is_named():
     comments = [line for line in falco_rules(load_rules(), TASK).splitlines() if line[:1] == "#"]
     assert all(name in "".join(comments) for name in ("process-storm", "ran-download", "*.cdn"))
+
+
+def test_a_path_beyond_the_basic_plane_stays_one_character():
+    items = yaml.safe_load(falco_rules(load_rules(), Manifest(workspace=["/work/😀"])))
+    assert any("/work/😀" in item["condition"] for item in items)
