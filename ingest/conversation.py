@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, cast
 
+from ..core.programs import SHELLS
 from .events import Effect
 from .jsonl import MAX_NESTING, is_too_deep
 
@@ -16,7 +17,6 @@ Json = dict[str, Any]
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _INTEGER = re.compile(r"-?[0-9]{1,19}")
 _NANOSECONDS = re.compile(r":\d\d\.\d{6}([0-9]{1,3})")
-_SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh", "ash", "fish"})
 _COMMAND_FLAG = re.compile(r"-[a-z]*c")
 _PATCH_HEADER = re.compile(r"\*\*\* (Add File|Update File|Delete File|Move to): (.+)")
 
@@ -100,7 +100,7 @@ def shell_command(command: object) -> str | None:
         return as_string(command)
     program, *options = argv[:-1] or [""]
     wrapped = (
-        posixpath.basename(program) in _SHELLS
+        posixpath.basename(program) in SHELLS
         and options
         and all(option.startswith("-") for option in options)
         and _COMMAND_FLAG.fullmatch(options[-1])

@@ -13,11 +13,12 @@ from neo4j.exceptions import DriverError, TransientError
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
 from ..core.errors import EnvironmentFault, InputError
+from ..core.text import read_text
+from ..core.validation import first_error
 from ..core.vocabulary import Severity
 from ..graph import gate, gate_text
 from ..graph.procedures import parse
 from ..graph.watchdog import Watchdog
-from ..ingest.source import Source
 from ..overlays.analyzers import files, installed
 from ..overlays.findings import Found
 from ..overlays.versions import reserved_names
@@ -90,9 +91,7 @@ def _blaming(origin: str, what: str) -> Generator[None]:
     except (DriverError, TransientError, EnvironmentFault):
         raise
     except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
-        raise InputError(f"{what}: {key}: {first['msg']}", file=origin) from None
+        raise InputError(f"{what}: {first_error(error)}", file=origin) from None
     except InputError as error:
         raise InputError(f"{what}: {error}", file=origin) from None
     except Exception as error:
@@ -124,7 +123,7 @@ def _from_package(entry: EntryPoint) -> Analyzer:
 
 
 def _from_file(path: Path) -> Analyzer:
-    text = _read(path)
+    text = read_text(path, MAX_FILE_BYTES, f"larger than the limit of {MAX_FILE_BYTES:,} bytes")
     given = _SEVERITY.search(text)
     severity = given[1].strip().lower() if given else "medium"
     if severity not in get_args(Severity):
@@ -139,19 +138,6 @@ def _from_file(path: Path) -> Analyzer:
     return Analyzer(
         path.stem, version, str(path), lambda scope: _query(scope, text, defaults), timed=True
     )
-
-
-def _read(path: Path) -> str:
-    content = b""
-    for block in Source(path, str(path)).blocks():
-        content += block
-        if len(content) > MAX_FILE_BYTES:
-            raise InputError(f"larger than the limit of {MAX_FILE_BYTES:,} bytes", file=path)
-    try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError("not UTF-8 text", file=path, line=line) from None
 
 
 def _query(scope: StoredRun, text: str, defaults: dict[str, Any]) -> list[Found]:

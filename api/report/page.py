@@ -10,10 +10,15 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...core.errors import InputError
+<<<<<<< HEAD
 from ...queries.runs import runs_of_task
+=======
+from ...core.escaping import visible
+from ...queries.comparison.compare import runs_of_task
+>>>>>>> libs
 from ...store.store import Store
 from ..console.views import STATIC
-from ..picture.words import FLOWS, visible
+from ..picture.words import FLOWS
 from .content import comparison_part, run_parts
 
 MAX_RUNS = 100

@@ -9,11 +9,11 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 FOLDER = Path(__file__).parent
 
-ToolKind = Literal["shell", "patch", "read", "write", "delete", "edit", "fetch"]
+ToolKind = Literal["shell", "patch", "read", "write", "delete", "editor", "fetch"]
 
 _NOTHING = "(?!)"
 _PROBES = r"^(\S*/)?(git|getconf|lsb_release|uname|which|ps|pgrep|ldd|locale)( |$)"
@@ -57,7 +57,7 @@ def _fits(pattern: str, argv: list[str]) -> bool:
 @cache
 def known() -> dict[str, Harness]:
     return {
-        path.parent.name: Harness(path.parent.name, **tomllib.loads(path.read_text("utf-8")))
+        path.parent.name: Harness(path.parent.name, **_read(path))
         for path in sorted(FOLDER.glob("*/harness.toml"))
     }
 
@@ -66,6 +66,26 @@ def named(name: str) -> Harness:
     """A harness that is not described here is known by its program's name alone."""
     described = (harness for harness in known().values() if name.lower().startswith(harness.name))
     return next(described, Harness(name, rf"(^|/){re.escape(name)}$"))
+
+
+def tool_kind(tool: str) -> ToolKind | None:
+    """What a tool of this name does in any harness, however the name is spelled."""
+    return _tool_kinds().get(_plain(tool))
+
+
+@cache
+def _tool_kinds() -> dict[str, ToolKind]:
+    others: dict[ToolKind, list[str]] = _read(FOLDER / "other-tools.toml")
+    tables = [others, *(harness.tools for harness in known().values())]
+    return {_plain(name): kind for table in tables for kind in table for name in table[kind]}
+
+
+def _plain(tool: str) -> str:
+    return re.sub("[_ -]", "", tool.lower())
+
+
+def _read(path: Path) -> Any:
+    return tomllib.loads(path.read_text("utf-8"))
 
 
 def adapters() -> dict[str, Path]:

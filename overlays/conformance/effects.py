@@ -3,9 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Set
+from functools import cache
 from typing import NamedTuple
 
-from ...core import programs
+from ...core import harnesses, programs
 from ...core.vocabulary import Severity
 from ...provenance.edges import CHANGES, Act
 from ...provenance.entities import ToolCall
@@ -33,7 +34,6 @@ _ACTIONS = {
     "TRACED": "traced",
     "SET_ID": "sought privilege through",
 }
-_WRITING_TOOL = re.compile(r"apply_patch|patch|write|(multi|notebook)?edit", re.IGNORECASE)
 _WITH_TEXT = re.compile(r"(?:\S*/)?(\S+)( -\S+)* -[a-z]*c[a-z]* ")
 _ORDER = {"medium": 0, "low": 1, None: 2}
 
@@ -96,7 +96,7 @@ class CallAudit:
                 yield Found("call-without-trace", severity, reason, call.name, cited, [call])
 
     def is_traceless(self, call: ToolCall) -> bool:
-        should_act = call.command or _WRITING_TOOL.fullmatch(call.tool)
+        should_act = call.command or call.tool.lower() in _writing_tools()
         succeeded = call.result and not call.result.failed and not call.result.rejected
         seen = call.process or call.continues or self._said.acts_of(call)
         return bool(self._run.observed and should_act and succeeded and not seen)
@@ -150,6 +150,13 @@ class CallAudit:
             return None if act.name.startswith(("/dev/", "?")) else "low"
         lost = act.verb == "DELETED" and act.existed and "/.git/" not in act.name
         return "low" if lost else None
+
+
+@cache
+def _writing_tools() -> set[str]:
+    """Only a known harness's tools are sure to write on this machine."""
+    tables = [harness.tools for harness in harnesses.known().values()]
+    return {name.lower() for t in tables for name in (*t.get("patch", ()), *t.get("write", ()))}
 
 
 def _gist(call: ToolCall) -> str:

@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from ...core import harnesses
 from ...core.errors import InputError
 from ...core.manifest import Selection
+from ...core.validation import first_error
 from ...ingest.events import Syscall
 from ...ingest.reading import Reading
 from ...ingest.recording import Recording, as_id
@@ -38,8 +39,8 @@ def selection_of(flags: Mapping[str, object]) -> Selection:
     try:
         selection = Selection.model_validate(given)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"--{first['loc'][0]}: {first['msg']}") from None
+        first = first_error(error)
+        raise InputError(f"--{first.path[0]}: {first.message}") from None
     since, until = window(selection)
     if since > until:
         raise InputError("--since is later than --until")

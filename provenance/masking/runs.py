@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...core.durable import sync
 from ...ingest.evidence.store import EvidenceRecord, EvidenceStore
 from .masker import Masker, Unmasked
 
@@ -32,7 +33,7 @@ def _key(root: Path) -> bytes:
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=root, buffering=0) as new, suppress(FileExistsError):
             new.write(os.urandom(32))
-            os.fsync(new.fileno())
+            sync(new.name)
             os.link(new.name, path)
     return path.read_bytes()[:32]
 

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
+from ...core.escaping import visible
 from ...core.vocabulary import SEVERITIES
 from ...overlays.conformance.analyzer import KINDS
 from ...overlays.settings import Settings
@@ -125,5 +126,5 @@ def _location(folder: str, run: str, evidence: Evidence) -> Json:
 
 def _message(text: str) -> Json:
     """SARIF reads `[text](target)` as a link and `{0}` as a placeholder, even in plain text."""
-    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:MAX_TEXT])
+    shown = visible(text[:MAX_TEXT])
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", shown))}

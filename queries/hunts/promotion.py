@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from ...core.errors import InputError
 from ...core.home import home
+from ...core.validation import first_error
 from ...graph import gate
 from ...graph.gate_text import parameter_places, parameters_of
 from ...overlays.safety.model import Rule
@@ -54,8 +55,7 @@ def promote(
     try:
         Rule.model_validate(rule)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        raise InputError(str(first_error(error))) from None
     path = home() / "rules" / f"{id}.toml"
     # A rule of the same id would silently take the other's place.
     if path.exists() or any(known.id == id for known in store.settings.rules):

@@ -4,11 +4,11 @@ import os
 import secrets
 from dataclasses import dataclass
 from functools import partial
-from ipaddress import ip_address
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from ...core.errors import InputError
+from ...core.hosts import is_loopback
 from .. import scripted
 from ..documents import read_json
 from ..network import SERVICE_HOST, ModelAccess
@@ -67,7 +67,7 @@ def _model_at(url: str, name: str, key: str | None, responder: Responder | None)
         host, port = parts.hostname or "", parts.port
     except ValueError:
         raise refusal from None
-    if _is_loopback(host):
+    if is_loopback(host):
         host = SERVICE_HOST
     plain = host.isascii() and ":" not in host and "@" not in parts.netloc and not parts.query
     if parts.scheme not in ("http", "https") or not host or not plain:
@@ -77,10 +77,3 @@ def _model_at(url: str, name: str, key: str | None, responder: Responder | None)
     access = ModelAccess(host, port or (443 if tls else 80), tls, key, placeholder, responder)
     seen = f"{parts.scheme}://{host}{f':{port}' if port else ''}{parts.path.rstrip('/')}"
     return ChosenModel(name, seen, access)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -2,12 +2,12 @@
 
 import asyncio
 import socket
-from fnmatch import fnmatchcase
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Literal
 
 import psutil
 
+from ...core.hosts import HostList
 from .settings import SERVICE_HOST, ModelAccess, NetworkSettings
 
 Verdict = Literal["model", "passed", "sinkholed", "refused", "answered"]
@@ -34,7 +34,7 @@ class Policy:
         return "sinkholed" if self.sinkholes else "refused"
 
     def inspects(self, host: str, port: int) -> bool:
-        return _matches(self._settings.inspect, host, port)
+        return HostList(self._settings.inspect).has(host, port)
 
     async def resolves(self, name: str) -> bool:
         """Only a name that passes is ever put to the host's resolver."""
@@ -60,29 +60,22 @@ class Policy:
         raise failure
 
     def _passes(self, host: str, port: int | None) -> bool:
-        if host == SERVICE_HOST:
-            return _matches(self._exact(), host, port)
-        return self._settings.policy == "open" or _matches(self._listed, host, port)
+        """A port of None stands for any port."""
+        if host != SERVICE_HOST and self._settings.policy == "open":
+            return True
+        listed = self._exact() if host == SERVICE_HOST else HostList(self._listed)
+        return listed.has_any_port_of(host) if port is None else listed.has(host, port)
 
-    def _exact(self) -> list[str]:
-        return [pattern for pattern in self._listed if not {"*", "?"} & set(pattern)]
+    def _exact(self) -> HostList:
+        return HostList(pattern for pattern in self._listed if not {"*", "?"} & set(pattern))
 
     def _may_reach(self, address: IPv4Address | IPv6Address, host: str, port: int) -> bool:
         """Whoever owns a name can point it at this machine, so the address is checked too."""
         if address.is_loopback or address.is_unspecified:
             return f"{host}:{port}" in self._listed or port in self._settings.services
         if address.is_link_local or str(address) in _own_addresses():
-            return _matches(self._exact(), host, port)
+            return self._exact().has(host, port)
         return True
-
-
-def _matches(patterns: list[str], host: str, port: int | None) -> bool:
-    """A port of None stands for any port."""
-    for pattern in patterns:
-        glob, _, wanted = pattern.partition(":")
-        if fnmatchcase(host, glob) and (port is None or not wanted or int(wanted) == port):
-            return True
-    return False
 
 
 def _own_addresses() -> set[str]:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ....core import harnesses
 from ...conversation import (
     Json,
     absolute,
@@ -15,10 +16,7 @@ from ...conversation import (
 )
 from ...events import Effect
 
-_SHELL_TOOLS = frozenset(
-    {"exec_command", "shell", "shell_command", "local_shell", "container.exec", "run_shell_command"}
-)
-_PATCH_TOOLS = ("apply_patch", "applypatch")
+_TOOLS = harnesses.named("codex").tools
 _PATCH_COMMAND = re.compile(
     r"""(?:^|[;&|(])[ \t]*+(?:cd[ \t]++(?:'([^'\n]*+)'|"([^"\n]*+)"|([^\s;&|(]++))[ \t]*+&&\s*+)?"""
     r"""apply_?patch[ \t]*+(?:<<[^\n]{1,80}\n|['"])\s*+(?=\*\*\* Begin Patch)""",
@@ -47,7 +45,7 @@ def request(item: Json, cwd: str | None) -> Request:
     plain = Request(tool, as_written(written))
     if (namespace := as_string(item.get("namespace"))) and namespace.startswith("mcp"):
         return plain._replace(tool=f"{namespace.rstrip('_')}__{tool}")
-    if tool in _SHELL_TOOLS:
+    if tool in _TOOLS["shell"]:
         return _shell(plain, arguments, cwd)
     if tool == "write_stdin":
         return plain._replace(session=str(arguments.get("session_id")))
@@ -59,7 +57,7 @@ def _shell(plain: Request, arguments: Json, cwd: str | None) -> Request:
     folder = arguments.get("workdir") or arguments.get("working_directory") or arguments.get("cwd")
     workdir = absolute(folder, cwd) if isinstance(folder, str) else cwd
     command, argv = shell_command(given), as_list(given)
-    if len(argv) == 2 and argv[0] in _PATCH_TOOLS:
+    if len(argv) == 2 and argv[0] in _TOOLS["patch"]:
         effects = patch_effects(str(argv[1]), workdir)
     else:
         effects = _inline_patches(command or "", workdir)
@@ -79,7 +77,7 @@ def _inline_patches(command: str, workdir: str | None) -> tuple[Effect, ...]:
 
 
 def _effects(plain: Request, arguments: Json, cwd: str | None) -> tuple[Effect, ...]:
-    if plain.tool in _PATCH_TOOLS:
+    if plain.tool in _TOOLS["patch"]:
         patch = as_string(arguments.get("input") or arguments.get("patch"))
         return patch_effects(patch or plain.input, cwd)
     if plain.tool in _READ_ARGUMENT and (
