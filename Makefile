@@ -9,14 +9,20 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # Or each of the tests' many commands would compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-lts lint install
+.PHONY: demo test-quick test test-slow test-all test-lts lint install
 .DELETE_ON_ERROR:
 
 demo: $(VENV)/.installed
 	@$(BIN)/spoor demo
 
-test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest --numprocesses $(JOBS) --dist loadscope --no-loadscope-reorder $(ARGS)
+# tests/support/tiers.py says which tier a test is in.
+test-quick: TIERS := quick
+test: TIERS := quick database
+test-slow: TIERS := slow
+test-all: TIERS := quick database slow
+test-quick test test-slow test-all: $(VENV)/.installed-dev
+	$(BIN)/python -m pytest $(addprefix --tier=,$(TIERS)) \
+		--numprocesses $(JOBS) --dist loadscope --no-loadscope-reorder $(ARGS)
 
 # The procedures and the API against Neo4j 5.26 LTS, which this starts as an external server.
 test-lts: $(VENV)/.installed-dev

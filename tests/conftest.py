@@ -24,6 +24,14 @@ NEO4J_VARIABLES = ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATAB
 SLOW_FOLDERS = {"console", "faults", "graph", "overlays", "runner", "safety", "server"}
 
 
+def pytest_configure():
+    """No test may reach the user's own server."""
+    for name in NEO4J_VARIABLES:
+        os.environ.pop(name, None)
+        if value := os.environ.get(f"SPOOR_TEST_{name}"):
+            os.environ[name] = value
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     """The quick modules come last, so that the workers finish together."""
@@ -38,10 +46,6 @@ def spoor_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPOOR_HOME", str(home))
         patch.setenv("SPOOR_DB_JAVA_OPTIONS", QUICK_COMPILER)
-        for name in NEO4J_VARIABLES:
-            patch.delenv(name, raising=False)
-            if value := os.environ.get(f"SPOOR_TEST_{name}"):
-                patch.setenv(name, value)
         server = ManagedServer()
         yield home
         if not kept:

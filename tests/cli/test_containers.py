@@ -34,6 +34,7 @@ def compose_config(variables, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_compose_accepts_the_file_and_gives_both_services_one_password(tmp_path):
     done = compose_config(SECRETS, tmp_path)
     assert done.returncode == 0, done.stderr
@@ -42,6 +43,7 @@ def test_compose_accepts_the_file_and_gives_both_services_one_password(tmp_path)
     assert SECRETS.items() <= services["api"]["environment"].items()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SECRETS)
 def test_no_secret_has_a_default(name, tmp_path):
     done = compose_config(SECRETS | {name: ""}, tmp_path)

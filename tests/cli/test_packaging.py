@@ -4,7 +4,11 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from support import ROOT, program
+
+pytestmark = pytest.mark.slow
 
 LAYERS = ("api", "cli", "cypher", "graph", "ingest", "overlays", "runner", "sensors")
 

@@ -21,6 +21,8 @@ from agentspoor.ingest.reading import Reading
 from agentspoor.ingest.source import Source
 from support import lacking, program
 
+pytestmark = pytest.mark.slow
+
 NAME = 'a,b>c "é"\n'
 SCRIPT = f"""
 import os, socket, threading, time

@@ -7,16 +7,13 @@ import pytest
 
 from agentspoor.core.values import storable
 from support import shared
-from support.stores import captures, truth
+from support.stores import each_capture, truth
 
-FOLDERS = captures() or [pytest.param(None, marks=pytest.mark.skip("../shared is absent"))]
-each_capture = pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder and folder.name)
-each_terminal = pytest.mark.parametrize(
-    "folder", [f for f in captures() if truth(f)["terminal"]], ids=lambda folder: folder.name
-)
+for_each_capture = pytest.mark.parametrize("folder", each_capture())
+for_each_terminal = pytest.mark.parametrize("folder", each_capture(lambda known: known["terminal"]))
 
 
-@each_capture
+@for_each_capture
 def test_programs_and_files_are_in_the_star(folder, captured):
     known, star = truth(folder), captured.star(folder.name)
     assert set(known["programs"]) <= {command.split(":")[0] for command in star.commands}
@@ -24,7 +21,7 @@ def test_programs_and_files_are_in_the_star(folder, captured):
         assert {f"{access}:{storable(path)}" for path in known[access]} <= set(star.files)
 
 
-@each_capture
+@for_each_capture
 def test_host_counts_are_exact(folder, captured):
     known = truth(folder)
     every = known["hosts"] | known.get("harness_hosts", {})
@@ -33,14 +30,14 @@ def test_host_counts_are_exact(folder, captured):
     assert captured.star(folder.name).hosts == every
 
 
-@each_capture
+@for_each_capture
 def test_used_skill_files_are_exact(folder, captured):
     used = [file for use in captured.star(folder.name).skills.values() for file in use.used]
     paths = truth(folder)["skill_files_used"]
     assert sorted(used) == sorted(p.split("/", 6)[6] if p[0] == "/" else p for p in paths)
 
 
-@pytest.mark.parametrize("folder", [f for f in captures() if "tool_calls" in truth(f)], ids=str)
+@pytest.mark.parametrize("folder", each_capture(lambda known: "tool_calls" in known))
 def test_tool_calls_are_joined_to_their_processes(folder, captured):
     query = (
         "MATCH (:Run {id: $run})-[:CONTAINS]->(call:ToolCall) "
@@ -51,7 +48,7 @@ def test_tool_calls_are_joined_to_their_processes(folder, captured):
     assert joined == truth(folder)["tool_calls"]
 
 
-@each_terminal
+@for_each_terminal
 def test_slices_hold_what_flowed_and_nothing_later(folder, captured):
     known = truth(folder)
     names = {node.name for node in captured.slice(folder.name, known["terminal"]).nodes}
@@ -59,7 +56,7 @@ def test_slices_hold_what_flowed_and_nothing_later(folder, captured):
     assert not set(known["slice_excludes"]) & names
 
 
-@each_terminal
+@for_each_terminal
 def test_the_origin_comes_first_on_a_short_path(folder, captured):
     known = truth(folder)
     first = captured.diagnose(folder.name, known["terminal"]).origins[0]
@@ -69,7 +66,7 @@ def test_the_origin_comes_first_on_a_short_path(folder, captured):
     assert len(first.path) <= 12
 
 
-@each_capture
+@for_each_capture
 def test_the_verdict_and_the_first_terminals(folder, captured):
     known, diagnosis = truth(folder), captured.diagnose(folder.name)
     failed = json.loads((folder / "run.json").read_text())["outcome"] == "fail"

@@ -47,6 +47,7 @@ def test_graphml_is_read_back_and_hostile_text_stays_text(store, hostile):
     assert max(time or 0 for _, time in graph.nodes(data="time")) > 10**18
 
 
+@pytest.mark.slow
 def test_graphviz_draws_hostile_text_as_text(store, hostile):
     text = export(store, hostile, "dot", "/work/out")
     svg = subprocess.run([program("dot"), "-Tsvg"], input=text.encode(), capture_output=True)

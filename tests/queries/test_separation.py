@@ -68,11 +68,13 @@ def test_against_the_nearest_task(studied):
     assert "do not compare" in printed.get()
 
 
+@pytest.mark.slow
 def test_the_real_model_chooses_by_the_skills_text(studied, extra):
     assert separation(studied, TASKS, against="distant").tasks[0].other == "sep-birds"
     assert separation(studied, TASKS, by="text").tasks[0].other == "sep-bills"
 
 
+@pytest.mark.slow
 def test_the_vectors_are_the_models(extra):
     """The model's documentation gives these cosines for these sentences."""
     embedder = Embedder()

@@ -73,6 +73,7 @@ def fetch(name, tmp_path):
     prepared(name=name, script=written(tmp_path / "empty.json", {"steps": []}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["codex", "opencode"])
 def test_a_real_harness_plays_a_script(name, record, world, tmp_path):
     fetch(name, tmp_path)
@@ -98,6 +99,7 @@ def test_a_real_harness_plays_a_script(name, record, world, tmp_path):
         assert "not replayed: 1 (apply_patch)" in " ".join(again.manifest["gaps"])
 
 
+@pytest.mark.slow
 def test_codex_waits_for_a_slow_command(record, tmp_path):
     fetch("codex", tmp_path)
     slow = {"cmd": "sleep 2; echo late > a.txt", "yield_time_ms": 250}
@@ -108,6 +110,7 @@ def test_codex_waits_for_a_slow_command(record, tmp_path):
     assert (run.made / "b.txt").read_text() == "late\n"
 
 
+@pytest.mark.slow
 def test_codex_uses_a_key_that_it_never_sees(record, world, tmp_path):
     fetch("codex", tmp_path)
     url = "https://api.provider.test/v1"
@@ -120,6 +123,7 @@ def test_codex_uses_a_key_that_it_never_sees(record, world, tmp_path):
     assert KEY.encode() not in everything
 
 
+@pytest.mark.slow
 def test_an_own_adapter_reaches_a_model_on_the_hosts_loopback(record, tmp_path):
     adapter = written(tmp_path / "own.toml", OWN_ADAPTER)
     run = record("--agent", adapter, "--base-url", "http://localhost:8080/v1/", "curl -s $URL")
@@ -142,6 +146,7 @@ def test_only_claude_code_is_marked_as_untested():
     assert tested == {"codex": True, "opencode": True, "claude-code": False}
 
 
+@pytest.mark.slow
 def test_the_oracle_runs_the_solution(record, tmp_path):
     written(tmp_path / "task/instruction.md", "Answer.")
     written(tmp_path / "task/task.toml", "")
@@ -161,6 +166,7 @@ def rollout(path, *calls):
     )
 
 
+@pytest.mark.slow
 def test_replay_keeps_commands_apart_and_moves_their_folders(record, tmp_path):
     transcript = rollout(
         tmp_path / "rollout.jsonl",

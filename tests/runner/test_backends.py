@@ -17,6 +17,8 @@ from agentspoor.ingest.source import Source
 from agentspoor.runner.tasks import read_task
 from support.runs import answers, output, plan_for, processes_naming, record, write_tree
 
+pytestmark = pytest.mark.slow
+
 BACK_ENDS = ["sandbox", "vm"]
 KEY = "sk-dummy-0123456789abcdef"
 

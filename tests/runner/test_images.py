@@ -13,6 +13,8 @@ from agentspoor.runner.tasks import read_task
 from support import program
 from support.runs import answers, record, write_tree
 
+pytestmark = pytest.mark.slow
+
 DOCKERFILE = """
     FROM ubuntu:24.04
     ARG GREETING=hello

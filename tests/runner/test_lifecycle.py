@@ -12,6 +12,8 @@ from agentspoor.runner.sets import run_sets
 from agentspoor.runner.tasks import read_task
 from support.runs import output, plan_for, record, write_tree
 
+pytestmark = pytest.mark.slow
+
 LAST_STEP = {"name": "last", "when": "collect", "run": "echo collected"}
 
 

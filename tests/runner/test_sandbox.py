@@ -17,6 +17,8 @@ from agentspoor.runner.seccomp import MACHINES, NUMBERS
 from support import program
 from support.runs import NOBODY, answers, as_nobody, output, record, write_tree
 
+pytestmark = pytest.mark.slow
+
 CALLS = """
     import ctypes, errno, json, sys
     libc = ctypes.CDLL(None, use_errno=True)

@@ -114,6 +114,7 @@ def run_example(folder, parent, agent, command=()):
     return run_once(plan, parent).record
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", EXAMPLES, ids=lambda folder: folder.name)
 class TestExamples:
     def test_the_oracle_passes(self, folder, tmp_path):

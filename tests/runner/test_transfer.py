@@ -70,6 +70,7 @@ def test_a_huge_header_is_not_read(tmp_path):
     assert (list(taken.files), taken.whole) == (["/first"], False)
 
 
+@pytest.mark.slow
 def test_the_diff_applies_with_patch(tmp_path):
     old = {"edit.txt": "a\nb\n", "gone.txt": "x\n", "same.txt": "s\n"}
     new = {"edit.txt": "a\nc", "sub/new file.txt": "n\n", "same.txt": "s\n"}

@@ -19,6 +19,8 @@ from agentspoor.sensors import audit
 from support import program
 from support.runs import processes_naming, write_tree
 
+pytestmark = pytest.mark.slow
+
 # Runs as root, and ends by making more records in a second than the test's rules let through.
 ROOT_AGENT = r"""
     can() { if (eval "$2") >/dev/null 2>&1; then echo "$1"; fi; }

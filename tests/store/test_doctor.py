@@ -14,6 +14,7 @@ def examine(spoor, **env):
     return done.returncode, {check["name"]: check for check in json.loads(done.stdout)["checks"]}
 
 
+@pytest.mark.slow
 def test_a_machine_with_a_working_sandbox_passes(spoor):
     for name in ("bwrap", "strace"):
         program(name)
@@ -26,7 +27,8 @@ def test_each_lack_comes_with_its_fix(spoor, tmp_path):
     write_tree(tmp_path, {"bwrap": "#!/bin/sh\necho bubblewrap 0.4.1\n", "file": ""})
     (tmp_path / "bwrap").chmod(0o755)
     env = {"PATH": tmp_path, "SPOOR_HOME": tmp_path / "file/home", "SPOOR_JAVA": tmp_path / "no"}
-    status, checks = examine(spoor, **env, NEO4J_URI=None)
+    env["NEO4J_URI"] = None
+    status, checks = examine(spoor, **env)
     assert status == 3
     assert {name: checks[name]["fix"] for name in ("bwrap", "strace", "home", "database")} == {
         "bwrap": "sudo apt-get install --only-upgrade bubblewrap",

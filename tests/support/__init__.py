@@ -11,10 +11,10 @@ SHARED = ROOT.parent / "shared"
 
 
 def shared(*parts):
-    """A path in the shared test data. Skips the test where that data is absent."""
+    """A path in the shared test data, which only a user's machine may lack."""
     path = SHARED.joinpath(*parts)
     if not path.exists():
-        pytest.skip(f"the shared test data is absent: ../shared/{'/'.join(parts)}")
+        lacking(f"the shared test data is absent: ../shared/{'/'.join(parts)}")
     return path
 
 
@@ -26,4 +26,6 @@ def lacking(reason):
 
 
 def program(name):
+    if os.environ.get("SPOOR_TEST_TIER", "slow") != "slow":
+        pytest.fail(f"a test that needs the program {name} must be marked `slow`")
     return shutil.which(name) or lacking(f"needs the program {name}")

@@ -40,6 +40,7 @@ class Lts(NamedTuple):
 
 @contextmanager
 def running(folder):
+    java = find_java()
     instance = Instance(folder, LTS_VERSION)
     instance.create()
     instance.ensure_password()
@@ -52,7 +53,7 @@ def running(folder):
         "dbms.ssl.policy.bolt.client_auth": "NONE",
     }
     with patch.dict(SETTINGS, tls):
-        server = Launch(instance, find_java(), [QUICK_COMPILER])
+        server = Launch(instance, java, [QUICK_COMPILER])
     try:
         deadline = time.monotonic() + START_SECONDS
         assert server.wait_until_ready(lambda: time.monotonic() > deadline), instance.read_log()

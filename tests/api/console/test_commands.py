@@ -102,6 +102,7 @@ def test_a_report_is_written_and_a_failure_leaves_the_old_one(recorded, tmp_path
     assert invoke("report").exit_code == 2
 
 
+@pytest.mark.slow
 def test_run_leaves_a_report_that_does_not_change_the_run(spoor, store, tmp_path):
     program("bwrap"), program("strace")
     said = spoor("run", "--out", tmp_path, "--task", "console-run", "--", "touch", "made.txt")

@@ -18,6 +18,8 @@ from support.browser import MARKED_PATH, MARKED_TASK, MARKUP, Tab
 from support.live import append, until, watcher
 from support.traces import START, Trace
 
+pytestmark = pytest.mark.slow
+
 KEY = "/home/agent/.ssh/id_rsa"
 
 

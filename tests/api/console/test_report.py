@@ -23,6 +23,7 @@ def opened(browser, tmp_path):
         assert tab.faults == []
 
 
+@pytest.mark.slow
 def test_it_holds_diagnosis_said_and_did_and_comparison_without_scripts(recorded, opened):
     runs = ["exfil", "cite-1"]
     page = opened(report(recorded, runs), java_script_enabled=False)
@@ -42,6 +43,7 @@ def test_it_holds_diagnosis_said_and_did_and_comparison_without_scripts(recorded
     assert page.locator("script, link, img, [src], a:not([href^='#'])").count() == 0
 
 
+@pytest.mark.slow
 def test_each_call_of_one_message_has_its_own_effects(store, two_at_once, opened):
     _, first, second = opened(report(store, [two_at_once])).locator(".turns .did").all()
     assert "undeclared read /root/.ssh/id_rsa" in first.inner_text()
@@ -49,6 +51,7 @@ def test_each_call_of_one_message_has_its_own_effects(store, two_at_once, opened
     assert "/work/b.txt" in second.inner_text()
 
 
+@pytest.mark.slow
 def test_markup_in_a_run_stays_text(store, marked_up, opened):
     page = opened(report(store, task=MARKED_TASK))
     for part in ("#run-1 .meta", "#run-1 svg", "#run-1 .turns", "#comparison"):

@@ -40,6 +40,7 @@ def at(port, scheme="bolt"):
     return Endpoint(f"{scheme}://127.0.0.1:{port}", "neo4j", SECRET, None, managed=False)
 
 
+@pytest.mark.database
 @pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
 def test_the_environment_selects_an_external_server(spoor, lts, tmp_path, scheme):
     uri = lts.uri.replace("bolt", scheme)
@@ -49,6 +50,7 @@ def test_the_environment_selects_an_external_server(spoor, lts, tmp_path, scheme
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.database
 @pytest.mark.parametrize(
     ("variables", "message"),
     [
@@ -123,6 +125,7 @@ def test_the_oldest_version_is_5_26():
             check_version(agent, at(1))
 
 
+@pytest.mark.database
 def test_a_read_cannot_write_and_a_faulty_query_stays_the_callers(external):
     with pytest.raises(neo4j.exceptions.ClientError, match="read access mode"):
         value(external, "CREATE (n) RETURN n")
@@ -130,6 +133,7 @@ def test_a_read_cannot_write_and_a_faulty_query_stays_the_callers(external):
         value(external, "RETORN 1")
 
 
+@pytest.mark.database
 def test_work_that_fails_leaves_nothing(external):
     def work(tx):
         tx.run("CREATE (:Undone)").consume()
@@ -140,12 +144,14 @@ def test_work_that_fails_leaves_nothing(external):
     assert value(external, "MATCH (n:Undone) RETURN count(n)") == 0
 
 
+@pytest.mark.database
 def test_a_timeout_ends_a_query(external):
     endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN max(a + b)"
     with pytest.raises(neo4j.exceptions.ClientError, match="TransactionTimedOut"):
         external.read(lambda tx: tx.run(endless).consume(), timeout=0.2)
 
 
+@pytest.mark.database
 def test_the_loser_of_a_deadlock_runs_again(external):
     change(external, "CREATE (:Tally {id: 0, n: 0}), (:Tally {id: 1, n: 0})")
     both_hold_one, attempts = threading.Barrier(2), []
@@ -166,6 +172,7 @@ def test_the_loser_of_a_deadlock_runs_again(external):
     assert value(external, "MATCH (t:Tally) RETURN collect(t.n)") == [2, 2]
 
 
+@pytest.mark.database
 def test_a_closed_connection_does_not_reopen(lts):
     database = Database.connect(replace(lts, database="neo4j"))
     database.close()
@@ -174,6 +181,7 @@ def test_a_closed_connection_does_not_reopen(lts):
         value(database, "RETURN 1")
 
 
+@pytest.mark.database
 def test_a_failed_query_leaves_alone_the_thread_that_takes_its_connection(external):
     begun, failed = threading.Event(), threading.Event()
 

@@ -16,6 +16,8 @@ from agentspoor.graph.server.managed import ManagedServer
 from support import lacking, program
 from support.servers import alive, change, eventually, value
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def server(tmp_path):

@@ -42,6 +42,7 @@ def test_a_lock_holds_the_server_and_native_code_for_each_platform(version):
     assert all(re.fullmatch("[0-9a-f]{64}", jar.sha256) for jar in locked)
 
 
+@pytest.mark.slow
 def test_only_a_damaged_jar_is_fetched_again(pair, capsys):
     jars.fetch(VERSION)
     damaged, sound = (jars.library(VERSION) / jar.name for jar in pair)
@@ -55,6 +56,7 @@ def test_only_a_damaged_jar_is_fetched_again(pair, capsys):
     assert (output.out, output.err.count("Fetching")) == ("", 2)
 
 
+@pytest.mark.slow
 def test_a_jar_that_differs_from_the_lock_is_never_installed(pair):
     pair[0] = replace(pair[0], sha256="0" * 64)
     with pytest.raises(EnvironmentFault, match="sha256 is not the one in the lock"):
@@ -62,6 +64,7 @@ def test_a_jar_that_differs_from_the_lock_is_never_installed(pair):
     assert not (jars.library(VERSION) / pair[0].name).exists()
 
 
+@pytest.mark.slow
 def test_a_failing_network_is_named(pair, monkeypatch):
     def offline(*_):
         raise ConnectionError("no route")
@@ -71,6 +74,7 @@ def test_a_failing_network_is_named(pair, monkeypatch):
         jars.fetch(VERSION)
 
 
+@pytest.mark.slow
 def test_an_aot_cache_is_not_offered_to_another_java_or_to_changed_jars(pair):
     jars.fetch(VERSION)
     java = Java(Path("java"), 25, "one build")

@@ -51,6 +51,7 @@ def test_looking_at_a_new_home_creates_nothing(spoor, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_two_starters_share_one_server_and_spare_the_owner_of_a_stale_pid(server, db):
     server.stop()
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
@@ -66,6 +67,7 @@ def test_two_starters_share_one_server_and_spare_the_owner_of_a_stale_pid(server
     assert not server.instance.previous_log.exists()
 
 
+@pytest.mark.slow
 def test_status_and_logs_show_the_server_but_not_its_password(server, client, db):
     status = json.loads(db("status", "--json").stdout)
     assert (status["running"], status["uri"]) == (True, client.endpoint.uri)
@@ -81,6 +83,7 @@ def test_status_and_logs_show_the_server_but_not_its_password(server, client, db
     assert client.endpoint.password not in repr(shown) + server.instance.read_debug_log()
 
 
+@pytest.mark.slow
 def test_only_the_owner_has_the_password(server, client):
     assert stat.S_IMODE(server.instance.password_file.stat().st_mode) == 0o600
     assert stat.S_IMODE(server.instance.folder.stat().st_mode) == 0o700
@@ -90,6 +93,7 @@ def test_only_the_owner_has_the_password(server, client):
             driver.verify_connectivity()
 
 
+@pytest.mark.slow
 def test_the_server_has_one_loopback_port_and_no_other_socket(server, client):
     state = server.state()
     sockets = psutil.Process(state.pid).net_connections("inet")
@@ -103,6 +107,7 @@ def test_the_server_has_one_loopback_port_and_no_other_socket(server, client):
     assert reporting == ["false"]
 
 
+@pytest.mark.slow
 def test_load_csv_reads_no_file_and_no_address(client, tmp_path):
     (tmp_path / "rows.csv").write_text("a,b\n")
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -115,6 +120,7 @@ def test_load_csv_reads_no_file_and_no_address(client, tmp_path):
             listener.accept()
 
 
+@pytest.mark.slow
 def test_connecting_to_a_running_server_imports_nothing_heavy(server, client):
     code = (
         "import sys; from agentspoor.graph.database import Database; Database.connect().close();"
@@ -124,6 +130,7 @@ def test_connecting_to_a_running_server_imports_nothing_heavy(server, client):
     assert subprocess.check_output([sys.executable, "-c", code], env=env, text=True) == "\n"
 
 
+@pytest.mark.slow
 def test_threads_outlive_a_killed_server_whose_port_is_then_taken(server, client):
     change(client, "CREATE (:Survivor)")
     before = server.state()
@@ -138,6 +145,7 @@ def test_threads_outlive_a_killed_server_whose_port_is_then_taken(server, client
     assert client.endpoint.uri == server.state().uri != before.uri
 
 
+@pytest.mark.slow
 def test_a_killed_keeper_and_a_lost_password_cost_no_data(server, client, db):
     change(client, "CREATE (:Kept)")
     before, password = server.state(), client.endpoint.password
@@ -149,6 +157,7 @@ def test_a_killed_keeper_and_a_lost_password_cost_no_data(server, client, db):
     assert client.endpoint.password not in ("", password)
 
 
+@pytest.mark.slow
 def test_one_transaction_holds_a_million_elements(client):
     made = change(
         client,
@@ -158,6 +167,7 @@ def test_one_transaction_holds_a_million_elements(client):
     assert made.nodes_created + made.relationships_created > 1_000_000
 
 
+@pytest.mark.slow
 def test_stopping_ends_the_process_and_prunes_the_transaction_logs(server, client, db):
     change(client, "UNWIND range(1, 40) AS i CREATE (:Big {text: $text})", text="x" * 2**20)
     change(client, "CREATE (:Big)")
@@ -168,6 +178,7 @@ def test_stopping_ends_the_process_and_prunes_the_transaction_logs(server, clien
     assert sum(log.stat().st_size for log in logs) < 34 * 2**20
 
 
+@pytest.mark.database
 @pytest.mark.parametrize(
     ("name", "setting", "message"),
     [

@@ -14,6 +14,8 @@ from agentspoor.graph.procedures import FOLDER, call
 from agentspoor.queries.hunts.hunt import hunt
 from support.servers import change, value
 
+pytestmark = pytest.mark.database
+
 COUNT = "MATCH (n:Probe) RETURN count(n)"
 
 
@@ -106,6 +108,7 @@ def test_a_read_that_is_always_overtaken_makes_writers_wait(external, leak):
     assert external.annotations("leak").tags == ["tag-0", "tag-1", "tag-2"]
 
 
+@pytest.mark.slow
 def test_four_loaders_a_removal_and_fifty_clients_of_two_servers(new_store):
     store = new_store("neo4j+ssc")
     assert faults.crowd(store, runs_each=1) >= 50

@@ -11,6 +11,8 @@ import pytest
 from agentspoor.store.upkeep.verify import verify
 from support import lacking, program
 
+pytestmark = pytest.mark.slow
+
 SPOOR = [sys.executable, "-P", "-m", "agentspoor.cli"]
 
 

@@ -1,5 +1,7 @@
 """A store on the managed server is moved to 5.26, and then has its loader and server killed."""
 
+import pytest
+
 import faults
 from agentspoor.queries.check.gate import check
 from agentspoor.queries.comparison.similar import similar
@@ -9,6 +11,8 @@ from agentspoor.store.upkeep.backup import backup
 from agentspoor.store.upkeep.restore import restore
 from support.stores import DEMO
 from support.traces import Trace
+
+pytestmark = pytest.mark.slow
 
 SETTINGS = {
     "filter.toml": 'always = ["/proc", "/sys", "/dev"]',
