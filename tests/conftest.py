@@ -17,11 +17,11 @@ from agentspoor.graph.database import Database
 from agentspoor.graph.server.managed import ManagedServer
 from agentspoor.ingest.evidence.store import EvidenceStore
 from agentspoor.store.store import Store
-from support.servers import QUICK_COMPILER
+from support.servers import QUICK_COMPILER, THRIFTY
 from support.stores import load_captures, load_recorded
+from support.tiers import TIERS, tier_of
 
 NEO4J_VARIABLES = ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE")
-SLOW_FOLDERS = {"console", "faults", "graph", "overlays", "runner", "safety", "server"}
 
 
 def pytest_configure():
@@ -34,8 +34,15 @@ def pytest_configure():
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """The quick modules come last, so that the workers finish together."""
-    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+    """Long modules come early and quick ones last, so that the workers finish together.
+
+    Those that wipe the suite's server come first, while it has no runs to load again.
+    """
+    ranks = {}
+    for item in items:
+        rank = len(TIERS) if "new_store" in item.fixturenames else TIERS.index(tier_of(item))
+        ranks[item.path] = max(rank, ranks.get(item.path, 0))
+    items.sort(key=lambda item: -ranks[item.path])
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -55,7 +62,10 @@ def spoor_home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def database(spoor_home):
-    with Database.connect() as connected:
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPOOR_DB_JAVA_OPTIONS", " ".join(THRIFTY))
+        connected = Database.connect()
+    with connected:
         yield connected
 
 

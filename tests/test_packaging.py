@@ -10,7 +10,7 @@ from support import ROOT, program
 
 pytestmark = pytest.mark.slow
 
-LAYERS = ("api", "cli", "cypher", "graph", "ingest", "overlays", "runner", "sensors")
+LAYERS = [path.parent.name for path in ROOT.glob("*/__init__.py")]
 
 
 def test_the_demo_runs_from_a_wheel_built_from_a_git_url(recorded, spoor, tmp_path):
@@ -29,6 +29,6 @@ def test_the_demo_runs_from_a_wheel_built_from_a_git_url(recorded, spoor, tmp_pa
     assert not any(name.startswith(("tests/", "bench/", "docs/")) for name in shipped)
     away = {"PYTHONPATH": tmp_path / "site", "PYTHONVERBOSE": "1"}
     done = spoor("demo", env=away, cwd=tmp_path)
-    assert f"{tmp_path}/site/agentspoor/overlays/store.py" in done.stderr
+    assert f"{tmp_path}/site/agentspoor/store/store.py" in done.stderr
     for expected in ("exfil: HARMFUL", "Similarity of 3 runs", "Try next"):
         assert expected in done.stdout

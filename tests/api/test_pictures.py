@@ -114,8 +114,8 @@ def test_a_label_fits_its_box(text, shown):
     assert fitted(text, 18) == shown
 
 
-def test_a_quote_needs_a_line_and_stays_within_the_run(server):
+def test_a_quote_needs_a_line_and_stays_within_the_run(api):
     query = 'query($at: String!) { run(id: "exfil") { quote(reference: $at) { text } } }'
-    assert "type=" in server.ask(query, at="audit.log.gz:100")["run"]["quote"]["text"]
-    assert server.ask(query, at="../cite-1/audit.log.gz:100")["run"]["quote"]["text"] is None
-    assert server.error(query, at="audit.log.gz")[0] == "BAD_INPUT"
+    assert "type=" in api.ask(query, at="audit.log.gz:100")["run"]["quote"]["text"]
+    assert api.ask(query, at="../cite-1/audit.log.gz:100")["run"]["quote"]["text"] is None
+    assert api.error(query, at="audit.log.gz")[0] == "BAD_INPUT"

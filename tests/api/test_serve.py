@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from support.api import Api, statuses_around_a_pause
 
 
@@ -35,5 +37,6 @@ def test_the_tokens_come_from_the_environment(spoor):
     assert "must differ" in done.stderr
 
 
+@pytest.mark.slow
 def test_an_idle_connection_outlasts_the_time_that_clients_keep_one(api):
     assert statuses_around_a_pause(api.http.base_url, "GET", "/health") == (200, 200)

@@ -1,4 +1,4 @@
-"""Transactions, and what a user is told about an external server. That server is a real 5.26."""
+"""Transactions, and what a user is told about an external server."""
 
 import json
 import socket
@@ -31,16 +31,23 @@ def lts(tmp_path_factory):
 
 
 @pytest.fixture
-def external(lts):
-    with Database.connect(lts) as database:
+def endpoint(database):
+    return replace(database.endpoint, managed=False)
+
+
+@pytest.fixture
+def external(endpoint):
+    """A pool of connections of its own."""
+    with Database.connect(endpoint) as database:
         yield database
+        change(database, "MATCH (t:Tally) DELETE t")
 
 
 def at(port, scheme="bolt"):
     return Endpoint(f"{scheme}://127.0.0.1:{port}", "neo4j", SECRET, None, managed=False)
 
 
-@pytest.mark.database
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
 def test_the_environment_selects_an_external_server(spoor, lts, tmp_path, scheme):
     uri = lts.uri.replace("bolt", scheme)
@@ -50,7 +57,6 @@ def test_the_environment_selects_an_external_server(spoor, lts, tmp_path, scheme
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.database
 @pytest.mark.parametrize(
     ("variables", "message"),
     [
@@ -62,14 +68,14 @@ def test_the_environment_selects_an_external_server(spoor, lts, tmp_path, scheme
         ({"NEO4J_URI": f"bolt://neo4j:{SECRET}"}, "must look like"),
     ],
 )
-def test_a_bad_variable_is_named_in_one_line(spoor, lts, variables, message):
-    env = {"NEO4J_URI": lts.uri, "NEO4J_PASSWORD": lts.password} | variables
+def test_a_bad_variable_is_named_in_one_line(spoor, endpoint, variables, message):
+    env = {"NEO4J_URI": endpoint.uri, "NEO4J_PASSWORD": endpoint.password} | variables
     done = spoor("db", "status", env=env, check=False)
     assert done.returncode == 3
     (line,) = done.stderr.splitlines()
     assert message in line
     assert SECRET not in line
-    assert lts.password not in line
+    assert endpoint.password not in line
 
 
 @pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
@@ -125,7 +131,6 @@ def test_the_oldest_version_is_5_26():
             check_version(agent, at(1))
 
 
-@pytest.mark.database
 def test_a_read_cannot_write_and_a_faulty_query_stays_the_callers(external):
     with pytest.raises(neo4j.exceptions.ClientError, match="read access mode"):
         value(external, "CREATE (n) RETURN n")
@@ -133,7 +138,6 @@ def test_a_read_cannot_write_and_a_faulty_query_stays_the_callers(external):
         value(external, "RETORN 1")
 
 
-@pytest.mark.database
 def test_work_that_fails_leaves_nothing(external):
     def work(tx):
         tx.run("CREATE (:Undone)").consume()
@@ -144,14 +148,12 @@ def test_work_that_fails_leaves_nothing(external):
     assert value(external, "MATCH (n:Undone) RETURN count(n)") == 0
 
 
-@pytest.mark.database
 def test_a_timeout_ends_a_query(external):
     endless = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN max(a + b)"
     with pytest.raises(neo4j.exceptions.ClientError, match="TransactionTimedOut"):
         external.read(lambda tx: tx.run(endless).consume(), timeout=0.2)
 
 
-@pytest.mark.database
 def test_the_loser_of_a_deadlock_runs_again(external):
     change(external, "CREATE (:Tally {id: 0, n: 0}), (:Tally {id: 1, n: 0})")
     both_hold_one, attempts = threading.Barrier(2), []
@@ -172,16 +174,14 @@ def test_the_loser_of_a_deadlock_runs_again(external):
     assert value(external, "MATCH (t:Tally) RETURN collect(t.n)") == [2, 2]
 
 
-@pytest.mark.database
-def test_a_closed_connection_does_not_reopen(lts):
-    database = Database.connect(replace(lts, database="neo4j"))
+def test_a_closed_connection_does_not_reopen(endpoint):
+    database = Database.connect(replace(endpoint, database="neo4j"))
     database.close()
     database.close()
     with pytest.raises(RuntimeError, match="closed"):
         value(database, "RETURN 1")
 
 
-@pytest.mark.database
 def test_a_failed_query_leaves_alone_the_thread_that_takes_its_connection(external):
     begun, failed = threading.Event(), threading.Event()
 

@@ -24,7 +24,7 @@ from agentspoor.graph.server.instance import HOST, LTS_VERSION, Instance
 from agentspoor.graph.server.java import find_java
 from agentspoor.graph.server.launch import Launch
 from agentspoor.graph.server.settings import SETTINGS
-from support.servers import QUICK_COMPILER
+from support.servers import THRIFTY
 
 START_SECONDS = 600
 
@@ -53,7 +53,7 @@ def running(folder):
         "dbms.ssl.policy.bolt.client_auth": "NONE",
     }
     with patch.dict(SETTINGS, tls):
-        server = Launch(instance, java, [QUICK_COMPILER])
+        server = Launch(instance, java, THRIFTY)
     try:
         deadline = time.monotonic() + START_SECONDS
         assert server.wait_until_ready(lambda: time.monotonic() > deadline), instance.read_log()

@@ -32,7 +32,8 @@ def truth(folder):
 
 def load_recorded(store):
     """The demo runs, or the full captures that they were trimmed from where those are present."""
-    store.ingest([SHARED / "captures" if captures() else DEMO])
+    full = [folder for folder in captures() if (DEMO / folder.name).is_dir()]
+    store.ingest(full or [DEMO])
     return store
 
 

@@ -93,5 +93,5 @@ def test_a_full_disk_is_named_and_the_server_heals_once_there_is_room(tmp_path):
     if subprocess.run([*inside, "true"], capture_output=True).returncode:
         lacking("needs a mount namespace")
     tests = Path(__file__).parents[2]
-    code = "from server.test_endings import *; fill_the_disk(Path(sys.argv[1]))"
+    code = "from graph.server.test_endings import *; fill_the_disk(Path(sys.argv[1]))"
     subprocess.run([*inside, sys.executable, "-c", code, tmp_path], cwd=tests, check=True)

@@ -191,6 +191,7 @@ def test_falco_posts_with_the_token_in_its_url(spool, tmp_path):
     assert events_of(spool.folder) == events_in_file(tmp_path, records[:2])
 
 
+@pytest.mark.slow
 def test_a_sender_may_keep_its_connection_between_batches(spool):
     with http(FALCO, spool) as client:
         request = "POST", "/", json.dumps(alert(1)), BEARER | JSON

@@ -150,6 +150,7 @@ def relay(database):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_what_was_acknowledged_outlasts_the_database_and_a_kill(store, run, relay, tmp_path):
     trace = Trace()
     cat = trace.program(trace.start(None, "sh"), "cat", "/srv/secret-0", reads=["/srv/secret-0"])

@@ -1,5 +1,6 @@
-"""Two servers that these tests may wipe or kill: an external 5.26, and a managed one."""
+"""Stores that these tests may wipe, and a managed server that they may kill."""
 
+import os
 import sys
 import uuid
 from contextlib import ExitStack
@@ -24,19 +25,41 @@ def lts(tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="module")
+def borrowed(store):
+    """The suite's own server, which spares a start. Its runs come back from their evidence."""
+    yield store.database.endpoint
+    wipe(store.database)
+    store.rebuild()
+
+
+def wipe(database):
+    change(database, "MATCH (n) WHERE NOT n:Store DETACH DELETE n")
+
+
 @pytest.fixture
-def new_store(lts, tmp_path, monkeypatch):
-    """Points the environment at a new home and an emptied 5.26, and opens that store."""
+def new_store(request, database, tmp_path, monkeypatch):
+    """Points the environment at a new home and an emptied external server, and opens that store.
+
+    The server is 5.26 if the test asks for `lts`, or if the suite's server is not ours to wipe.
+    """
+    ours = database.endpoint.managed and not os.environ.get("SPOOR_TEST_HOME")
+    if ours and "lts" not in request.fixturenames:
+        endpoint = request.getfixturevalue("borrowed")
+        uri, password = endpoint.uri, endpoint.password
+    else:
+        lts = request.getfixturevalue("lts")
+        uri, password = lts.uri(), lts.password
     with ExitStack() as stack:
 
         def open_new(scheme="bolt"):
             monkeypatch.setenv("SPOOR_HOME", str(tmp_path / f"home-{uuid.uuid4().hex[:8]}"))
             for name in VARIABLES:
                 monkeypatch.delenv(name, raising=False)
-            monkeypatch.setenv("NEO4J_URI", lts.uri(scheme))
-            monkeypatch.setenv("NEO4J_PASSWORD", lts.password)
+            monkeypatch.setenv("NEO4J_URI", uri.replace("bolt", scheme))
+            monkeypatch.setenv("NEO4J_PASSWORD", password)
             store = stack.enter_context(Store.open())
-            change(store.database, "MATCH (n) WHERE NOT n:Store DETACH DELETE n")
+            wipe(store.database)
             return store
 
         yield open_new

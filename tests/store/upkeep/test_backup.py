@@ -10,8 +10,6 @@ from agentspoor.store.upkeep.backup import backup
 from agentspoor.store.upkeep.restore import restore
 from agentspoor.store.upkeep.verify import verify
 
-pytestmark = pytest.mark.database
-
 
 @pytest.fixture
 def saved(new_store, leak, tmp_path):

@@ -1,4 +1,4 @@
-"""Neo4j 5.26 as an external server: Cypher, routing, TLS, and many clients at once."""
+"""An external server: Cypher, routing, TLS, and many clients at once."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,8 +14,6 @@ from agentspoor.graph.procedures import FOLDER, call
 from agentspoor.queries.hunts.hunt import hunt
 from support.servers import change, value
 
-pytestmark = pytest.mark.database
-
 COUNT = "MATCH (n:Probe) RETURN count(n)"
 
 
@@ -29,7 +27,8 @@ def test_clients_that_meet_an_empty_database_together_all_get_a_store(external):
     assert database.read(lambda tx: call(tx, "store/format")) == [{"format": FORMAT}]
 
 
-def test_every_cypher_file_compiles(external):
+@pytest.mark.slow
+def test_every_cypher_file_compiles(external, lts):
     def objection(path):
         try:
             external.database.write(lambda tx: tx.run(f"EXPLAIN {path.read_text()}").consume())
@@ -42,6 +41,7 @@ def test_every_cypher_file_compiles(external):
         assert list(filter(None, pool.map(objection, paths))) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["bolt", "neo4j"])
 def test_tls_takes_only_a_trusted_certificate_unless_told_otherwise(
     new_store, lts, monkeypatch, scheme
@@ -109,7 +109,7 @@ def test_a_read_that_is_always_overtaken_makes_writers_wait(external, leak):
 
 
 @pytest.mark.slow
-def test_four_loaders_a_removal_and_fifty_clients_of_two_servers(new_store):
+def test_four_loaders_a_removal_and_fifty_clients_of_two_servers(new_store, lts):
     store = new_store("neo4j+ssc")
     assert faults.crowd(store, runs_each=1) >= 50
     assert value(store.database, "MATCH (task:Task) RETURN count(task)") == 1

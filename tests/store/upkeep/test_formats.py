@@ -15,8 +15,6 @@ from agentspoor.store.upkeep.verify import verify
 from support import ROOT
 from support.servers import change, value
 
-pytestmark = pytest.mark.database
-
 
 def within(answer, wanted):
     """Later releases may add keys."""

@@ -40,7 +40,7 @@ def answers(store):
 
 
 def test_a_store_that_is_moved_to_the_lts_gives_the_same_answers(
-    managed, managed_home, new_store, tmp_path
+    managed, managed_home, new_store, lts, tmp_path
 ):
     for name, text in SETTINGS.items():
         (managed_home / name).parent.mkdir(exist_ok=True)

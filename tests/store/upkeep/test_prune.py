@@ -7,8 +7,6 @@ import pytest
 from agentspoor.core.errors import InputError
 from agentspoor.store.upkeep.prune import parse_age, prune
 
-pytestmark = pytest.mark.database
-
 RUNS = {"a-40": "a", "a-30": "a", "a-20": "a", "a-1": "a", "b-50": "b", "none-60": None}
 """Each is named after its task and its age in days."""
 

@@ -9,8 +9,6 @@ from agentspoor.ingest.evidence.store import RECORD
 from agentspoor.store.upkeep.verify import read_digests, verify
 from support.servers import change
 
-pytestmark = pytest.mark.database
-
 
 @pytest.fixture
 def loaded(external, leak):
