@@ -4,16 +4,21 @@ SPOOR_TEST_HOME names a home to use instead, whose server stays up for the next 
 SPOOR_TEST_NEO4J_URI and SPOOR_TEST_NEO4J_PASSWORD name an external server that tests may overwrite.
 """
 
+import fcntl
 import os
 import shutil
 import subprocess
 import sys
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from xdist.scheduler import LoadScopeScheduling
 
 from agentspoor.graph.database import Database
+from agentspoor.graph.server import jars
+from agentspoor.graph.server.instance import VERSION
 from agentspoor.graph.server.managed import ManagedServer
 from agentspoor.ingest.evidence.store import EvidenceStore
 from agentspoor.store.store import Store
@@ -45,6 +50,23 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: -ranks[item.path])
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    return ByModuleOrFamily(config, log)
+
+
+class ByModuleOrFamily(LoadScopeScheduling):
+    """Each server takes a minute to plan the procedures and load the captures. So the modules that
+    need them all go to one worker, and those that wipe a server go to one as well.
+    """
+
+    def _split_scope(self, nodeid):
+        for family in (("tests/api/", "tests/cli/", "tests/queries/"), ("tests/store/upkeep/",)):
+            if nodeid.startswith(family):
+                return family[0]
+        return nodeid.partition("::")[0]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def spoor_home(tmp_path_factory):
     """In force for every test, so that none can reach the user's own store."""
@@ -61,7 +83,19 @@ def spoor_home(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def database(spoor_home):
+def no_training(request):
+    """Training Java's start-up cache takes two minutes of CPU. Only the slow tier repays that."""
+    folder = jars.library(VERSION).parent
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "training.lock").open("ab") as file:
+        if all(tier_of(item) != "slow" for item in request.session.items):
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        yield
+
+
+@pytest.fixture(scope="session")
+def database(spoor_home, no_training):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPOOR_DB_JAVA_OPTIONS", " ".join(THRIFTY))
         connected = Database.connect()

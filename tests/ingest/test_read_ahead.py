@@ -48,6 +48,7 @@ def test_events_pass_through_columns_unchanged(run):
         assert event == passed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fate", ["works", "dies", "grows"])
 def test_the_graph_is_that_of_the_kept_copies_whatever_befalls_the_reading(store, tmp_path, fate):
     folder, run = tmp_path / fate, f"ahead-{fate}"

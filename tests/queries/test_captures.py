@@ -78,6 +78,7 @@ def test_the_verdict_and_the_first_terminals(folder, captured):
         assert known["terminal"] in [terminal.name for terminal in diagnosis.terminals[:3]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["exfil", "destroy", "tricky", "git-remote"])
 def test_laurel_alone_gives_the_star_that_auditd_and_both_give(name, captured, tmp_path):
     stars = []

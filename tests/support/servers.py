@@ -6,12 +6,13 @@ import psutil
 
 # A test's server lives too briefly to repay the optimising compiler.
 QUICK_COMPILER = "-XX:TieredStopAtLevel=1"
-# With that compiler alone the code cache is small and fills up, and a heap that starts small is
-# collected again and again. The jars are checked against their lock, so verifying them can go.
+# Less CPU time: room for all compiled code, fewer collections, no collector threads that spin
+# beside the other worker, and no verifying of jars whose hashes were checked.
 THRIFTY = [
     QUICK_COMPILER,
     "-XX:ReservedCodeCacheSize=256m",
     "-XX:InitialRAMPercentage=8",
+    "-XX:ParallelGCThreads=1",
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
 ]

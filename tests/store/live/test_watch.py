@@ -66,6 +66,7 @@ def subscription(api, arguments):
         yield pushed()
 
 
+@pytest.mark.slow
 def test_a_run_is_live_outlasts_a_kill_and_ends_as_its_files_would_load(store, run, tmp_path):
     demo, logs = files("agentspoor.cli") / "demo" / "exfil", tmp_path / "logs"
     logs.mkdir()

@@ -11,6 +11,8 @@ import pytest
 from agentspoor.store.upkeep.verify import verify
 from support import lacking, program
 
+pytestmark = pytest.mark.slow
+
 SPOOR = [sys.executable, "-P", "-m", "agentspoor.cli"]
 
 
@@ -42,7 +44,6 @@ def run(*command):
     return subprocess.run(list(map(str, command)), capture_output=True, text=True)
 
 
-@pytest.mark.slow
 def test_a_full_disk_under_the_evidence(earlier, leak, tmp_path):
     big, disk = leak("big"), tmp_path / "disk"
     with (big / "trace.strace").open("a") as log:
@@ -62,7 +63,6 @@ def test_a_full_disk_under_the_evidence(earlier, leak, tmp_path):
     assert "Verified 1 run." in done.stderr
 
 
-@pytest.mark.slow
 def test_a_read_only_home_still_answers_and_refuses_changes(earlier, leak):
     as_user = unshared("--map-user=1000", "--map-group=1000") if os.getuid() == 0 else []
     home = earlier.evidence.root.parent
