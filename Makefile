@@ -24,10 +24,11 @@ test-quick test test-slow test-all: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest $(addprefix --tier=,$(TIERS)) \
 		--numprocesses $(JOBS) --dist loadscope --no-loadscope-reorder $(ARGS)
 
-# The procedures and the API against Neo4j 5.26 LTS, which this starts as an external server.
+# The procedures, the API and upkeep against Neo4j 5.26 LTS, which this starts as an external server.
+LTS_TESTS ?= overlays cypher queries api graph store/upkeep
 test-lts: $(VENV)/.installed-dev
-	PYTHONPATH=tests $(BIN)/python -m support.lts $(ARGS) \
-		$(addprefix tests/,overlays cypher queries api)
+	PYTHONPATH=tests $(BIN)/python -m support.lts --tier=database $(ARGS) \
+		$(addprefix tests/,$(LTS_TESTS))
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check
