@@ -27,6 +27,10 @@ from support.stores import load_captures, load_recorded
 from support.tiers import TIERS, tier_of
 
 NEO4J_VARIABLES = ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE")
+FAMILIES = [
+    ("tests/api/", "tests/cli/", "tests/cypher/", "tests/queries/"),
+    ("tests/store/upkeep/",),
+]
 
 
 def pytest_configure():
@@ -61,7 +65,7 @@ class ByModuleOrFamily(LoadScopeScheduling):
     """
 
     def _split_scope(self, nodeid):
-        for family in (("tests/api/", "tests/cli/", "tests/queries/"), ("tests/store/upkeep/",)):
+        for family in FAMILIES:
             if nodeid.startswith(family):
                 return family[0]
         return nodeid.partition("::")[0]

@@ -1,5 +1,6 @@
 """Helpers for the tests of the database server."""
 
+import sys
 import time
 
 import psutil
@@ -7,7 +8,7 @@ import psutil
 # A test's server lives too briefly to repay the optimising compiler.
 QUICK_COMPILER = "-XX:TieredStopAtLevel=1"
 # Less CPU time: room for all compiled code, fewer collections, no collector threads that spin
-# beside the other worker, and no verifying of jars whose hashes were checked.
+# beside the other worker, no verifying of jars whose hashes were checked, and fewer page faults.
 THRIFTY = [
     QUICK_COMPILER,
     "-XX:ReservedCodeCacheSize=256m",
@@ -15,6 +16,7 @@ THRIFTY = [
     "-XX:ParallelGCThreads=1",
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
+    *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),
 ]
 
 
