@@ -4,30 +4,71 @@ SPOOR_TEST_HOME names a home to use instead, whose server stays up for the next 
 SPOOR_TEST_NEO4J_URI and SPOOR_TEST_NEO4J_PASSWORD name an external server that tests may overwrite.
 """
 
+import fcntl
 import os
 import shutil
 import subprocess
 import sys
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
+from xdist.scheduler import LoadScopeScheduling
 
 from agentspoor.graph.database import Database
+from agentspoor.graph.server import jars
+from agentspoor.graph.server.instance import VERSION
 from agentspoor.graph.server.managed import ManagedServer
 from agentspoor.ingest.evidence.store import EvidenceStore
 from agentspoor.store.store import Store
-from support.servers import QUICK_COMPILER
+from support.servers import QUICK_COMPILER, THRIFTY
 from support.stores import load_captures, load_recorded
+from support.tiers import TIERS, tier_of
 
 NEO4J_VARIABLES = ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE")
-SLOW_FOLDERS = {"console", "faults", "graph", "overlays", "runner", "safety", "server"}
+FAMILIES = [
+    ("tests/api/", "tests/cli/", "tests/cypher/", "tests/queries/"),
+    ("tests/store/upkeep/",),
+]
+
+
+def pytest_configure():
+    """No test may reach the user's own server."""
+    for name in NEO4J_VARIABLES:
+        os.environ.pop(name, None)
+        if value := os.environ.get(f"SPOOR_TEST_{name}"):
+            os.environ[name] = value
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
-    """The quick modules come last, so that the workers finish together."""
-    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+    """Long modules come early and quick ones last, so that the workers finish together.
+
+    Those that wipe the suite's server come first, while it has no runs to load again.
+    """
+    ranks = {}
+    for item in items:
+        rank = len(TIERS) if "new_store" in item.fixturenames else TIERS.index(tier_of(item))
+        ranks[item.path] = max(rank, ranks.get(item.path, 0))
+    items.sort(key=lambda item: -ranks[item.path])
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    return ByModuleOrFamily(config, log)
+
+
+class ByModuleOrFamily(LoadScopeScheduling):
+    """Each server takes a minute to plan the procedures and load the captures. So the modules that
+    need them all go to one worker, and those that wipe a server go to one as well.
+    """
+
+    def _split_scope(self, nodeid):
+        for family in FAMILIES:
+            if nodeid.startswith(family):
+                return family[0]
+        return nodeid.partition("::")[0]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -38,10 +79,6 @@ def spoor_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPOOR_HOME", str(home))
         patch.setenv("SPOOR_DB_JAVA_OPTIONS", QUICK_COMPILER)
-        for name in NEO4J_VARIABLES:
-            patch.delenv(name, raising=False)
-            if value := os.environ.get(f"SPOOR_TEST_{name}"):
-                patch.setenv(name, value)
         server = ManagedServer()
         yield home
         if not kept:
@@ -50,8 +87,23 @@ def spoor_home(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def database(spoor_home):
-    with Database.connect() as connected:
+def no_training(request):
+    """Training Java's start-up cache takes two minutes of CPU. Only the slow tier repays that."""
+    folder = jars.library(VERSION).parent
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "training.lock").open("ab") as file:
+        if all(tier_of(item) != "slow" for item in request.session.items):
+            with suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        yield
+
+
+@pytest.fixture(scope="session")
+def database(spoor_home, no_training):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPOOR_DB_JAVA_OPTIONS", " ".join(THRIFTY))
+        connected = Database.connect()
+    with connected:
         yield connected
 
 

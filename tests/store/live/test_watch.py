@@ -66,6 +66,7 @@ def subscription(api, arguments):
         yield pushed()
 
 
+@pytest.mark.slow
 def test_a_run_is_live_outlasts_a_kill_and_ends_as_its_files_would_load(store, run, tmp_path):
     demo, logs = files("agentspoor.cli") / "demo" / "exfil", tmp_path / "logs"
     logs.mkdir()
@@ -150,6 +151,7 @@ def relay(database):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_what_was_acknowledged_outlasts_the_database_and_a_kill(store, run, relay, tmp_path):
     trace = Trace()
     cat = trace.program(trace.start(None, "sh"), "cat", "/srv/secret-0", reads=["/srv/secret-0"])
