@@ -1,0 +1,1 @@
+"""Holds every commit to the promises of the releases: programs keep working, and stores open."""
