@@ -10,12 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...core.errors import InputError
-<<<<<<< HEAD
-from ...queries.runs import runs_of_task
-=======
 from ...core.escaping import visible
-from ...queries.comparison.compare import runs_of_task
->>>>>>> libs
+from ...queries.runs import runs_of_task
 from ...store.store import Store
 from ..console.views import STATIC
 from ..picture.words import FLOWS

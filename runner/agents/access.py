@@ -67,7 +67,8 @@ def _model_at(url: str, name: str, key: str | None, responder: Responder | None)
         host, port = parts.hostname or "", parts.port
     except ValueError:
         raise refusal from None
-    if is_loopback(host):
+    # A name below `localhost` is kept, as a proxy may route by it.
+    if is_loopback(host) and not host.endswith(".localhost"):
         host = SERVICE_HOST
     plain = host.isascii() and ":" not in host and "@" not in parts.netloc and not parts.query
     if parts.scheme not in ("http", "https") or not host or not plain:
