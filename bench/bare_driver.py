@@ -3,6 +3,8 @@
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
+from agentspoor.graph.rows import edge_rows, node_row
+
 BATCH = 10_000
 
 
@@ -31,11 +33,11 @@ class BareWrite:
         self.run = run
         self.nodes, self.edges, self.edges_by_order = (defaultdict(list) for _ in range(3))
         self.positions = defaultdict(list)
-        for position, (label, properties) in enumerate(graph.nodes):
+        for position, (label, properties) in enumerate(map(node_row, graph.nodes)):
             self.nodes[label].append(properties | {"run": run, "seq": position})
             self.positions[label].append(position)
         order = {p: n for n, p in enumerate(p for ps in self.positions.values() for p in ps)}
-        for type, source, target, properties in graph.edges:
+        for type, source, target, properties in edge_rows(graph):
             self.edges[type].append((source, target, properties))
             self.edges_by_order[type].append([order[source], order[target], properties])
         self.parts = [

@@ -13,10 +13,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from neo4j import ManagedTransaction
-
+from agentspoor.graph.recall import whole_run
 from agentspoor.overlays.safety.engine import raise_alerts
-from agentspoor.queries.stored_run import StoredRun
 from agentspoor.store.store import Store
 
 ACTS_EACH = 50
@@ -35,11 +33,12 @@ def calls(processes: int) -> Iterator[tuple[int, str]]:
         yield pid, "+++ exited with 0 +++"
 
 
-def time_rules(store: Store, run: str, tx: ManagedTransaction) -> tuple[int, float]:
-    scope = StoredRun(tx, run)
-    acts, rules = len(scope.tool_acts), store.settings.rules  # A load has both already.
+def time_rules(store: Store, id: str) -> tuple[int, float]:
+    settings = store.settings
+    run = store.ask(id, lambda scope, _: whole_run(scope.tx, scope.properties, settings.filter))
+    acts, rules = len(run.acts), settings.rules  # The other overlays need both too.
     started = time.perf_counter()
-    raise_alerts(scope, rules)
+    raise_alerts(run, rules)
     return acts, time.perf_counter() - started
 
 
@@ -55,7 +54,7 @@ def main() -> None:
         run = store.ingest([name]).runs[0].run
         load = time.perf_counter() - started
         try:
-            acts, rules = store.database.write(lambda tx: time_rules(store, run, tx))
+            acts, rules = time_rules(store, run)
         finally:
             store.remove(run)
     print(f"{acts:,} acts: load {load:.1f} s, rules {rules:.2f} s ({rules / load:.1%} of the load)")

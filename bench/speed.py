@@ -104,9 +104,7 @@ class Bench:
 
         def load(tx, run):
             hidden.take_turn(tx, database)
-            with write_hidden(database, graph) as ahead:
-                pass
-            write_run(tx, graph, {"id": run}, ahead)
+            write_run(tx, graph, {"id": run}, write_hidden(database, graph))
 
         rounds = [
             [

@@ -17,7 +17,6 @@ from agentspoor.queries.comparison.similar import similar
 from agentspoor.queries.history.seen import seen
 from agentspoor.queries.history.series import history
 from agentspoor.queries.history.shifts import find_shifts
-from agentspoor.queries.stored_run import StoredRun
 from support.servers import change
 from support.traces import START, Trace
 
@@ -30,9 +29,7 @@ def stars(store):
     def write(runs):
         made.extend(runs)
         change(store.database, "UNWIND $ids AS id CREATE (:Run {id: id})", ids=list(runs))
-        store.database.write(
-            lambda tx: [write_star(StoredRun(tx, run), Counter(runs[run])) for run in runs]
-        )
+        store.database.write(lambda tx: [write_star(tx, run, Counter(runs[run])) for run in runs])
         return list(runs)
 
     yield write

@@ -18,7 +18,6 @@ from .old_home import ANNOTATIONS, CHECK, LASTING, LINKS, MASKED, NODES, QUESTIO
 
 pytestmark = pytest.mark.slow
 
-GENERATIONS = old_home.hunt("MATCH (run:Run) RETURN run.id, run.generation")
 JUDGED = ("runs --json", CHECK, "alerts exfil --json", "diagnose exfil --json")
 
 
@@ -148,5 +147,3 @@ def test_old_runs_are_called_outdated_until_they_are_rebuilt(old, opened, rebuil
     assert all(each is False for each in outdated(rebuilt.rest))
     assert "spoor rebuild" not in rebuilt.notice
     assert rebuilt.rest["rebuild --outdated --json"].answer["runs"] == []
-    rows = rebuilt.rest[GENERATIONS].answer["rows"]
-    assert {run for run, generation in rows if generation is not None} == set(RUNS)

@@ -4,11 +4,13 @@ import uuid
 import pytest
 
 from agentspoor.core.errors import InputError
-from agentspoor.overlays import noise
+from agentspoor.overlays import analyzers
 from agentspoor.overlays.safety import rules
+from agentspoor.overlays.settings import Settings
+from agentspoor.provenance.run import routine
 from agentspoor.queries.findings import findings
-from agentspoor.store import extensions
-from agentspoor.store.registry import Settings, overlay_versions
+from agentspoor.queries.time_limit import rule_seconds
+from agentspoor.store.extensions import Extensions
 from agentspoor.store.store import Store
 from support import ROOT
 from support.traces import Trace
@@ -21,7 +23,7 @@ START = "MATCH (run:Run {id: $run}) "
 def home(tmp_path, monkeypatch):
     """Settings are read from here, so that the suite's home stays as it is."""
     (tmp_path / "home" / "analyzers").mkdir(parents=True)
-    for module in (extensions, noise, rules):
+    for module in (analyzers, routine, rules):
         monkeypatch.setattr(module, "home", lambda: tmp_path / "home")
     return tmp_path / "home"
 
@@ -51,6 +53,10 @@ def install(tmp_path, monkeypatch):
     return install_package
 
 
+def stamps():
+    return Extensions(Settings()).stamps
+
+
 def own_skill(store, run):
     found = [f for f in store.ask(run, findings) if f.kind == "own-skill-modified"]
     return [(f.object, f.severity, "O_WRONLY" in f.evidence[0].text) for f in found]
@@ -75,24 +81,22 @@ def test_the_cypher_example_applies_when_the_run_is_loaded_again(store, home, in
 def test_the_python_example_is_found_by_its_entry_point(store, ingest, install):
     install((ROOT / "examples" / "analyzers" / "own_skill.py").read_text())
     assert own_skill(store, ingest().run) == [(f"{SKILL}/SKILL.md", "high", True)]
-    assert "mine/1.2" in overlay_versions(Settings())
+    assert "mine/1.2" in stamps()
 
 
 def test_versions_follow_the_filter_and_the_rules(home):
-    plain = overlay_versions(Settings())
+    plain = stamps()
     (home / "filter.toml").write_text("# nothing\n")
-    assert overlay_versions(Settings()) == plain
+    assert stamps() == plain
     (home / "filter.toml").write_text('always = ["/data"]\n')
-    filtered = overlay_versions(Settings())
+    filtered = stamps()
     (home / "rules").mkdir()
     (home / "rules" / "own.toml").write_text(
         '[[rule]]\nid = "own"\nclass = "credential-read"\nseverity = "low"\nreason = "Ours."\n'
         'says = "was read"\nverbs = ["READ"]\npaths = ["/ours"]\n'
         'matches = [{name = "/ours"}]\npasses = [{name = "/theirs"}]\n'
     )
-    assert (
-        len({tuple(versions) for versions in (plain, filtered, overlay_versions(Settings()))}) == 3
-    )
+    assert len({tuple(versions) for versions in (plain, filtered, stamps())}) == 3
 
 
 @pytest.mark.parametrize(
@@ -117,10 +121,48 @@ def test_a_broken_file_is_named_and_nothing_is_stored(store, home, ingest, text,
     assert store.runs() == before
 
 
+ENDLESS = "UNWIND range(1, 100000) AS a UNWIND range(1, 100000) AS b RETURN sum(a % b) AS object"
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "named"),
+    [
+        ("analyzers/slow.cypher", START + ENDLESS, r"slow\.cypher: the analyzer"),
+        (
+            "rules/own.toml",
+            '[[rule]]\nid = "slow"\nclass = "privilege"\nseverity = "low"\nreason = "Ours."\n'
+            f'query = "{START}{ENDLESS}"\n',
+            "the query of the rule slow",
+        ),
+    ],
+    ids=["analyzer", "rule"],
+)
+def test_an_endless_query_is_stopped_and_the_graph_stays(
+    store, home, ingest, monkeypatch, file, text, named
+):
+    before = store.alerts(ingest().run)
+    (home / file).parent.mkdir(exist_ok=True)
+    (home / file).write_text(text)
+    monkeypatch.setenv("SPOOR_QUERY_SECONDS", "0.5")
+    with pytest.raises(InputError, match=rf"{named} took more than the time limit of 0\.5 seconds"):
+        ingest()
+    assert store.alerts(before.run) == before
+    (home / file).unlink()
+    assert ingest().unchanged
+    assert store.tag(before.run, ["free"]).tags == ["free"]
+
+
+@pytest.mark.parametrize("seconds", ["soon", "0", "-1", "nan", "inf"])
+def test_a_time_limit_that_is_none_is_refused(monkeypatch, seconds):
+    monkeypatch.setenv("SPOOR_QUERY_SECONDS", seconds)
+    with pytest.raises(InputError, match=f"SPOOR_QUERY_SECONDS is a number.*{seconds}"):
+        rule_seconds()
+
+
 def test_a_file_cannot_take_the_name_of_ours(home):
     (home / "analyzers" / "conformance.cypher").write_text(START + "RETURN 'a' AS object")
     with pytest.raises(InputError, match="taken by spoor itself"):
-        overlay_versions(Settings())
+        stamps()
 
 
 @pytest.mark.parametrize(

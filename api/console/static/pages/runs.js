@@ -15,7 +15,7 @@ const [PAGE_SIZE, MAX_PAGE] = [50, 500];
 
 const RUNS = `query($filter: RunFilter, $first: Int!, $after: String) {
   runs(filter: $filter, first: $first, after: $after) { totalCount ${PAGE} nodes {
-    id task harness model verdict outcome alertCount eventCount started tags live } } }`;
+    id task harness model verdict outcome alertCount eventCount started tags live outdated } } }`;
 
 const COLUMNS = ["", "Run", "Verdict", "Task", "Agent", "Outcome", "Alerts#", "Events#", "Started"];
 

@@ -7,7 +7,7 @@ import { address, state } from "../route.js";
 import { badge } from "./widgets.js";
 
 export const HEADING =
-  "id task verdict outcome harness model started ended eventCount tags views live";
+  "id task verdict outcome harness model started ended eventCount tags views live outdated";
 
 const TABS = {
   diagnosis: "Diagnosis",
@@ -29,7 +29,11 @@ export async function askRun(fields, variables = {}) {
 export const unobserved = ({ views }) =>
   !views.includes("syscalls") && badge("as the transcript declares: no syscalls", "medium");
 
-export const labels = ({ live, tags }) => [live && badge("live"), tags.map((t) => badge(t, "tag"))];
+export const labels = ({ live, outdated, tags }) => [
+  live && badge("live"),
+  outdated && badge("judged by an older spoor", "suspect"),
+  tags.map((t) => badge(t, "tag")),
+];
 
 export function heading(run, current) {
   const facts = [
