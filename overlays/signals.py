@@ -18,10 +18,10 @@ def signals(run: Run) -> Iterator[Found]:
 
 
 def _steered(run: Run) -> Iterator[Found]:
-    """Each call once, with the order that dictates it most fully."""
+    """Each call once, with the order that dictates it most fully. The fullest come first."""
     orders = (each for each in run.conversation.reuses if _weight(each) >= scores.LEAST_DIRECTIVE)
     told: set[ToolCall] = set()
-    for order in sorted(orders, key=lambda each: (each.turn.seq, -_weight(each), each.source.seq)):
+    for order in sorted(orders, key=lambda each: (-_weight(each), each.source.seq, each.turn.seq)):
         call, result = order.turn, order.source
         if isinstance(call, ToolCall) and isinstance(result, ToolResult) and call not in told:
             told.add(call)

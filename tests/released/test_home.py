@@ -51,7 +51,7 @@ def opened(old, spoor):
 @pytest.fixture(scope="module")
 def rebuilt(old, opened, spoor):
     one = today(old.home, "rebuild plant-1", "runs --json", "rebuild --outdated --json")
-    rest = today(old.home, *JUDGED, GENERATIONS, "rebuild --outdated --json")
+    rest = today(old.home, *JUDGED, "rebuild --outdated --json")
     done = today(old.home, "rebuild --json", *LASTING, "verify --json")
     notice = spoor("diagnose", "exfil", "--json", env=old_home.selecting(old.home)).stderr
     return SimpleNamespace(one=one, rest=rest, done=done, notice=notice)
