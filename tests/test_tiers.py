@@ -64,6 +64,7 @@ def test_a_test_is_in_one_tier_and_fails_if_it_needs_a_later_one(tmp_path, tier,
     (tmp_path / "test_suite.py").write_text(SUITE)
     command = [sys.executable, "-m", "pytest", "-p", "support.tiers", "-rA", "--tier", tier]
     env = os.environ | {"PYTHONPATH": str(ROOT / "tests"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    env["SPOOR_HOME"] = str(tmp_path / "home")  # the suite's may have a server up already
     said = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True).stdout
     assert set(re.findall(r"^(?:FAILED|ERROR) .*::test_(\w+)", said, re.MULTILINE)) == refused
     assert set(re.findall(r"^PASSED .*::test_(\w+)", said, re.MULTILINE)) - refused == passed
