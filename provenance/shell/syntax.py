@@ -1,12 +1,12 @@
 """The syntax tree of a shell command, and the simple commands in it."""
 
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import chain
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from .words import Expander, text_of
+from .words import MAX_VALUE, Expander, text_of
 
 MAX_COMMAND_BYTES = 256 * 1024
 MAX_WORDS = 2000
@@ -41,36 +41,55 @@ def simple_commands(text: str) -> list[list[str]]:
     found: list[list[str]] = []
     budget = MAX_WORDS
     for words in _commands(parse(text.encode(errors="replace")[:MAX_COMMAND_BYTES])):
-        if words := list(dropwhile(lambda word: word in (*TRANSPARENT, "nohup"), words))[:budget]:
+        if words := _unwrapped(words)[:budget]:
             found.append(words)
         if (budget := budget - len(words)) <= 0:
             break
     return found
 
 
+def _unwrapped(words: list[str]) -> list[str]:
+    """A wrapper that has options stays, since `command -v ls` runs neither `-v` nor `ls`."""
+    for at, (word, following) in enumerate(zip(words, [*words[1:], ""], strict=False)):
+        if word not in (*TRANSPARENT, "nohup") or following.startswith("-"):
+            return words[at:]
+    return []
+
+
 def _commands(root: Node) -> Iterator[list[str]]:
-    # Not by recursion, since hostile text can nest without end.
-    pending: list[tuple[Node, tuple[Node, ...]] | list[str]] = [(root, ())]
+    # Not by recursion, since hostile text can nest without end. For the same reason, the texts
+    # of a command are made only when its turn comes.
+    pending: list[tuple[Node, tuple[Node, ...]] | Iterator[str]] = [(root, ())]
     while pending:
-        if isinstance(task := pending.pop(), list):
-            yield task
+        if not isinstance(task := pending.pop(), tuple):
+            yield list(task)
             continue
         node, redirects = task
         parts = node.named_children
         if node.type == "command":
             own = (*node.children_by_field_name("redirect"), *redirects)
-            pending.append(_texts(command_words(node, own)))
+            late = [word for each in own for word in each.children_by_field_name("argument")]
+            pending.append(_texts([*command_words(node, own), *late]))
         elif node.type in ("declaration_command", "unset_command"):
-            pending.append([text_of(part) for part in node.children])
+            pending.append(text_of(part)[:MAX_VALUE] for part in node.children)
         elif node.type == "redirected_statement":
-            redirects = tuple(part for part in parts if part.type == "file_redirect")
+            redirects = _redirects(parts)
         # The grammar hangs the last command's redirections on a whole list or pipeline.
         heirs = {"redirected_statement": parts[:1], "list": parts[-1:], "pipeline": parts[-1:]}
         heir = heirs.get(node.type, ())
         pending += [(part, redirects if part in heir else ()) for part in reversed(parts)]
         if node.type == "for_statement":
-            pending.append(["for", *_texts(node.children_by_field_name("value"))])
+            pending.append(chain(["for"], _texts(node.children_by_field_name("value"))))
 
 
-def _texts(nodes: list[Node]) -> list[str]:
-    return [word.text for node in nodes[:MAX_WORDS] for word in _AS_WRITTEN.words(node)]
+def _redirects(parts: list[Node]) -> tuple[Node, ...]:
+    """A here-document's node holds the arguments and redirections that follow it on its line."""
+    own = [part for part in parts if part.type in ("file_redirect", "heredoc_redirect")]
+    return (*own, *(inner for each in own for inner in each.children_by_field_name("redirect")))
+
+
+def _texts(nodes: list[Node]) -> Iterator[str]:
+    """A word with a substitution is cut, or each level of nesting would keep the whole text."""
+    for node in nodes[:MAX_WORDS]:
+        for word in () if node.is_missing else _AS_WRITTEN.words(node):
+            yield word.text if word.known else word.text[:MAX_VALUE]
