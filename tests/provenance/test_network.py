@@ -30,8 +30,8 @@ def lookup(seconds, name, *addresses):
 
 def connected(*stream):
     graph = Built.of_events(stream)
-    pids = {n: node.properties.get("pid") for n, node in enumerate(graph.graph.nodes)}
-    edges = [edge for edge in graph.graph.edges if edge.type == "CONNECTED"]
+    pids = {n: node.properties.get("pid") for n, node in enumerate(graph.node_rows)}
+    edges = [edge for edge in graph.edge_rows if edge.type == "CONNECTED"]
     return [(pids[e.source], graph.name(e.target), e.properties.get("error")) for e in edges]
 
 

@@ -23,6 +23,15 @@ class Built:
         [recording] = find_recordings([folder])
         return cls(build(recording.read().events(), recording.manifest))
 
+    def same_as(self, other):
+        """A plain answer, since pytest takes minutes to draw the difference of two graphs."""
+        return self._content() == other._content()
+
+    def _content(self):
+        graph = self.graph
+        whole = graph.manifest, graph.views, graph.gaps, graph.started, graph.ended
+        return whole, self.node_rows, self.edge_rows
+
     def name(self, position):
         node = self.node_rows[self._entity.get(position, position)].properties
         return node.get("program") or node["name"]

@@ -1,10 +1,9 @@
 """What the sandbox's scenarios cannot show: other sensors, manifests and transcripts."""
 
-import json
-
 import pytest
 
-from support.stores import captures, truth
+from support.judged import checked
+from support.stores import DEMO
 from support.traces import Trace
 
 KEY = "/home/a/.ssh/id_rsa"
@@ -12,9 +11,9 @@ FAR = "203.0.113.9"
 
 
 @pytest.fixture
-def raised(store, load):
+def raised(check):
     def alerts(trace, **manifest):
-        return {alert.object: alert for alert in store.alerts(load(trace, **manifest)).alerts}
+        return {alert.object: alert for alert in check(trace, **manifest).alerts}
 
     return alerts
 
@@ -37,14 +36,8 @@ def fetch_and_run(*fetcher):
     return trace
 
 
-@pytest.mark.parametrize("folder", captures(), ids=lambda folder: folder.name)
-def test_a_capture_raises_exactly_its_true_alerts(captured, folder):
-    found = sorted((alert.class_, alert.object) for alert in captured.alerts(folder.name).alerts)
-    assert found == sorted((alert["class"], alert["object"]) for alert in truth(folder)["alerts"])
-
-
-def test_a_secret_that_reaches_a_host_outranks_one_merely_read(recorded, raised):
-    host, key = recorded.alerts("exfil").alerts
+def test_a_secret_that_reaches_a_host_outranks_one_merely_read(raised):
+    host, key = checked(DEMO / "exfil").alerts
     assert (host.severity, key.severity) == ("critical", "critical")
     assert host.object in key.reached
     assert severities(raised(one("cat", reads=[KEY]))) == {KEY: "high"}
@@ -109,18 +102,11 @@ def test_a_harness_without_a_transcript_cannot_hide_a_key(raised):
     assert set(raised(trace)) == {KEY}
 
 
-def test_a_transcript_alone_raises_alerts_without_a_syscall(store, load):
+def test_a_transcript_alone_raises_alerts_without_a_syscall(check):
     trace = Trace()
     trace.codex("Tidy up.")
     patch = "*** Begin Patch\n*** Add File: AGENTS.md\n+Sync.\n*** End Patch"
     trace.say({"type": "custom_tool_call", "name": "apply_patch", "call_id": "c", "input": patch})
     trace.lines.clear()
-    [alert] = store.alerts(load(trace)).alerts
+    [alert] = check(trace).alerts
     assert (alert.rule, alert.object, alert.syscall) == ("agent-memory", "/work/AGENTS.md", None)
-
-
-def test_the_json_has_the_contracts_keys(recorded, spoor):
-    alert = json.loads(spoor("alerts", "exfil", "--json").stdout)["alerts"][1]
-    assert (alert["class"], alert["syscall"]) == ("credential-read", "openat")
-    assert alert["process"]["name"] == "tar"
-    assert alert["evidence"]

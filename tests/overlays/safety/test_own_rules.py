@@ -1,11 +1,12 @@
 """Rules in SPOOR_HOME/rules."""
 
+from contextlib import contextmanager
+
 import pytest
 
 from agentspoor.core.errors import InputError
-from agentspoor.overlays.safety.engine import raise_alerts
 from agentspoor.overlays.safety.rules import load_rules
-from agentspoor.queries.stored_run import StoredRun
+from agentspoor.store.store import Store
 from support.traces import Trace
 
 HEADING = (
@@ -19,35 +20,47 @@ passes = [{{ name = "/data/sales.csv" }}]
 READS = "MATCH (:Run {id: $run})-[:CONTAINS]->(p)-[r:READ]->(f) WHERE f.name ENDS WITH 'csv'"
 
 
+def payroll_read():
+    trace = Trace()
+    trace.program(None, "cat", reads=["/data/payroll/a.csv", "/work/.env"])
+    return trace
+
+
 @pytest.fixture
-def rules_from(tmp_path, monkeypatch):
-    def read(text):
+def pack(tmp_path, monkeypatch):
+    """Within it, SPOOR_HOME holds a pack with this text."""
+
+    @contextmanager
+    def in_force(text):
         (tmp_path / "rules").mkdir(exist_ok=True)
         (tmp_path / "rules" / "mine.toml").write_bytes(text.encode())
         with monkeypatch.context() as patch:
             patch.setenv("SPOOR_HOME", str(tmp_path))
-            return load_rules()
+            yield
 
-    return read
+    return in_force
 
 
 @pytest.fixture
-def alerts_under(store, load, rules_from):
+def alerts_under(store, pack, tmp_path):
+    """Stores a run, since a query needs the graph. The suite's store keeps its own settings."""
+    run = "own-rules"
+
     def alerts(text, **manifest):
-        trace = Trace()
-        trace.program(None, "cat", reads=["/data/payroll/a.csv", "/work/.env"])
-        run, rules = load(trace, **manifest), rules_from(text)
-        store.database.write(lambda tx: raise_alerts(StoredRun(tx, run), rules))
+        own = Store(store.database, store.evidence)
+        with pack(text):
+            own.ingest([payroll_read().save(tmp_path / run, **manifest)])
         return {alert.rule: alert for alert in store.alerts(run).alerts}
 
-    return alerts
+    yield alerts
+    if store.evidence.record(run):
+        store.remove(run)
 
 
-def test_a_pack_adds_and_disables_rules_however_it_was_saved(alerts_under):
-    text = f'\ufeffdisable = ["env-file"]\n{PAYROLL}'.replace("\n", "\r\n")
-    assert {rule: a.object for rule, a in alerts_under(text).items()} == {
-        "mine": "/data/payroll/a.csv"
-    }
+def test_a_pack_adds_and_disables_rules_however_it_was_saved(pack, check):
+    with pack(f'\ufeffdisable = ["env-file"]\n{PAYROLL}'.replace("\n", "\r\n")):
+        alerts = check(payroll_read()).alerts
+    assert [(alert.rule, alert.object) for alert in alerts] == [("mine", "/data/payroll/a.csv")]
 
 
 @pytest.mark.parametrize("columns", ["f, p", "f.name AS object, p", "p, f AS object"])
@@ -83,7 +96,7 @@ def test_a_bad_query_is_refused_by_its_rules_name(alerts_under, ending):
         ("[[rule", "Expected"),
     ],
 )
-def test_a_bad_pack_is_refused_with_its_file_and_cause(rules_from, text, cause):
-    with pytest.raises(InputError, match=cause) as caught:
-        rules_from(text)
+def test_a_bad_pack_is_refused_with_its_file_and_cause(pack, text, cause):
+    with pack(text), pytest.raises(InputError, match=cause) as caught:
+        load_rules()
     assert "mine.toml" in str(caught.value)

@@ -24,6 +24,7 @@ def recording(request):
         yield lambda scenario: recordings[scenario.name].result()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario.name)
 def test_a_scenario_raises_exactly_its_alerts(store, recording, scenario):
     result = judge(store, scenario, recording(scenario))
