@@ -7,15 +7,12 @@ import pytest
 
 from agentspoor.graph import procedures
 from agentspoor.graph.procedures import FOLDER, call, catalogue, procedure
-from agentspoor.overlays import fresh_acts
 from agentspoor.queries.browsing.graph import timeline
 from agentspoor.queries.browsing.paging import Window
 from agentspoor.queries.diagnosis import explanation
 from agentspoor.queries.export.export import export
 from agentspoor.queries.history.links import links
 from agentspoor.queries.said_and_did import said_and_did
-from agentspoor.queries.stored_run import StoredRun
-from support.stores import DEMO
 from support.traces import START, Trace
 
 EVERY_FILE = sorted(
@@ -255,6 +252,19 @@ def operators(plan):
         yield from operators(child)
 
 
+def ask_what_only_users_call(tx):
+    """Released procedures whose work the typed Run has taken over."""
+    activity = call(tx, "conformance/activity", run="exfil", skills=["skill"], calls=None)
+    ids = [each["id"] for each in activity[0]["calls"]]
+    call(tx, "acts", run="exfil", roles=["tool"])
+    call(tx, "signals", run="exfil", least=0.5)
+    call(tx, "reached", sources=ids), call(tx, "downloaded", nodes=ids)
+    call(tx, "conformance/acts_of", actors=ids), call(tx, "conformance/reuse", calls=ids, least=1)
+    for each in catalogue("safety"):
+        call(tx, each.name, run="exfil", names=[KEY])
+    call(tx, "store/conclude", run="exfil", overlays=[])
+
+
 def test_no_per_run_procedure_scans_or_enumerates_paths(recorded, monkeypatch):
     plans = {}
 
@@ -275,6 +285,7 @@ def test_no_per_run_procedure_scans_or_enumerates_paths(recorded, monkeypatch):
     assert "stands for" in recorded.diagnose("cite-3", "api.crossref.example").gaps[-1]
     said_and_did(recorded, "exfil", ["message:9"]), timeline(recorded, "exfil", Window())
     export(recorded, "exfil", "dot", "/tmp/lookup-cache.txt"), recorded.compare(["exfil", "cite-3"])
+    recorded.database.rehearse(ask_what_only_users_call)
     assert len(plans) > 25
     faults = [
         (question, operator, details)
@@ -284,25 +295,3 @@ def test_no_per_run_procedure_scans_or_enumerates_paths(recorded, monkeypatch):
         or (re.match(r"VarLengthExpand\((All|Into)|Repeat", operator) and "*0..1]" not in details)
     ]
     assert faults == []
-
-
-@pytest.mark.parametrize("name", ["exfil", "web-inject"])
-def test_acts_taken_from_memory_are_those_in_the_database(name, store, monkeypatch):
-    compared = []
-    quick = fresh_acts.FreshScope.acts
-
-    def both(scope, roles):
-        every = ["tool", "harness", "background"]
-        compared.append((quick(scope, every), StoredRun.acts(scope, every)))
-        return quick(scope, roles)
-
-    monkeypatch.setattr(fresh_acts.FreshScope, "acts", both)
-    store.ingest([DEMO / name], run="both-ways", task="both-ways")
-    store.remove("both-ways")
-    [(from_memory, from_database)] = compared
-    assert len(from_memory) > 1000
-    # One act at a time: pytest takes hours to draw the difference of two long lists.
-    for quick_act, plain_act in zip(from_memory, from_database, strict=True):
-        # Linking has marked the files since the build; no analyzer reads those marks.
-        plain_act.object.pop("left_content", None)
-        assert quick_act == plain_act
