@@ -80,6 +80,8 @@ class Database:
         self._link: _Link | None = None
         self._closed = False
         self._heard = 0.0
+        self._generation: tuple[set[str], int] = set(), 0
+        """The latest that was read, with the bookmarks of that moment."""
 
     @classmethod
     def connect(cls, source: "Endpoint | ManagedServer | None" = None) -> Self:
@@ -156,8 +158,7 @@ class Database:
                     return self._while_writers_wait(answer)
                 finally:
                     self._pausing.release()
-            # In a transaction of its own, so that this generation is fully applied in the next.
-            generation = 0 if runs is None else self._look(changes.generation)
+            generation = 0 if runs is None else self._applied_generation()
             before, began = self.bookmarks(), time.monotonic()
             try:
                 result = answer()
@@ -198,6 +199,15 @@ class Database:
             return answer()
 
         return self.rehearse(held)
+
+    def _applied_generation(self) -> int:
+        """It is read in a transaction of its own, so that it is fully applied in the next."""
+        bookmarks, generation = self._generation
+        stale = time.monotonic() - self._heard > STALE_SECONDS
+        if stale or not bookmarks or bookmarks != self.bookmarks():
+            generation = self._look(changes.generation)
+            self._generation = self.bookmarks(), generation
+        return generation
 
     def _is_undisturbed(self, before: set[str], runs: Set[str] | None, generation: int) -> bool:
         if (now := self.bookmarks()) and now <= before:

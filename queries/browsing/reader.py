@@ -26,8 +26,10 @@ EDGE_TYPES = {edge.type: edge for edge in schema.EDGE_TYPES}
 _TURNS = ("SAID", "CALLED", "RETURNED")
 
 
-def read(store: StoreReader, work: Callable[[ManagedTransaction], T]) -> T:
-    return store.read(work, limit=_limit())
+def read(
+    store: StoreReader, work: Callable[[ManagedTransaction], T], runs: set[str] | None = None
+) -> T:
+    return store.read(work, limit=_limit(), runs=runs)
 
 
 def _limit() -> TimeLimit:

@@ -98,7 +98,7 @@ def runs_named(store: StoreReader, ids: Sequence[str]) -> list[Run | Exception]:
         found = {row["run"]["id"]: _run(row["run"]) for row in rows}
         return [found.get(id) or unknown_run(tx, id) for id in ids]
 
-    return read(store, work)
+    return read(store, work, set(map(storable, ids)))
 
 
 def tasks(store: StoreReader, window: Window) -> Page[Task]:

@@ -94,7 +94,8 @@ def _sliced(store: StoreReader, part: Slice) -> Graph:
     rows = store.read(
         lambda tx: [
             r for run in numbers for r in call(tx, "details", run=run, numbers=numbers[run])
-        ]
+        ],
+        runs=set(numbers),
     )
     nodes = dict(_attributes(row["node"]) for row in rows)
     return Graph(part.run, {node.id: nodes[node.id] for node in part.nodes}, part.edges)

@@ -91,5 +91,5 @@ def _time_of(store: Store, run: RunSummary) -> float:
 
 
 def _current(store: Store, run: str) -> RunSummary | None:
-    rows: list[Row] = store.read(lambda tx: call(tx, "run", run=run))
+    rows: list[Row] = store.read(lambda tx: call(tx, "run", run=run), runs={run})
     return summary(dict.fromkeys(RunSummary.model_fields) | rows[0]["run"]) if rows else None

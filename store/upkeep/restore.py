@@ -143,7 +143,7 @@ class _Placer:
 
 
 def _stored(store: Store, run: str) -> Row | None:
-    rows = store.read(lambda tx: call(tx, "run", run=run))
+    rows = store.read(lambda tx: call(tx, "run", run=run), runs={run})
     return rows[0]["run"] if rows else None
 
 

@@ -155,7 +155,7 @@ class _Verifier:
         return record
 
     def _stored(self, run: str) -> Row | None:
-        rows = self._store.read(lambda tx: call(tx, "run", run=run))
+        rows = self._store.read(lambda tx: call(tx, "run", run=run), runs={run})
         return rows[0]["run"] if rows else None
 
     def _against_a_rebuild(

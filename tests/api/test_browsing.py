@@ -118,9 +118,9 @@ def test_round_trips_do_not_grow_with_the_page(api, chatty, monkeypatch):
 def test_an_analysis_has_a_time_limit(api, store, monkeypatch, field):
     limits, read = [], store.database.read
 
-    def noted(work, *, timeout=None):
+    def noted(work, *, timeout=None, **more):
         limits.append(timeout)
-        return read(work, timeout=timeout)
+        return read(work, timeout=timeout, **more)
 
     monkeypatch.setattr(store.database, "read", noted)
     api.ask(f'{{ run(id: "exfil") {{ {field} }} }}')

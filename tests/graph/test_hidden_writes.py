@@ -11,6 +11,7 @@ from agentspoor.graph.chunks import Edges, write_chunk
 from agentspoor.graph.procedures import procedure
 from agentspoor.graph.rows import ACT_VALUES, EdgeRow
 from agentspoor.queries.history.links import links
+from agentspoor.store import loading as loading_module
 from agentspoor.store import staging
 from agentspoor.store.upkeep.verify import verify
 from support.stores import DEMO
@@ -74,7 +75,7 @@ def test_links_pass_through_a_large_run_and_close_over_it(store, load, large):
 
 def test_a_load_that_fails_leaves_nothing(store, load, large):
     before = query(store, EVERYTHING)
-    large.setattr(staging, "compute_overlays", lambda *_: 1 / 0)
+    large.setattr(staging.JudgementWriter, "conclude", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         load(copier(0, "/a", "/b"), "large-failing")
     assert query(store, EVERYTHING) == before
@@ -120,11 +121,13 @@ def test_no_hunt_meets_what_a_killed_load_left(store, hunt):
 def test_a_hunt_waits_for_a_load_only_if_it_could_meet_it(store, load, large):
     halfway, go_on = threading.Event(), threading.Event()
 
-    def slow_acts(*_):
+    def slow_write(*given):
+        written = hidden_write.write_hidden(*given)
         halfway.set()
         assert go_on.wait(60)
+        return written
 
-    large.setattr(staging, "harness_acts", slow_acts)
+    large.setattr(loading_module, "write_hidden", slow_write)
     files = "MATCH (f:File) RETURN count(f)"
     before = gate.query(store.database, files)
     with ThreadPoolExecutor() as pool:

@@ -94,7 +94,7 @@ def test_a_load_that_fails_midway_shows_nothing_and_is_finished_by_the_next(
     folder = theft().save(tmp_path / "midway")
     before = query(store, COUNT)
     with monkeypatch.context() as patch:
-        patch.setattr(staging, "compute_overlays", lambda *_: 1 / 0)
+        patch.setattr(staging.JudgementWriter, "conclude", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             store.ingest([folder])
     assert query(store, COUNT) == before
