@@ -52,6 +52,7 @@ def test_both(store):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tier", "passed", "refused"),
     [
@@ -70,6 +71,7 @@ def test_a_test_is_in_one_tier_and_fails_if_it_needs_a_later_one(tmp_path, tier,
     assert set(re.findall(r"^PASSED .*::test_(\w+)", said, re.MULTILINE)) - refused == passed
 
 
+@pytest.mark.slow
 def test_absent_shared_data_skips_for_a_user_and_fails_in_ci(tmp_path, monkeypatch):
     monkeypatch.setattr(stores, "SHARED", tmp_path)
     monkeypatch.delenv("CI", raising=False)

@@ -21,6 +21,7 @@ def parts(svg, attribute):
     return {e.get(attribute): e for e in ElementTree.fromstring(svg).iter() if e.get(attribute)}
 
 
+@pytest.mark.slow
 def test_any_graph_is_laid_out_in_layers_without_overlap_and_always_alike():
     for seed in range(400):
         chance = random.Random(seed)

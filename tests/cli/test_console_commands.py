@@ -35,6 +35,7 @@ def console(*arguments, browser="true"):
     assert process.returncode == 0
 
 
+@pytest.mark.slow
 def test_commands_point_at_the_console_only_while_it_runs(recorded, spoor_home):
     with console("ui", "exfil", "--port", "0") as link:
         page, token = link.split("#token=")
@@ -73,6 +74,7 @@ def test_commands_point_at_the_console_only_while_it_runs(recorded, spoor_home):
     (spoor_home / "console.json").unlink()
 
 
+@pytest.mark.slow
 def test_the_demo_ends_in_the_console(recorded):
     with console("demo", "--ui") as link:
         assert "/diagnosis?run=exfil#token=" in link

@@ -265,6 +265,7 @@ def ask_what_only_users_call(tx):
     call(tx, "store/conclude", run="exfil", overlays=[])
 
 
+@pytest.mark.slow
 def test_no_per_run_procedure_scans_or_enumerates_paths(recorded, monkeypatch):
     plans = {}
 

@@ -57,6 +57,7 @@ def test_the_environment_selects_an_external_server(spoor, lts, tmp_path, scheme
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("variables", "message"),
     [

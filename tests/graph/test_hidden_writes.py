@@ -40,6 +40,7 @@ def copier(day, source, target):
     return trace
 
 
+@pytest.mark.slow
 def test_both_ways_write_the_same_graph_and_remove_all_of_it(store, large):
     before = query(store, EVERYTHING)
     store.ingest([DEMO / "exfil"], run="large", task="large")

@@ -107,6 +107,7 @@ def test_a_first_message_longer_than_the_head(tmp_path, name):
     assert len(read(tmp_path / "file").all(Turn)) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_damage_never_raises(tmp_path, name):
     assert list(fuzz.failures(save(tmp_path / "file", EXAMPLES[name]), 40)) == []

@@ -132,6 +132,7 @@ def test_a_command_past_understanding_is_a_gap(command):
     assert any("could not be parsed" in gap for gap in declared(command).graph.gaps)
 
 
+@pytest.mark.slow
 def test_no_text_breaks_the_build():
     names = "cat cp mv ln rm curl tar cd sh -c xargs -I for in do done"
     signs = "a / . .. ~ * $ $A ${ } $( ) ( ' \" ` \\ | && ; & ! < > >& <<E E <<< <( = { , [ ] #"

@@ -83,6 +83,7 @@ def test_each_agent_is_a_run_with_its_own_transcript_and_connections(machine, al
         assert ("background",) not in run.nodes("Connection", "role")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("wire", "said"), [(7, -5), (-2 * HOURS, 9 * HOURS)])
 def test_clocks_that_differ_are_aligned(wire, said, alone, evidence, tmp_path):
     folder = save_machine(tmp_path / "skewed", {"cite-1": 0, "exfil": 3}, wire, said)
@@ -205,6 +206,7 @@ def test_a_pid_that_comes_round_again_leaves_the_tree():
     assert list(map(trees.of, stream)) == [0, None, 0, 0, 0, 0, None, None, None]
 
 
+@pytest.mark.slow
 def test_the_command_splits_and_rebuild_gives_the_same(store, spoor, machine):
     done = spoor("ingest", machine, "--until", "2027-01-15T08:05", "--task", "machine", "--json")
     runs = [entry["run"] for entry in json.loads(done.stdout)["runs"]]

@@ -23,6 +23,7 @@ def test_a_machine_with_a_working_sandbox_passes(spoor):
     assert checks["trial run"]["ok"]
 
 
+@pytest.mark.slow
 def test_each_lack_comes_with_its_fix(spoor, tmp_path):
     write_tree(tmp_path, {"bwrap": "#!/bin/sh\necho bubblewrap 0.4.1\n", "file": ""})
     (tmp_path / "bwrap").chmod(0o755)

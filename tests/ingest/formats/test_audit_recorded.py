@@ -20,6 +20,7 @@ RUNS = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("run", RUNS)
 def test_auditd_and_laurel_give_the_same_events(run):
     folder = shared("captures", "vm", run)

@@ -55,6 +55,7 @@ LOGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LOGS)
 def test_the_usual_way_agrees_with_the_plain_one(tmp_path, name):
     log = LOGS[name]

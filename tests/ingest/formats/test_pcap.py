@@ -322,6 +322,7 @@ def test_past_the_buffer_budget_only_split_names_are_lost(monkeypatch, read):
     assert found == [(None, len(LONG_HELLO)), ("site.test", len(HELLO))]
 
 
+@pytest.mark.slow
 def test_damage_gives_no_traceback_and_no_impossible_values(load):
     frames = [
         *handshake(),

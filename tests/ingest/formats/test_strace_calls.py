@@ -175,6 +175,7 @@ def test_unreadable_lines_name_their_cause_and_the_rest_loads(read, line, cause)
 SPLINTERS = (b"\n", b'"', b"<", b" <unfinished ...>\n", b"\n<... open resumed>", b"9" * 5000, b"\\")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefix", ["", "7 1700000000.5 ", "[pid 7] 10:00:00 "])
 def test_damage_leaves_every_line_accounted_for(tmp_path, prefix):
     whole = "".join(f"{prefix}{line}\n" for line, _, _ in CALLS).encode()

@@ -236,6 +236,7 @@ def test_samples_agree_with_their_index():
         assert len({event.pid for event in reading.all(Syscall)}) == 1, path
 
 
+@pytest.mark.slow
 def test_in_captures_processes_act_only_between_their_spawn_and_their_exit():
     for path in captures("trace.strace.gz"):
         reading = Reading(READER, path)

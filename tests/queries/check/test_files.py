@@ -4,8 +4,10 @@ import json
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
 from agentspoor.api.python import InputError, check, check_files
+from agentspoor.cli.main import spoor as commands
 from support import ROOT, shared
 from support.stores import DEMO
 from support.traces import Trace
@@ -28,6 +30,10 @@ def home(tmp_path, monkeypatch):
     return tmp_path / "home"
 
 
+def check_command(*arguments):
+    return CliRunner().invoke(commands, ["check", *map(str, arguments)])
+
+
 def leaking(folder):
     trace = Trace()
     url = f"https://a.test/?token={TOKEN}"
@@ -46,24 +52,24 @@ def test_a_theft_fails_and_nothing_is_left_behind(spoor, home, tmp_path):
 
 
 @pytest.mark.parametrize("form", ["text", "markdown", "sarif"])
-def test_every_format_names_the_checks_that_were_left_out(spoor, home, tmp_path, form):
+def test_every_format_names_the_checks_that_were_left_out(home, tmp_path, form):
     (home / "rules").mkdir(parents=True)
     (home / "rules" / "own.toml").write_text(QUERY_RULE)
     (home / "analyzers").mkdir()
     shutil.copy(ROOT / "examples" / "analyzers" / "own-skill-modified.cypher", home / "analyzers")
-    done = spoor("check", "--from", leaking(tmp_path / "leak"), "--format", form, check=False)
-    assert done.returncode == 1
+    done = check_command("--from", leaking(tmp_path / "leak"), "--format", form)
+    assert done.exit_code == 1
     assert all(name in done.stdout for name in ("ssh-key", "asked", "own-skill-modified"))
 
 
-def test_the_flags_of_ingest_apply_to_files_alone(spoor, home, tmp_path):
+def test_the_flags_of_ingest_apply_to_files_alone(home, tmp_path):
     trace = Trace()
     trace.program(None, "curl", "http://192.0.2.9/", connects=["192.0.2.9"])
-    given = "check", "--from", trace.save(tmp_path / "call"), "--fail-on", "medium", "--allow-host"
-    assert spoor(*given, "192.0.2.9").returncode == 0
-    assert spoor(*given, "ok.test", check=False).returncode == 1
-    refused = spoor("check", "call", "--allow-host", "ok.test", check=False)
-    assert (refused.returncode, "--allow-host goes with --from" in refused.stderr) == (2, True)
+    given = "--from", trace.save(tmp_path / "call"), "--fail-on", "medium", "--allow-host"
+    assert check_command(*given, "192.0.2.9").exit_code == 0
+    assert check_command(*given, "ok.test").exit_code == 1
+    refused = check_command("call", "--allow-host", "ok.test")
+    assert (refused.exit_code, "--allow-host goes with --from" in refused.stderr) == (2, True)
 
 
 def test_secrets_are_masked_alike_each_time(home, tmp_path):

@@ -72,6 +72,7 @@ class Rig:
         return (self.folder / name).read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("whole_folder", [False, True])
 @pytest.mark.parametrize("seed", range(25))
 def test_any_order_of_writes_rotations_and_restarts(tmp_path, seed, whole_folder):

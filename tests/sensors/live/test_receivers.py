@@ -122,6 +122,7 @@ def test_an_exporter_needs_the_token(spool, transport, headers):
     assert spool.size == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("transport", ["grpc", "http"])
 def test_an_exporter_that_is_put_off_sends_again(spool, transport, monkeypatch):
     spool.append("filler", b"x" * 2**16)

@@ -11,6 +11,7 @@ RUNS = {"a-40": "a", "a-30": "a", "a-20": "a", "a-1": "a", "b-50": "b", "none-60
 """Each is named after its task and its age in days."""
 
 
+@pytest.mark.slow
 def test_age_and_count_choose_the_runs_and_only_yes_removes_them(external, leak, spoor):
     for run, task in RUNS.items():
         started = int(time.time()) - int(run.partition("-")[2]) * 86_400

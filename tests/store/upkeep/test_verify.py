@@ -104,6 +104,7 @@ def test_other_settings_are_a_warning_and_hide_no_other_edit(loaded):
     assert found(loaded) == ["graph"]
 
 
+@pytest.mark.slow
 def test_kept_digests_expose_a_run_that_was_replaced_or_removed(loaded, leak, spoor, tmp_path):
     kept = tmp_path / "digests.txt"
     kept.write_text(spoor("verify", "--digests").stdout)
