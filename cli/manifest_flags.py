@@ -30,7 +30,7 @@ _KEYS = {
 
 
 def recordings_of(
-    paths: Iterable[Path], task: str | None, flags: dict[str, Any]
+    paths: Iterable[Path], task: str | None, flags: dict[str, Any], *, strict: bool = False
 ) -> "list[Recording]":
     """What the paths hold, with the flags applied to each manifest."""
     from ..ingest.recording import find_recordings
@@ -38,7 +38,9 @@ def recordings_of(
     overrides = declared(flags)
     if flags["mask"] is not None:
         overrides.append((["mask_secrets"], flags["mask"]))
-    recordings = find_recordings(paths, run=flags["run"], task=task, each=flags["each"])
+    recordings = find_recordings(
+        paths, run=flags["run"], task=task, each=flags["each"], strict=strict
+    )
     for recording in recordings:
         recording.manifest = apply(recording.manifest, overrides)
     return recordings

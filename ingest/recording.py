@@ -52,8 +52,12 @@ def find_recordings(
     run: str | None = None,
     task: str | None = None,
     each: bool = False,
+    strict: bool = False,
 ) -> list[Recording]:
-    """Raises InputError for bad input, having looked only at manifests and the heads of logs."""
+    """Raises InputError for bad input, having looked only at manifests and the heads of logs.
+
+    With `strict`, a run folder without a log is bad input even beside other runs.
+    """
     if run is not None and each:
         raise InputError("--run makes one run and --each makes many: give one of them")
     if run is not None:
@@ -61,7 +65,7 @@ def find_recordings(
     given = list({os.path.realpath(path): Path(path) for path in paths}.values())
     if not given:
         raise InputError("no file or folder was given")
-    groups = [_as_one(given, run)] if run else _join_threads(_separately(given, each))
+    groups = [_as_one(given, run)] if run else _join_threads(_separately(given, each, strict))
     recordings: dict[str, tuple[Recording, Path]] = {}
     for group in groups:
         whole = _recording(group, run, task)
@@ -109,10 +113,13 @@ def _as_one(paths: list[Path], run: str) -> _Group:
     return _Group(paths[0], run, folders)
 
 
-def _separately(paths: list[Path], each: bool) -> Iterator[_Group]:
+def _separately(paths: list[Path], each: bool, strict: bool) -> Iterator[_Group]:
     for path in paths:
         tree = survey(path) if os.path.isdir(path) else survey_file(path)
         _require_logs(path, list(tree.walk()))
+        for folder in tree.walk() if strict else ():
+            if folder.manifest:
+                _require_logs(folder.path, list(folder.walk()))
         groups = list(_by_file(tree) if each or not os.path.isdir(path) else _by_folder(tree))
         if os.path.isdir(path) and not each:
             groups = _by_session(groups)

@@ -5,6 +5,7 @@ import click
 
 from ..input_flags import input_options
 from ..output import emit, json_option, progress
+from ..text import printable
 
 if TYPE_CHECKING:
     from ...core.vocabulary import Severity
@@ -83,7 +84,11 @@ def _check_files(
     from ...queries.check.files import check_recordings
     from ..manifest_flags import recordings_of, runs_of
 
-    recordings = runs_of(recordings_of(paths, task, flags), flags)
+    for path in paths:
+        if not path.exists():
+            advice = "every argument is a path, and one must follow --from directly"
+            raise click.UsageError(f"{printable(str(path))}: no such file or folder; {advice}")
+    recordings = runs_of(recordings_of(paths, task, flags, strict=True), flags)
     with progress("Checking") as report:
         return check_recordings(recordings, fail_on, report)
 

@@ -14,4 +14,7 @@ def command(runs: tuple[str, ...], outdated: bool, as_json: bool) -> None:
 
     with Store.open() as store, progress("Rebuilding") as report:
         answer = store.rebuild(runs, report, outdated=outdated)
-    emit(answer, as_json, show_loaded)
+    if outdated and not answer.runs and not as_json:
+        click.echo("No run is outdated.")
+    else:
+        emit(answer, as_json, show_loaded)

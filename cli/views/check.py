@@ -43,6 +43,7 @@ def markdown(answer: Check) -> str:
     for run in answer.runs:
         lines += ["", f"### {_code(run.run)}: {'passed' if run.passed else 'failed'}", ""]
         lines += [f"{_tally(run).capitalize()}.", *_items(run)]
+        lines += [f"\n- warning: {_code(warning)}" for warning in run.warnings]
     return "\n".join(lines)
 
 

@@ -42,7 +42,7 @@ def check_files(
     each: bool = False,
 ) -> Check:
     """Checks files, run folders, or folders of run folders, as `Store.ingest` would find them."""
-    recordings = find_recordings(paths, run=run, task=task, each=each)
+    recordings = find_recordings(paths, run=run, task=task, each=each, strict=True)
     return check_recordings(split_runs(recordings, whole=bool(run or each)), fail_on)
 
 

@@ -63,7 +63,10 @@ def sarif(store: StoreReader | None, checked: Check, folder: str = "") -> Json:
         "omitted": len(items) - len(results),
         "leftOut": [each.model_dump() for each in checked.left_out],
     }
-    only = {"tool": {"driver": driver}, "results": results, "properties": facts}
+    only: Json = {"tool": {"driver": driver}, "results": results, "properties": facts}
+    if warnings := [f"{run.run}: {text}" for run in checked.runs for text in run.warnings]:
+        told = [{"level": "warning", "message": _message(text)} for text in warnings]
+        only["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": told}]
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [only]}
 
 

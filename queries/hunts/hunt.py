@@ -61,7 +61,7 @@ def run_saved(
     values = saved.arguments(parameters or {})
     if saved.built_in and isinstance(run := values.get("run"), str):
         # A mistyped name would look like a run in which nothing was found.
-        store.ask(run, lambda *_: None)
+        store.ask(run, lambda scope, _: scope.run)
     return _result(gate.query(store.database, saved.cypher, values, limits))
 
 

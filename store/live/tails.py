@@ -19,10 +19,10 @@ HELD_LINES = 64
 
 @dataclass(frozen=True, slots=True)
 class _Piece(Source):
-    content: bytes = b""
+    text: bytes = b""
 
     def blocks(self, damage: list[str] | None = None) -> Iterator[bytes]:
-        yield self.content
+        yield self.text
 
 
 class Tail:
@@ -55,7 +55,7 @@ class Tail:
             return []
         lines = self._held + self._new_lines(size)
         settled = max(len(self._held), len(lines) - HELD_LINES)
-        piece = _Piece(self._source.path, self._name, content=b"\n".join([*lines, b""]))
+        piece = _Piece(self._source.path, self._name, text=b"\n".join([*lines, b""]))
         events: list[Event] = []
         with suppress(InputError):  # The next load reports it.
             read = self.reader.read(piece, Account(self._name, self.reader.format))

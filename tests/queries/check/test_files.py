@@ -97,6 +97,29 @@ def test_what_is_no_run_is_an_error_and_no_pass(home, tmp_path):
             check_files([tmp_path / path])
 
 
+def test_a_run_that_cannot_be_read_does_not_pass_beside_one_that_can(home, tmp_path):
+    leaking(tmp_path / "runs" / "whole")
+    (leaking(tmp_path / "runs" / "emptied") / "trace.strace").write_text("")
+    done = check_command("--from", tmp_path / "runs", "--fail-on", "critical")
+    assert isinstance(done.exception, InputError)
+    assert "emptied: holds no file that spoor can read" in str(done.exception)
+
+
+@pytest.mark.parametrize("form", ["text", "json", "markdown", "sarif"])
+def test_every_format_tells_what_could_not_be_read(home, tmp_path, form):
+    with (leaking(tmp_path / "torn") / "trace.strace").open("a") as log:
+        log.write("101 1800000001.000000 openat(AT_FD")
+    assert "trace.strace:5:" in check_command("--from", tmp_path / "torn", "--format", form).stdout
+
+
+def test_a_locale_without_a_character_changes_no_status(spoor, home, tmp_path):
+    trace = Trace()
+    trace.program(None, "cat", reads=["/home/é/.ssh/id_rsa"])
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    given = "check", "--from", trace.save(tmp_path / "accent"), "--fail-on", "critical"
+    assert "/home/\\xe9/.ssh/id_rsa" in spoor(*given, env=ascii_only).stdout
+
+
 def same_as_stored(store, paths):
     judged = check_files(paths, "low").runs
     assert any(run.alerts for run in judged)
