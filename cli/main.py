@@ -1,7 +1,6 @@
 """Finds the commands, and turns failures into a message and an exit status."""
 
 import importlib
-import io
 import os
 import pkgutil
 import sys
@@ -54,9 +53,9 @@ def spoor() -> None:
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A character that the locale lacks must not end a command, least of all with status 1.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    # A character that the locale lacks must not end a command, least of all with status 1.
+    if reconfigure := getattr(sys.stdout, "reconfigure", None):
+        reconfigure(errors="backslashreplace")
     try:
         spoor(prog_name="spoor")
     except SpoorError as error:
