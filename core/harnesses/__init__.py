@@ -2,6 +2,7 @@
 
 A folder here is a harness. Its `harness.toml` has the keys of `Harness`, and its `adapter.toml`, if
 it has one, says how `spoor run` installs and starts it, and where it leaves its sessions.
+`others.toml` has the tools and patterns of all the rest.
 """
 
 import re
@@ -9,12 +10,16 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 FOLDER = Path(__file__).parent
 
 ToolKind = Literal["shell", "patch", "read", "write", "delete", "editor", "fetch"]
+PatternKind = Literal[
+    "programs", "folders", "logins", "settings", "instructions", "state", "snapshots"
+]
 
+_PLACEHOLDER = re.compile(r"\$harness\.(\w*)")
 _NOTHING = "(?!)"
 _PROBES = r"^(\S*/)?(git|getconf|lsb_release|uname|which|ps|pgrep|ldd|locale)( |$)"
 """What any harness runs to learn where it is."""
@@ -35,6 +40,8 @@ class Harness:
     """Matches the files that it keeps for itself."""
     tools: dict[ToolKind, list[str]] = field(default_factory=dict[ToolKind, list[str]])
     """The names of its tools, by what they do."""
+    patterns: dict[PatternKind, list[str]] = field(default_factory=dict[PatternKind, list[str]])
+    """What rules and the filter mean by `$harness.KIND`."""
 
     def is_run_by(self, program: str, script: str | None) -> bool:
         names = (program, script or "") if program in ("node", "bun") else (program,)
@@ -75,9 +82,30 @@ def tool_kind(tool: str) -> ToolKind | None:
 
 @cache
 def _tool_kinds() -> dict[str, ToolKind]:
-    others: dict[ToolKind, list[str]] = _read(FOLDER / "other-tools.toml")
-    tables = [others, *(harness.tools for harness in known().values())]
+    tables = [harness.tools for harness in _all()]
     return {_plain(name): kind for table in tables for kind in table for name in table[kind]}
+
+
+def expanded(patterns: list[str]) -> list[str]:
+    """A pattern with `$harness.KIND` in it becomes one for each of that kind, of every harness."""
+    return [each for pattern in patterns for each in _expanded(pattern)]
+
+
+def _expanded(pattern: str) -> list[str]:
+    if not (found := _PLACEHOLDER.search(pattern)):
+        return [pattern]
+    kinds: tuple[PatternKind, ...] = get_args(PatternKind)
+    if (kind := found[1]) not in kinds:
+        raise ValueError(f"{found[0]} is unknown; there are {', '.join(kinds)}")
+    before, after = pattern[: found.start()], pattern[found.end() :]
+    if _PLACEHOLDER.search(after):
+        raise ValueError("a pattern takes only one $harness")
+    return [before + own + after for harness in _all() for own in harness.patterns.get(kind, [])]
+
+
+@cache
+def _all() -> list[Harness]:
+    return [Harness("others", _NOTHING, **_read(FOLDER / "others.toml")), *known().values()]
 
 
 def _plain(tool: str) -> str:

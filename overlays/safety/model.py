@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ...core.settings import Setting
+from ...core.settings import Patterns, Setting
 from ...core.vocabulary import ActVerb, Severity
 from .facts import FACTS
 
@@ -61,14 +61,14 @@ class Rule(Setting):
     query: str | None = None
     """Cypher that takes `$run` and returns the offenders, in place of all that follows."""
     verbs: list[Verb] = Field(default_factory=list[Verb])
-    paths: list[str] | None = None
+    paths: Patterns | None = None
     """The object, or the link that led to it, must fit one of these."""
-    except_paths: list[str] = Field(default_factory=list[str])
+    except_paths: Patterns = Field(default_factory=list[str])
     name: re.Pattern[str] | None = None
     """Must be found in the object's name."""
-    programs: list[str] | None = None
-    except_programs: list[str] = Field(default_factory=list[str])
-    owners: list[str] = Field(default_factory=list[str])
+    programs: Patterns | None = None
+    except_programs: Patterns = Field(default_factory=list[str])
+    owners: Patterns = Field(default_factory=list[str])
     """Programs that open the file for themselves. They are excused unless they were asked to."""
     command: re.Pattern[str] | None = None
     """Must be found in the actor's command line."""

@@ -8,15 +8,15 @@ from pydantic import Field
 
 from ...core import globs
 from ...core.home import home
-from ...core.settings import Setting, read_setting
+from ...core.settings import Patterns, Setting, read_setting
 from .places import SCRATCH, Places
 
 FILTER_NAME = "filter.toml"
 
 
 class Filter(Setting):
-    reads: list[str] = Field(default_factory=list[str])
-    always: list[str] = Field(default_factory=list[str])
+    reads: Patterns = Field(default_factory=list[str])
+    always: Patterns = Field(default_factory=list[str])
     random: list[re.Pattern[str]] = Field(default_factory=list[re.Pattern[str]])
     random_in_scratch: list[re.Pattern[str]] = Field(default_factory=list[re.Pattern[str]])
 

@@ -28,7 +28,7 @@ def test_its_patterns_compile_and_do_not_match_everything(name):
 
 
 def test_a_tools_name_has_one_kind_in_all_tables():
-    others = tomllib.loads((harnesses.FOLDER / "other-tools.toml").read_text())
+    others = tomllib.loads((harnesses.FOLDER / "others.toml").read_text())["tools"]
     tables = [others, *(harness.tools for harness in harnesses.known().values())]
     tools = [(name, kind) for table in tables for kind, names in table.items() for name in names]
     assert {kind for _, kind in tools} == KINDS
@@ -69,3 +69,27 @@ def test_a_harness_has_its_own_housekeeping_and_files_besides_the_common_ones():
 def test_an_undescribed_harness_is_known_by_its_name_taken_literally():
     harness = harnesses.named("my.agent")
     assert [harness.is_run_by(name, None) for name in ("my.agent", "my-agent")] == [True, False]
+
+
+def test_a_placeholder_stands_for_the_patterns_of_every_harness():
+    assert harnesses.expanded(["/a", "~/$harness.folders/b"]) == [
+        "/a",
+        *(f"~/.{name}/b" for name in ("agents", "gemini", "cursor", "claude", "codex", "opencode")),
+    ]
+
+
+@pytest.mark.parametrize("name", FOLDERS)
+def test_it_has_no_patterns_of_an_unknown_kind(name):
+    assert set(harnesses.named(name).patterns) <= set(get_args(harnesses.PatternKind))
+
+
+@pytest.mark.parametrize(
+    ("pattern", "said"),
+    [
+        ("$harness.login", r"\$harness\.login is unknown; there are programs, folders, logins"),
+        ("$harness.folders/$harness.folders", "only one"),
+    ],
+)
+def test_a_wrong_placeholder_is_refused(pattern, said):
+    with pytest.raises(ValueError, match=said):
+        harnesses.expanded([pattern])

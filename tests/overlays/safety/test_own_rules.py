@@ -63,6 +63,15 @@ def test_a_pack_adds_and_disables_rules_however_it_was_saved(pack, check):
     assert [(alert.rule, alert.object) for alert in alerts] == [("mine", "/data/payroll/a.csv")]
 
 
+def test_a_rule_may_name_the_files_of_all_harnesses(pack, check):
+    trace = Trace()
+    guarded = ["/home/a/.claude/todos/1.json", "/home/a/.codex/sessions/1.jsonl"]
+    trace.program(None, "cat", reads=[*guarded, "/home/a/sessions/1.jsonl"])
+    rule = PAYROLL.replace('"/data/payroll"]', '"/data/payroll", "$harness.state"]')
+    with pack(rule):
+        assert sorted(alert.object for alert in check(trace).alerts) == guarded
+
+
 @pytest.mark.parametrize("columns", ["f, p", "f.name AS object, p", "p, f AS object"])
 def test_a_query_is_a_rule(alerts_under, columns):
     query = f"{READS} RETURN {columns}, r.evidence AS evidence, 'by ' + p.program AS reason"
@@ -90,6 +99,7 @@ def test_a_bad_query_is_refused_by_its_rules_name(alerts_under, ending):
         (PAYROLL.replace('["/data/payroll"]', '["/other"]'), "does not match its example"),
         (f'{PAYROLL}when = ["stolen"]', "'stolen' is no fact"),
         (f'{PAYROLL}command = "("', "command"),
+        (f'{PAYROLL}owners = ["$harness.names"]', r"owners.*harness\.names is unknown"),
         (f'{PAYROLL}query = "RETURN 1"', "takes no"),
         (HEADING, "needs `verbs`"),
         ('disable = ["env-files"]', "Did you mean 'env-file'"),
