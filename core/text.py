@@ -11,16 +11,13 @@ from .errors import InputError
 
 SMALL_FILE = 8 << 20
 
-# Nobody saves these. It is how a log begins that was truncated under its writer: with NULs.
-_UNMARKED_UTF_32 = ("utf-32-be", "utf-32-le")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def decoded(blocks: Iterator[bytes], newline: str | None = None) -> io.TextIOWrapper:
     """Never fails: a byte that is not UTF-8 becomes a surrogate, and damaged UTF-16 U+FFFD."""
     file = io.BufferedReader(ChunkStream(blocks), BLOCK_BYTES)
-    found = json.detect_encoding(file.peek())
-    encoding = "utf-8" if found in _UNMARKED_UTF_32 else found
+    encoding = json.detect_encoding(file.peek())
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     return io.TextIOWrapper(file, encoding, errors, newline)
 

@@ -1,6 +1,7 @@
 """Finds the reader for a file."""
 
 import pkgutil
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
@@ -16,15 +17,40 @@ ENTRY_POINT_GROUP = "agentspoor.readers"
 @cache
 def all_readers() -> tuple[Reader, ...]:
     """The built-in readers, then those of other packages."""
-    names = sorted(each.name for each in pkgutil.iter_modules(formats.__path__) if each.ispkg)
-    built_in = [import_module(f"{formats.__name__}.{name}.reader").READER for name in names]
     plugins = sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name)
-    return (*built_in, *map(_load, plugins))
+    return (*_built_in(), *map(_load, plugins))
 
 
 def reader_for(source: Source) -> Reader | None:
     head = source.head()
-    return next((reader for reader in all_readers() if reader.claims(head)), None)
+    for reader in all_readers():
+        if reader not in _built_in() and _claims_as_binary(reader, source):
+            return _of_binary(reader)
+        if reader.claims(head):
+            return reader
+    return None
+
+
+@cache
+def _built_in() -> tuple[Reader, ...]:
+    names = sorted(each.name for each in pkgutil.iter_modules(formats.__path__) if each.ispkg)
+    return tuple(import_module(f"{formats.__name__}.{name}.reader").READER for name in names)
+
+
+def _claims_as_binary(plugin: Reader, source: Source) -> bool:
+    """A plugin does not say whether its format is text, and decoding would spoil any other."""
+    head = source.as_binary().head()
+    return b"\0" in head and plugin.claims(head)
+
+
+def _of_binary(plugin: Reader) -> Reader:
+    conversations, lineage = plugin.conversations, plugin.lineage
+    return replace(
+        plugin,
+        read=lambda source, account: plugin.read(source.as_binary(), account),
+        conversations=conversations and (lambda source: conversations(source.as_binary())),
+        lineage=lineage and (lambda source: lineage(source.as_binary())),
+    )
 
 
 def _load(entry: EntryPoint) -> Reader:

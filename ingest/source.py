@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain, compress
 from pathlib import Path
 from typing import IO
@@ -29,18 +29,32 @@ class Source:
     """The file's name within its run, which evidence references use."""
     conversation: int | None = None
     """Which one to read, from 0, where the file holds several conversations."""
+    binary: bool = field(default=False, kw_only=True)
+    """It is no text, and so is only decompressed."""
 
-    def open(self, damage: list[str] | None = None, *, binary: bool = False) -> IO[bytes]:
-        """The `blocks`, or with `binary` the `content`, to be read once from start to end."""
-        chunks = self.content(damage) if binary else self.blocks(damage)
-        return io.BufferedReader(ChunkStream(chunks), BLOCK_BYTES)
+    def as_binary(self) -> "Source":
+        return replace(self, binary=True)
+
+    def open(self, damage: list[str] | None = None) -> IO[bytes]:
+        """The `blocks`, to be read once from start to end."""
+        return io.BufferedReader(ChunkStream(self.blocks(damage)), BLOCK_BYTES)
 
     def head(self) -> bytes:
         """The start of the content, for choosing a reader."""
-        return next(_as_utf_8(self.content(), HEAD_BYTES), b"")[:HEAD_BYTES]
+        return next(self._blocks(None, HEAD_BYTES), b"")[:HEAD_BYTES]
 
-    def content(self, damage: list[str] | None = None) -> Iterator[bytes]:
-        """The bytes, decompressed. A damaged stream ends early, and `damage` gets the cause."""
+    def blocks(self, damage: list[str] | None = None) -> Iterator[bytes]:
+        """The content, decompressed and with text as UTF-8. Bytes that are not UTF-8 stay.
+
+        A damaged compressed stream ends early, and `damage` gets the cause.
+        """
+        return self._blocks(damage, BLOCK_BYTES)
+
+    def _blocks(self, damage: list[str] | None, characters: int) -> Iterator[bytes]:
+        content = self._content(damage)
+        return content if self.binary else _as_utf_8(_past_the_hole(content), characters)
+
+    def _content(self, damage: list[str] | None) -> Iterator[bytes]:
         try:
             with self.path.open("rb") as file:
                 stored = iter(lambda: file.read(BLOCK_BYTES), b"")
@@ -49,10 +63,6 @@ class Source:
                 )
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}", file=self.path) from None
-
-    def blocks(self, damage: list[str] | None = None) -> Iterator[bytes]:
-        """The `content` as UTF-8 without a byte order mark. Bytes that are not UTF-8 stay."""
-        return _as_utf_8(self.content(damage), BLOCK_BYTES)
 
     def lines(
         self, account: Account, is_whole: Callable[[bytes], bool] | None = None
@@ -108,6 +118,16 @@ def file_state(path: Path) -> list[int]:
     """It changes when the file does. The last number is the time of that change."""
     status = path.stat()
     return [status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def _past_the_hole(content: Iterator[bytes]) -> Iterator[bytes]:
+    """A log that was truncated under its writer begins with as many NULs as it had bytes."""
+    first = next(content, b"")
+    if first.startswith(b"\0\0"):
+        rests = (block.lstrip(b"\0") for block in chain([first], content))
+        first = next(filter(None, rests), b"") + next(content, b"")
+    yield first
+    yield from content
 
 
 def _as_utf_8(content: Iterator[bytes], characters: int) -> Iterator[bytes]:

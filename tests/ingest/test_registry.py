@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from agentspoor.core.errors import EnvironmentFault
@@ -22,6 +24,9 @@ FORMATS = {
 PLUGIN = """
 from agentspoor.ingest.reader import Reader
 READER = Reader("toy", "syscalls", lambda head: head.startswith(b"TOY"), lambda *_: iter(()))
+def whole(source, *_):
+    return source.open().read()
+ECHO = Reader("echo", "syscalls", lambda head: b"TOY" in head, whole, whole, whole)
 """
 
 
@@ -89,6 +94,21 @@ def test_another_package_adds_a_reader(tmp_path, install):
     install("toy_reader:READER")
     (tmp_path / "file").write_text("TOY 1")
     assert reader_for(Source(tmp_path / "file", "file")).format == "toy"
+
+
+@pytest.mark.parametrize(
+    ("stored", "given"),
+    [
+        *((content, content) for content in (b"\1\0TOY\xff", b"\0\0\0\3TOY", b"TOY\0\r\1")),
+        *(("TOY é".encode(name), "TOY é".encode()) for name in ("utf-16", "utf-8-sig")),
+    ],
+)
+def test_a_plugin_gets_binary_as_it_is_and_text_as_utf_8(tmp_path, install, stored, given):
+    install("toy_reader:ECHO")
+    (tmp_path / "file").write_bytes(gzip.compress(stored))
+    reader = reader_for(source := Source(tmp_path / "file", "file"))
+    got = reader.read(source, None), reader.conversations(source), reader.lineage(source)
+    assert got == (given, given, given)
 
 
 @pytest.mark.parametrize("target", ["toy_reader:MISSING", "toy_reader:Reader"])

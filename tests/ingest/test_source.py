@@ -61,8 +61,11 @@ def test_carriage_returns_end_lines_where_nothing_else_does(tmp_path):
     assert read(tmp_path, b"a\rb\r")[0] == [(1, b"a"), (2, b"b")]
 
 
-def test_a_log_may_begin_with_a_hole(tmp_path):
-    assert read(tmp_path, bytes(99) + b"a\nb\n")[0] == [(1, bytes(99) + b"a"), (2, b"b")]
+@pytest.mark.parametrize("size", [2, 99, limits.BLOCK_BYTES - 1, 3 * limits.BLOCK_BYTES])
+def test_a_log_may_begin_with_a_hole(tmp_path, size):
+    content = bytes(size) + b"abc\n\0b\n"
+    assert read(tmp_path, content)[0] == [(1, b"abc"), (2, b"\0b")]
+    assert saved(tmp_path, content).head().startswith(b"abc\n")
 
 
 def test_torn_utf_16_loses_only_its_last_character(tmp_path):
@@ -77,7 +80,7 @@ def test_bytes_that_are_not_utf_8_stay_as_they_are_across_blocks(tmp_path):
 
 def test_a_binary_file_is_only_decompressed(tmp_path):
     content = b"a\0\r\0\xff"
-    assert saved(tmp_path, gzip.compress(content)).open(binary=True).read() == content
+    assert saved(tmp_path, gzip.compress(content)).as_binary().open().read() == content
 
 
 def test_blank_lines_keep_their_numbers(tmp_path):

@@ -15,7 +15,7 @@ def _numbered(source: Source, account: Account) -> Iterator[tuple[int, Frame | D
     number = 0
     causes: list[str] = []
     try:
-        with source.open(causes, binary=True) as file:
+        with source.as_binary().open(causes) as file:
             for frame in frames(file):
                 number += not isinstance(frame, Dropped)
                 if isinstance(frame, BadFrame):
