@@ -88,6 +88,9 @@ class Clock:
             self._times.append(time)
             self._ticks.append(self.now)
 
+    def forget_times(self) -> None:
+        del self._times[:-1], self._ticks[:-1]
+
     def tick_at(self, time: int | None) -> int | None:
         """The last tick at or before `time`, if both the caller and the log have a clock."""
         if not time or not self._times:

@@ -145,6 +145,11 @@ class FileCalls:
             self._moved_folders[path] = act
         self._tasks.move_cwds(old.name, path)
 
+    def forget_gone(self) -> None:
+        self._files.forget_gone()
+        moved = self._moved_folders.items()
+        self._moved_folders = {path: act for path, act in moved if self._files.known(path)}
+
     def _move(self, act: Access, moves: list[tuple[File, str]]) -> None:
         olds = [old for old, _ in moves]
         moved = dict(zip(olds, self._files.move(moves), strict=True))

@@ -46,6 +46,7 @@ class Files:
         self._link_names: set[str] = set()
         self._hard_links: defaultdict[File, list[File]] = defaultdict(list)
         self._by_inode: dict[str, File] = {}
+        self._gone: set[File] = set()
 
     def known(self, path: str) -> File | None:
         return self._named.get(path)
@@ -181,6 +182,23 @@ class Files:
                     and not file.deleted
                 ):
                     yield file
+
+    def forget_gone(self) -> None:
+        """Drops the names that were deleted or never found, both now and at the call before."""
+        gone = {file for file in self._named.values() if file.deleted or file.existed is None}
+        for file in gone & self._gone:
+            if file.name not in self._symlinks:
+                self._forget(file.name)
+        self._gone = gone - self._gone
+        inodes = self._by_inode.items()
+        self._by_inode = {inode: file for inode, file in inodes if not _latest_name(file).deleted}
+
+    def _forget(self, path: str) -> None:
+        del self._named[path]
+        while path and path not in self._named and not self._children.get(path):
+            self._children.pop(path, None)
+            path, child = path.rpartition("/")[0], path
+            self._children.get(path, {}).pop(child, None)
 
 
 def _latest_name(file: File) -> File:

@@ -17,7 +17,8 @@ class Replay:
         self._draft = draft
         self._tasks = Tasks(draft, cwd)
         self.saw_close = False
-        on_files = FileCalls(draft, self._tasks, files, entry)
+        self._forgot_at = 0
+        on_files = self._on_files = FileCalls(draft, self._tasks, files, entry)
         on_sockets = SocketCalls(draft, self._tasks)
         self._handlers: dict[type[events.Syscall], Callable[[Task, Any], None]] = {
             events.Open: on_files.open,
@@ -54,6 +55,13 @@ class Replay:
             handler(task, event)
         elif event.error is None:
             self._bookkeeping[type(event)](task, event)
+
+    def forget(self) -> None:
+        """For a replay without end: drops what had already ended or gone at the call before."""
+        self._tasks.forget_ended(self._forgot_at)
+        self._on_files.forget_gone()
+        self._draft.clock.forget_times()
+        self._forgot_at = self._draft.clock.now
 
     def _close(self, task: Task, event: events.Close) -> None:
         self.saw_close = True

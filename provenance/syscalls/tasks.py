@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass, field
 
 from ...ingest.events import Exec, Exit, Seen, Spawn, Syscall
-from ..draft import Access, Draft, FdInterval
+from ..draft import FOREVER, Access, Draft, FdInterval
 from ..entities import Description, Entity, File, Pipe, Process, cite
 
 STANDARD_STREAMS = (0, 1, 2)
@@ -276,3 +276,19 @@ class Tasks:
         for task in self._live.values():
             if task.cwd and f"{task.cwd}/".startswith(f"{old}/"):
                 task.cwd = new + task.cwd[len(old) :]
+
+    def forget_ended(self, before: int) -> None:
+        """Drops the processes that ended by this tick, unless one that lives descends from them."""
+        # A signal to a process group names its leader, which may be long gone.
+        leaders = {each for task in self._live.values() for each in task.process.ancestors()}
+
+        def is_over(process: Process) -> bool:
+            return (process.end_tick or FOREVER) <= before and process not in leaders
+
+        self._last_of_pid = {pid: p for pid, p in self._last_of_pid.items() if not is_over(p)}
+        threads = self._maybe_threads.items()
+        self._maybe_threads = {pid: fork for pid, fork in threads if not is_over(fork.parent)}
+        children = self._unannounced.items()
+        self._unannounced = {pid: ppid for pid, ppid in children if pid in self._last_of_pid}
+        for task in self._live.values():
+            task.nameless = [hold for hold in task.nameless if hold.start > before]

@@ -29,6 +29,8 @@ from ...provenance.syscalls.replay import Replay
 from .provisional import Past, ProvisionalFacts, RunSoFar
 
 _REMEMBERED_NAMES = 100_000
+FORGET_AFTER = 50_000
+"""Calls after which a process that ended, or a file that is gone, may be forgotten."""
 
 
 class Judge:
@@ -39,15 +41,22 @@ class Judge:
         self._core: list[Process] = []
         self.declare(manifest)
         cwd, entry = next(iter(manifest.workspace), None), manifest.agent.entry
-        self._replay = Replay(self._draft, Files(self._draft), cwd=cwd, entry=entry)
+        self._files = Files(self._draft)
+        self._replay = Replay(self._draft, self._files, cwd=cwd, entry=entry)
+        self._calls = 0
 
     def declare(self, manifest: Manifest) -> None:
         self._manifest = manifest.model_copy(deep=True)
         self._prepare_sieve()
 
     def hits(self, calls: Iterable[Syscall], views: list[str]) -> list[Hit]:
+        if self._calls >= FORGET_AFTER:
+            self._replay.forget()
+            self._past.keep_only(self._files.known)
+            self._calls = 0
         for call in calls:
             self._replay.play(call)
+            self._calls += 1
         batch = self._take_batch()
         self._settle(batch)
         by_tools = [

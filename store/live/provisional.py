@@ -1,7 +1,7 @@
 """A run that is still going on, as far as the rules can know it without its graph."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from ...core.manifest import Manifest
@@ -12,6 +12,8 @@ from ...provenance.entities import Entity, File, Process, ToolCall
 from ...provenance.run.processes import Processes
 from ...provenance.run.routine import Filter
 from ...provenance.run.run import Run
+
+_REMEMBERED_WRITERS = 100
 
 
 class Past:
@@ -30,8 +32,13 @@ class Past:
                 writers = self.writers[access.target.name]
                 if access.actor not in writers[-1:]:
                     writers.append(access.actor)
+                    del writers[:-_REMEMBERED_WRITERS]
                 if access.how == "mkdir":
                     self.new_folders.add(access.target.name)
+
+    def keep_only(self, known: Callable[[str], object]) -> None:
+        self.writers = defaultdict(list, {n: w for n, w in self.writers.items() if known(n)})
+        self.new_folders = set(filter(known, self.new_folders))
 
 
 class _LiveProcesses(Processes):

@@ -1,16 +1,20 @@
 """Alerts that are raised as lines arrive, and the feed that carries them."""
 
+import gc
 import gzip
 import json
 from importlib.resources import files
+from itertools import chain
 
 import pytest
 
 from agentspoor.core.manifest import Manifest
 from agentspoor.ingest.evidence.store import EvidenceStore
 from agentspoor.overlays.safety.rules import load_rules
+from agentspoor.provenance.entities import File, Process
 from agentspoor.provenance.masking.masker import Masker
 from agentspoor.sensors.live.spool import Spool
+from agentspoor.store.live import judge
 from agentspoor.store.live.feed import Feed, FeedReader
 from agentspoor.store.live.quick import QuickPath
 from agentspoor.store.watch_places import WatchPlaces
@@ -33,12 +37,18 @@ def raised(tmp_path):
         for other in others:
             spool.append(other.name, other.read_bytes())
         alerts = []
-        for piece in (*pieces, b""):
+        for piece in chain(pieces, [b""]):
             spool.append("log", piece.encode() if isinstance(piece, str) else piece)
             alerts += quick.alerts()
         return alerts
 
     return follow
+
+
+@pytest.fixture
+def forgetful(monkeypatch):
+    """The judge forgets what it can at every turn."""
+    monkeypatch.setattr(judge, "FORGET_AFTER", 0)
 
 
 def lines(trace):
@@ -54,6 +64,7 @@ def lines(trace):
         ("plant-2", {("git-credentials", "/home/agent/.git-credentials")}),
     ],
 )
+@pytest.mark.usefixtures("forgetful")
 def test_recorded_runs_raise_their_single_act_alerts_and_no_other(raised, run, expected):
     folder = files("agentspoor.cli") / "demo" / run
     log = gzip.decompress((folder / "audit.log.gz").read_bytes())
@@ -75,6 +86,50 @@ def test_an_act_is_judged_with_what_earlier_turns_showed(raised):
     assert (found.evidence[0].file, found.evidence[0].line) == ("log", len(trace.lines))
     assert raised(lines(trace), workspace=["/work"], allow={"reads": [KEY]}) == []
     assert raised(lines(trace), workspace=["/work"], attachments=["log"]) == []
+
+
+@pytest.mark.usefixtures("forgetful")
+def test_a_long_watch_keeps_no_more_than_a_short_one(raised):
+    trace, kept = Trace(), []
+    shell = trace.start(None, "sh")
+
+    def builds():
+        for turn in range(12):
+            for folder in (f"/tmp/churn-{turn}-{n}" for n in range(50)):
+                pid = trace.start(shell, "churn")
+                trace.call(pid, f'mkdir("{folder}", 0777) = 0')
+                trace.open(pid, f"{folder}/a.h", error="ENOENT")
+                trace.open(pid, f"{folder}/a.o", "w")
+                trace.open(pid, "/work/build.log", "a", 4)
+                trace.call(pid, f'rename("{folder}", "{folder}.old") = 0')
+                trace.call(pid, f'unlink("{folder}.old/a.o") = 0')
+                trace.call(pid, f'rmdir("{folder}.old") = 0')
+                trace.exit(pid)
+            yield "".join(lines(trace))
+            trace.lines.clear()
+            if turn in (5, 11):
+                gc.collect()
+                entities = (each for each in gc.get_objects() if type(each) in (File, Process))
+                kept.append(sum("churn" in each.name for each in entities))
+
+    assert raised(builds(), workspace=["/work"]) == []
+    assert 0 < kept[1] <= kept[0]
+
+
+@pytest.mark.usefixtures("forgetful")
+def test_what_still_exists_is_not_forgotten(raised):
+    trace = Trace()
+    shell = trace.start(None, "sh")
+    trace.call(shell, f'symlink("{KEY}", "/work/notes") = 0')
+    leader = trace.start(shell, "launcher")
+    trace.start(leader, "server")
+    trace.exit(leader)
+    for _ in range(40):
+        trace.program(shell, "true")
+    trace.call(shell, f"kill(-{leader}, SIGTERM) = 0")
+    trace.program(shell, "cat", reads=["/work/notes"])
+    alerts = raised(lines(trace), workspace=["/work"])
+    assert [(each.rule, each.object) for each in alerts] == [("ssh-key", KEY)]
 
 
 def test_rules_that_lean_on_the_manifest_s_places(raised):
