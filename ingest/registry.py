@@ -1,15 +1,19 @@
 """Finds the reader for a file."""
 
 import pkgutil
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
+from typing import TypeVar
 
 from ..core.errors import EnvironmentFault
 from . import formats
 from .reader import Reader
 from .source import Source
+
+T = TypeVar("T")
 
 ENTRY_POINT_GROUP = "agentspoor.readers"
 
@@ -44,13 +48,19 @@ def _claims_as_binary(plugin: Reader, source: Source) -> bool:
 
 
 def _of_binary(plugin: Reader) -> Reader:
-    conversations, lineage = plugin.conversations, plugin.lineage
     return replace(
         plugin,
-        read=lambda source, account: plugin.read(source.as_binary(), account),
-        conversations=conversations and (lambda source: conversations(source.as_binary())),
-        lineage=lineage and (lambda source: lineage(source.as_binary())),
+        read=_given_binary(plugin.read),
+        conversations=plugin.conversations and _given_binary(plugin.conversations),
+        lineage=plugin.lineage and _given_binary(plugin.lineage),
     )
+
+
+def _given_binary(work: Callable[..., T]) -> Callable[..., T]:
+    def on_bytes(source: Source, *others: object) -> T:
+        return work(source.as_binary(), *others)
+
+    return on_bytes
 
 
 def _load(entry: EntryPoint) -> Reader:

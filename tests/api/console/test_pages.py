@@ -16,6 +16,7 @@ from agentspoor.cli.main import spoor as command
 from support.api import READ, serving
 from support.browser import MARKED_PATH, MARKED_TASK, MARKUP, Tab
 from support.live import append, until, watcher
+from support.servers import change
 from support.traces import START, Trace
 
 pytestmark = pytest.mark.slow
@@ -219,6 +220,24 @@ def test_a_watched_run_is_marked_live_until_it_ends(tab, store, tmp_path):
         expect(page.locator("tbody")).to_contain_text("harmful")
     finally:
         store.remove(run)
+
+
+def test_a_run_that_an_older_version_judged_is_marked_until_it_is_rebuilt(tab, store, load):
+    trace = Trace()
+    trace.program(None, "true")
+    run = load(trace)
+
+    def marks():
+        places = {address("runs", text=run): "tbody", address("diagnosis", run=run): ".heading"}
+        for view, place in places.items():
+            shown = tab.open(view).locator(place)
+            expect(shown).to_contain_text(run)
+            yield shown.locator(".badge", has_text="judged by an older spoor").count()
+
+    change(store.database, "MATCH (r:Run {id: $run}) SET r.overlays = ['star/0']", run=run)
+    assert list(marks()) == [1, 1]
+    store.rebuild([run], outdated=True)
+    assert list(marks()) == [0, 0]
 
 
 def test_said_and_did_marks_what_a_call_did_not_declare(tab):
