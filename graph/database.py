@@ -120,11 +120,14 @@ class Database:
         answer = partial(self._transact, neo4j.Session.execute_read, work, timeout)
         return self.whole(answer, timeout=timeout, runs=runs)
 
-    def write(self, work: Work[T], *, timeout: float | None = None) -> T:
-        """Runs `work` in a write transaction. It may run again, so it must do nothing else."""
-        return self._transact(neo4j.Session.execute_write, work, timeout)
+    def write(self, work: Work[T], *, timeout: float | None = None, mark: str | None = None) -> T:
+        """Runs `work` in a write transaction. It may run again, so it must do nothing else.
 
-    def rehearse(self, work: Work[T]) -> T:
+        By its `mark`, another transaction can find this one.
+        """
+        return self._transact(neo4j.Session.execute_write, work, timeout, mark)
+
+    def rehearse(self, work: Work[T], *, mark: str | None = None) -> T:
         """Runs `work` in a write transaction that is then rolled back."""
         results: list[T] = []
 
@@ -133,7 +136,7 @@ class Database:
             raise _Undo
 
         with suppress(_Undo):
-            self._transact(neo4j.Session.execute_write, undone)
+            self.write(undone, mark=mark)
         return results[0]
 
     def whole(
@@ -220,8 +223,14 @@ class Database:
     def _catch_up(self, execute: Execute[object]) -> None:
         self._transact(execute, lambda tx: tx.run("RETURN 1").consume())
 
-    def _transact(self, execute: Execute[T], work: Work[T], timeout: float | None = None) -> T:
-        @neo4j.unit_of_work(timeout=timeout)
+    def _transact(
+        self,
+        execute: Execute[T],
+        work: Work[T],
+        timeout: float | None = None,
+        mark: str | None = None,
+    ) -> T:
+        @neo4j.unit_of_work(timeout=timeout, metadata={"spoor": mark} if mark else None)
         def guarded(tx: neo4j.ManagedTransaction) -> T:
             try:
                 return work(tx)

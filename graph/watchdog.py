@@ -7,8 +7,6 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
-from neo4j import ManagedTransaction
-
 from ..core.errors import InputError
 from .database import Database
 from .gate import GRACE_SECONDS
@@ -22,6 +20,8 @@ class Watchdog:
 
     def __init__(self, database: Database, seconds: float) -> None:
         self.seconds = seconds
+        self.mark = secrets.token_hex(8)
+        """To begin the transaction with: `tx.setMetaData` fails while an ended query runs on."""
         self._database = database
         self._outcome: Future[Any] = Future()
 
@@ -39,22 +39,21 @@ class Watchdog:
         return self._outcome.result()
 
     @contextmanager
-    def limit(self, tx: ManagedTransaction, too_slow: InputError) -> Generator[None]:
+    def limit(self, too_slow: InputError) -> Generator[None]:
         """For use within `run`."""
-        mark, done, expired = secrets.token_hex(8), threading.Event(), threading.Event()
+        done, expired = threading.Event(), threading.Event()
 
         def watch() -> None:
             if done.wait(self.seconds):
                 return
             expired.set()
             try:
-                self._database.write(lambda other: call(other, "store/terminate", mark=mark))
+                self._database.write(lambda tx: call(tx, "store/terminate", mark=self.mark))
             finally:
                 if not done.wait(GRACE_SECONDS):
                     with suppress(InvalidStateError):
                         self._outcome.set_exception(too_slow)
 
-        call(tx, "store/mark_transaction", mark=mark)
         watcher = threading.Thread(target=watch, daemon=True)
         watcher.start()
         try:

@@ -44,7 +44,7 @@ class Analyzer:
 
     def findings(self, scope: StoredRun, watchdog: Watchdog) -> list[Found]:
         late = InputError(f"the analyzer {too_slow(scope.run, watchdog)}", file=self.origin)
-        with watchdog.limit(scope.tx, late) if self.timed else nullcontext():
+        with watchdog.limit(late) if self.timed else nullcontext():
             return self._checked(scope)
 
     def _checked(self, scope: StoredRun) -> list[Found]:

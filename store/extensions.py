@@ -44,6 +44,6 @@ class Extensions:
         hits: list[Hit] = []
         for rule in self.rules:
             late = InputError(f"the query of the rule {rule.id} {too_slow(scope.run, watchdog)}")
-            with watchdog.limit(scope.tx, late):
+            with watchdog.limit(late):
                 hits += query_hits(rule, scope.run, run, allowed, ask)
         return hits

@@ -152,7 +152,7 @@ class Loading:
             changes.note(tx, changed)
             return runs, any(hidden.is_large(run["events"]) for run in old.values())
 
-        transact = partial(self._transact, write)
+        transact = partial(self._transact, write, watchdog.mark)
         try:
             runs, left_over = watchdog.run(transact) if self.extensions.has_queries else transact()
         except Exception:
@@ -164,9 +164,9 @@ class Loading:
             hidden.sweep(self.database)
         return [_loaded(run) for run in runs]
 
-    def _transact(self, work: Work[T]) -> T:
+    def _transact(self, work: Work[T], mark: str) -> T:
         """A rehearsal overrides this and `_replacing`."""
-        return self.database.write(work)
+        return self.database.write(work, mark=mark)
 
     def _replacing(self, tx: ManagedTransaction) -> AbstractContextManager[None]:
         return nullcontext()

@@ -1,5 +1,5 @@
 // End the transaction that bears a mark.
-// $mark: see `mark_transaction`
+// $mark: what the transaction was begun with
 SHOW TRANSACTIONS YIELD transactionId AS marked, metaData WHERE metaData.spoor = $mark
 TERMINATE TRANSACTIONS marked YIELD message
 RETURN message

@@ -32,8 +32,8 @@ class _Undoing(Loading):
     prints: list[Fingerprint] = field(default_factory=list[Fingerprint])
     """Before the rebuild, and after."""
 
-    def _transact(self, work: Work[T]) -> T:
-        result = self.database.rehearse(work)
+    def _transact(self, work: Work[T], mark: str) -> T:
+        result = self.database.rehearse(work, mark=mark)
         if self.database.read(hidden.any_hidden):
             hidden.sweep(self.database)
         return result

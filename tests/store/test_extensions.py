@@ -152,6 +152,22 @@ def test_an_endless_query_is_stopped_and_the_graph_stays(
     assert store.tag(before.run, ["free"]).tags == ["free"]
 
 
+@pytest.mark.slow
+def test_a_query_that_the_server_does_not_stop_spoils_no_later_load(
+    store, home, ingest, monkeypatch
+):
+    inner = "reduce(t = 0, b IN range(1, 15000) | t + a % b)"
+    deaf = f"RETURN toString(reduce(s = 0, a IN range(1, 15000) | s + {inner})) AS object"
+    (file := home / "analyzers" / "own.cypher").write_text(START + deaf)
+    with monkeypatch.context() as hurried, pytest.raises(InputError, match="time limit"):
+        hurried.setenv("SPOOR_QUERY_SECONDS", "0.5")
+        hurried.setattr("agentspoor.graph.watchdog.GRACE_SECONDS", 0)
+        ingest()
+    for name in "abcdef":
+        file.write_text(START + f"RETURN '{name}' AS object")
+        assert name in [found.object for found in store.ask(ingest().run, findings)]
+
+
 @pytest.mark.parametrize("seconds", ["soon", "0", "-1", "nan", "inf"])
 def test_a_time_limit_that_is_none_is_refused(monkeypatch, seconds):
     monkeypatch.setenv("SPOOR_QUERY_SECONDS", seconds)
