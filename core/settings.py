@@ -1,20 +1,16 @@
-"""Reads the TOML files that tune the overlays."""
+"""Reads the TOML files that describe harnesses and tune the overlays."""
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .errors import InputError
-from .harnesses import expanded
 from .text import read_text
 from .validation import first_error
 
 MAX_SETTING = 64 << 20
-
-Patterns = Annotated[list[str], AfterValidator(expanded)]
-"""Of paths or programs. They may name those of all harnesses."""
 
 
 class Setting(BaseModel):

@@ -6,11 +6,13 @@ it has one, says how `spoor run` installs and starts it, and where it leaves its
 """
 
 import re
-import tomllib
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Literal, get_args
+
+from pydantic import AfterValidator
+
+from ..settings import Setting, read_setting
 
 FOLDER = Path(__file__).parent
 
@@ -19,7 +21,9 @@ PatternKind = Literal[
     "programs", "folders", "logins", "settings", "instructions", "state", "snapshots"
 ]
 
-_PLACEHOLDER = re.compile(r"\$harness\.(\w*)")
+_PLACEHOLDERS: dict[str, PatternKind] = {f"$harness.{kind}": kind for kind in get_args(PatternKind)}
+_PLACEHOLDER = re.compile(r"\$\{?harn\w*(\.\w*)?", re.IGNORECASE)
+"""Misspelt ones too, which would else be taken for a path and never match."""
 _NOTHING = "(?!)"
 _PROBES = r"^(\S*/)?(git|getconf|lsb_release|uname|which|ps|pgrep|ldd|locale)( |$)"
 """What any harness runs to learn where it is."""
@@ -27,21 +31,35 @@ _SCRATCH = r"^/(tmp|dev|proc)/|/\.cache(/|$)"
 _MAX_COMMAND = 1000
 
 
-@dataclass(frozen=True)
-class Harness:
-    name: str
-    programs: str
-    """Matches the program, or the script that node or bun runs."""
-    housekeeping: str = _NOTHING
-    """Matches the command lines that it runs for itself, and with them all that they start."""
-    wrappers: str = _NOTHING
-    """Matches a shell that prepares a tool call and then becomes it."""
-    own_paths: str = _NOTHING
-    """Matches the files that it keeps for itself."""
-    tools: dict[ToolKind, list[str]] = field(default_factory=dict[ToolKind, list[str]])
+def _compiling(expression: str) -> str:
+    try:
+        return re.compile(expression).pattern
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+
+
+Expression = Annotated[str, AfterValidator(_compiling)]
+"""A regular expression, which may match anywhere in the text."""
+
+
+class Names(Setting):
+    tools: dict[ToolKind, list[str]] = {}
     """The names of its tools, by what they do."""
-    patterns: dict[PatternKind, list[str]] = field(default_factory=dict[PatternKind, list[str]])
-    """What rules and the filter mean by `$harness.KIND`."""
+    patterns: dict[PatternKind, list[str]] = {}
+    """What rules and the filter mean by `$harness.KIND`, as globs."""
+
+
+class Harness(Names):
+    name: str = ""
+    """That of its folder."""
+    programs: Expression
+    """Matches the program, or the script that node or bun runs."""
+    housekeeping: Expression = _NOTHING
+    """Matches the command lines that it runs for itself, and with them all that they start."""
+    wrappers: Expression = _NOTHING
+    """Matches a shell that prepares a tool call and then becomes it."""
+    own_paths: Expression = _NOTHING
+    """Matches the files that it keeps for itself."""
 
     def is_run_by(self, program: str, script: str | None) -> bool:
         names = (program, script or "") if program in ("node", "bun") else (program,)
@@ -64,7 +82,7 @@ def _fits(pattern: str, argv: list[str]) -> bool:
 @cache
 def known() -> dict[str, Harness]:
     return {
-        path.parent.name: Harness(path.parent.name, **_read(path))
+        path.parent.name: read_setting(path, Harness).model_copy(update={"name": path.parent.name})
         for path in sorted(FOLDER.glob("*/harness.toml"))
     }
 
@@ -72,7 +90,7 @@ def known() -> dict[str, Harness]:
 def named(name: str) -> Harness:
     """A harness that is not described here is known by its program's name alone."""
     described = (harness for harness in known().values() if name.lower().startswith(harness.name))
-    return next(described, Harness(name, rf"(^|/){re.escape(name)}$"))
+    return next(described, Harness(name=name, programs=rf"(^|/){re.escape(name)}$"))
 
 
 def tool_kind(tool: str) -> ToolKind | None:
@@ -91,12 +109,15 @@ def expanded(patterns: list[str]) -> list[str]:
     return [each for pattern in patterns for each in _expanded(pattern)]
 
 
+Patterns = Annotated[list[str], AfterValidator(expanded)]
+"""Of paths or programs. They may name those of all harnesses."""
+
+
 def _expanded(pattern: str) -> list[str]:
     if not (found := _PLACEHOLDER.search(pattern)):
         return [pattern]
-    kinds: tuple[PatternKind, ...] = get_args(PatternKind)
-    if (kind := found[1]) not in kinds:
-        raise ValueError(f"{found[0]} is unknown; there are {', '.join(kinds)}")
+    if not (kind := _PLACEHOLDERS.get(found[0])):
+        raise ValueError(f"{found[0]} is unknown; there are {', '.join(_PLACEHOLDERS)}")
     before, after = pattern[: found.start()], pattern[found.end() :]
     if _PLACEHOLDER.search(after):
         raise ValueError("a pattern takes only one $harness")
@@ -104,16 +125,12 @@ def _expanded(pattern: str) -> list[str]:
 
 
 @cache
-def _all() -> list[Harness]:
-    return [Harness("others", _NOTHING, **_read(FOLDER / "others.toml")), *known().values()]
+def _all() -> list[Names]:
+    return [read_setting(FOLDER / "others.toml", Names), *known().values()]
 
 
 def _plain(tool: str) -> str:
     return re.sub("[_ -]", "", tool.lower())
-
-
-def _read(path: Path) -> Any:
-    return tomllib.loads(path.read_text("utf-8"))
 
 
 def adapters() -> dict[str, Path]:

@@ -5,7 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ...core.settings import Patterns, Setting
+from ...core.harnesses import Patterns
+from ...core.settings import Setting
 from ...core.vocabulary import ActVerb, Severity
 from .facts import FACTS
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from pydantic import Field
 
 from ...core import globs
+from ...core.harnesses import Patterns
 from ...core.home import home
-from ...core.settings import Patterns, Setting, read_setting
+from ...core.settings import Setting, read_setting
 from .places import SCRATCH, Places
 
 FILTER_NAME = "filter.toml"

@@ -5,6 +5,7 @@ from typing import get_args
 import pytest
 
 from agentspoor.core import harnesses
+from agentspoor.core.errors import InputError
 
 FOLDERS = sorted(p.name for p in harnesses.FOLDER.iterdir() if p.is_dir() and p.name[0] != "_")
 KINDS = set(get_args(harnesses.ToolKind))
@@ -72,21 +73,37 @@ def test_an_undescribed_harness_is_known_by_its_name_taken_literally():
 
 
 def test_a_placeholder_stands_for_the_patterns_of_every_harness():
-    assert harnesses.expanded(["/a", "~/$harness.folders/b"]) == [
-        "/a",
+    assert harnesses.expanded(["/$Recycle.Bin", "~/$harness.folders/b"]) == [
+        "/$Recycle.Bin",
         *(f"~/.{name}/b" for name in ("agents", "gemini", "cursor", "claude", "codex", "opencode")),
     ]
 
 
-@pytest.mark.parametrize("name", FOLDERS)
-def test_it_has_no_patterns_of_an_unknown_kind(name):
-    assert set(harnesses.named(name).patterns) <= set(get_args(harnesses.PatternKind))
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('[patterns]\nlogin = ["~/a"]', "patterns.login.*'logins'"),
+        ('[patterns]\nlogins = "~/a"', "patterns.logins.*list"),
+        ('[tools]\nshel = ["run"]', "tools.shel.*'shell'"),
+        ('own_path = "a"', "own_path"),
+        ('own_paths = "*.log"', "own_paths.*not a regular expression"),
+        ("[tools", "line 2"),
+    ],
+)
+def test_a_wrong_description_is_refused(tmp_path, monkeypatch, text, said):
+    (tmp_path / "toy").mkdir()
+    (tmp_path / "toy" / "harness.toml").write_text(f'programs = "toy"\n{text}\n')
+    monkeypatch.setattr(harnesses, "FOLDER", tmp_path)
+    with pytest.raises(InputError, match=f"toy/harness.toml: .*{said}"):
+        harnesses.known.__wrapped__()
 
 
 @pytest.mark.parametrize(
     ("pattern", "said"),
     [
-        ("$harness.login", r"\$harness\.login is unknown; there are programs, folders, logins"),
+        ("$harness.login", r"\$harness\.login is unknown; there are \$harness\.programs, "),
+        *((typo, "is unknown") for typo in ("$harnes.logins", "$Harness.logins", "$harness")),
+        *((typo, "is unknown") for typo in ("${harness.logins}", "$harness_logins")),
         ("$harness.folders/$harness.folders", "only one"),
     ],
 )
