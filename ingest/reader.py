@@ -1,7 +1,7 @@
 """What a reader is."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from .account import Account
@@ -32,3 +32,5 @@ class Reader:
     conversations: Callable[[Source], int] | None = None
     """Counts them, for a format in which one file can hold several. Each becomes a run."""
     lineage: Callable[[Source], Lineage] | None = None
+    binary: bool = field(default=False, kw_only=True)
+    """Its events' `line` counts records, which cannot be quoted. Of a plugin, spoor sets it."""

@@ -35,6 +35,10 @@ class Source:
     def as_binary(self) -> "Source":
         return replace(self, binary=True)
 
+    def holds_nul(self) -> bool:
+        """Near its start, as a binary format and UTF-16 do."""
+        return b"\0" in self.as_binary().head()
+
     def open(self, damage: list[str] | None = None) -> IO[bytes]:
         """The `blocks`, to be read once from start to end."""
         return io.BufferedReader(ChunkStream(self.blocks(damage)), BLOCK_BYTES)

@@ -8,6 +8,7 @@ from itertools import chain
 
 from ..core.errors import InputError
 from ..ingest.evidence import frames
+from ..ingest.registry import is_binary
 from ..ingest.source import Source
 from ..provenance.masking.masker import Masker
 
@@ -18,13 +19,12 @@ LOOKAHEAD = 60
 """Lines within which the other records of an audit event are looked for."""
 
 _AUDIT_STAMP = re.compile(rb"msg=audit\([^)]{1,60}\)")
-_PACKET_MAGIC = re.compile(rb"\xa1\xb2|.{2}\xb2\xa1|\x0a\x0d\x0d\x0a", re.DOTALL)
 
 
 def quote(
     source: Source, lines: Iterable[int], masker: Masker, *, kept: bool = True
 ) -> dict[int, str]:
-    """The text at each line. Packets have none, and nor has evidence that is out of reach."""
+    """The text at each line. A binary file has none, and nor has evidence that is out of reach."""
     try:
         found = (_quote_kept if kept else _quote)(source, tuple(sorted(set(lines))))
     except (InputError, OSError):
@@ -40,7 +40,7 @@ def shown(raw: bytes, masker: Masker) -> str:
 
 def _quote(source: Source, wanted: tuple[int, ...]) -> dict[int, bytes]:
     needed = sorted({line + n for line in wanted for n in range(LOOKAHEAD)})
-    found = _lines(source, needed)
+    found = _lines(source, needed) if needed and not is_binary(source) else {}
     return {line: _with_its_records(found, line) for line in wanted if line in found}
 
 
@@ -66,8 +66,6 @@ def _blocks(source: Source, needed: list[int]) -> Iterator[tuple[int, bytes]]:
     """Those that hold a needed line, each with the number of its first line."""
     blocks = source.blocks()
     head = next(blocks, b"")
-    if not needed or _PACKET_MAGIC.match(head):
-        return
     with source.path.open("rb") as file:
         index = frames.index(file) if source.path.suffix == ".zst" else []
         start = frames.unpack(file, index[0]) if index else None

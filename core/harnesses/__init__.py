@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from ..settings import Setting, read_setting
 
@@ -43,9 +43,9 @@ Expression = Annotated[str, AfterValidator(_compiling)]
 
 
 class Names(Setting):
-    tools: dict[ToolKind, list[str]] = {}
+    tools: dict[ToolKind, list[str]] = Field(default={})
     """The names of its tools, by what they do."""
-    patterns: dict[PatternKind, list[str]] = {}
+    patterns: dict[PatternKind, list[str]] = Field(default={})
     """What rules and the filter mean by `$harness.KIND`, as globs."""
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...core.errors import EnvironmentFault, InputError, hint
 from ...ingest.account import Account
 from ...ingest.evidence.store import EvidenceRecord
-from ...ingest.registry import reader_for
+from ...ingest.registry import is_binary
 from ...provenance.masking.runs import masker_for
 from ..answers import Answer, Evidence
 from ..citations import Citations
@@ -39,8 +39,8 @@ def lines(
     if file not in kept:
         raise InputError(f"{run} has no file {file!r}.{hint(file, [*kept])}")
     source = store.evidence.source(run, kept[file])
-    if (reader := reader_for(source)) and reader.format == "pcap":
-        raise InputError("a packet capture has no lines", file=file)
+    if is_binary(source):
+        raise InputError("a packet capture or other binary file has no lines", file=file)
     [last] = window.key(int) or [start - 1]
 
     def keyed() -> Iterator[tuple[Key, Evidence]]:

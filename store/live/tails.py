@@ -48,7 +48,8 @@ class Tail:
 
     @property
     def _is_read(self) -> bool:
-        return self._plain and self.reader is not None and self.reader.view in ("syscalls", "mixed")
+        reader = self.reader if self._plain else None
+        return reader is not None and not reader.binary and reader.view in ("syscalls", "mixed")
 
     def events(self, size: int) -> list[Event]:
         if not (self.reader and (self.behind(size) or self._held)):

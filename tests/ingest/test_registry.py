@@ -1,11 +1,15 @@
 import gzip
+import re
 
 import pytest
 
-from agentspoor.core.errors import EnvironmentFault
-from agentspoor.ingest.registry import all_readers, reader_for
+from agentspoor.core.errors import EnvironmentFault, InputError
+from agentspoor.ingest.reading import Reading
+from agentspoor.ingest.registry import all_readers, plugins, reader_for
 from agentspoor.ingest.source import Source
-from support import shared
+from agentspoor.provenance.masking.masker import Masker
+from agentspoor.queries.quotes import quote
+from support import ROOT, shared
 from support.audit import closes
 from support.formats import EXAMPLES, save
 
@@ -26,7 +30,13 @@ from agentspoor.ingest.reader import Reader
 READER = Reader("toy", "syscalls", lambda head: head.startswith(b"TOY"), lambda *_: iter(()))
 def whole(source, *_):
     return source.open().read()
-ECHO = Reader("echo", "syscalls", lambda head: b"TOY" in head, whole, whole, whole)
+ECHO = Reader("echo", "syscalls", lambda h: b"TOY" in h, lambda s, _: [whole(s)], whole, whole)
+def torn(*_):
+    yield 1 / 0
+def failing(*_):
+    return 1 / 0
+TORN = Reader("torn", "syscalls", bool, torn, failing, failing)
+PICKY = Reader("picky", "syscalls", failing, torn)
 """
 
 
@@ -78,16 +88,26 @@ def test_quoting_a_record_makes_no_audit_log(tmp_path, text):
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    def install(target):
-        (tmp_path / "toy_reader.py").write_text(PLUGIN)
+    def install(target, code=PLUGIN):
+        (tmp_path / f"{target.partition(':')[0]}.py").write_text(code)
         (info := tmp_path / "toy-1.dist-info").mkdir()
         (info / "METADATA").write_text("Name: toy\nVersion: 1\n")
         (info / "entry_points.txt").write_text(f"[agentspoor.readers]\ntoy = {target}\n")
         monkeypatch.syspath_prepend(tmp_path)
-        all_readers.cache_clear()
+        plugins.cache_clear()
 
     yield install
-    all_readers.cache_clear()
+    plugins.cache_clear()
+
+
+def test_the_manuals_reader_works(tmp_path, install):
+    manual = (ROOT / "docs" / "formats.md").read_text()
+    install("manual_reader:READER", re.search("```python\n(.*?)```", manual, re.DOTALL)[1])
+    (tmp_path / "file").write_text("#chat\nuser: Hello\nnonsense\nassistant: Hi\n")
+    reading = Reading([Source(tmp_path / "file", "file")])
+    said = [(event.line, event.role, event.text) for event in reading.events()]
+    assert said == [(2, "user", "Hello"), (4, "assistant", "Hi")]
+    assert reading.accounts[0].problems == ["file:3: no speaker"]
 
 
 def test_another_package_adds_a_reader(tmp_path, install):
@@ -107,8 +127,33 @@ def test_a_plugin_gets_binary_as_it_is_and_text_as_utf_8(tmp_path, install, stor
     install("toy_reader:ECHO")
     (tmp_path / "file").write_bytes(gzip.compress(stored))
     reader = reader_for(source := Source(tmp_path / "file", "file"))
-    got = reader.read(source, None), reader.conversations(source), reader.lineage(source)
+    got = next(reader.read(source, None)), reader.conversations(source), reader.lineage(source)
     assert got == (given, given, given)
+
+
+@pytest.mark.parametrize(
+    ("stored", "quoted"), [(b"TOY\0\n\1", {}), ("TOY\na".encode("utf-16"), {2: "a"})]
+)
+def test_a_plugins_records_are_not_quoted_as_lines(tmp_path, install, stored, quoted):
+    install("toy_reader:READER")
+    (tmp_path / "file").write_bytes(stored)
+    assert quote(Source(tmp_path / "file", "file"), [2], Masker(b"key"), kept=False) == quoted
+
+
+@pytest.mark.parametrize(
+    ("name", "use"),
+    [
+        ("PICKY", reader_for),
+        ("TORN", lambda source: list(reader_for(source).read(source, None))),
+        ("TORN", lambda source: reader_for(source).conversations(source)),
+        ("TORN", lambda source: reader_for(source).lineage(source)),
+    ],
+)
+def test_a_plugin_that_fails_is_named_with_the_file(tmp_path, install, name, use):
+    install(f"toy_reader:{name}")
+    (tmp_path / "file").write_text("TOY 1")
+    with pytest.raises(InputError, match=r"^a\.toy: the reader plugin toy .* ZeroDivisionError"):
+        use(Source(tmp_path / "file", "a.toy"))
 
 
 @pytest.mark.parametrize("target", ["toy_reader:MISSING", "toy_reader:Reader"])

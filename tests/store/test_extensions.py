@@ -159,10 +159,11 @@ def test_a_query_that_the_server_does_not_stop_spoils_no_later_load(
     inner = "reduce(t = 0, b IN range(1, 15000) | t + a % b)"
     deaf = f"RETURN toString(reduce(s = 0, a IN range(1, 15000) | s + {inner})) AS object"
     (file := home / "analyzers" / "own.cypher").write_text(START + deaf)
-    with monkeypatch.context() as hurried, pytest.raises(InputError, match="time limit"):
+    with monkeypatch.context() as hurried:
         hurried.setenv("SPOOR_QUERY_SECONDS", "0.5")
         hurried.setattr("agentspoor.graph.watchdog.GRACE_SECONDS", 0)
-        ingest()
+        with pytest.raises(InputError, match="time limit"):
+            ingest()
     for name in "abcdef":
         file.write_text(START + f"RETURN '{name}' AS object")
         assert name in [found.object for found in store.ask(ingest().run, findings)]

@@ -58,4 +58,4 @@ def _read(source: Source, account: Account) -> Iterator[Event]:
     yield from traffic.finish()
 
 
-READER = Reader(format="pcap", view="network", claims=is_capture, read=_read)
+READER = Reader(format="pcap", view="network", claims=is_capture, read=_read, binary=True)
