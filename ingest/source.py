@@ -56,7 +56,7 @@ class Source:
 
     def _blocks(self, damage: list[str] | None, characters: int) -> Iterator[bytes]:
         content = self._content(damage)
-        return content if self.binary else _as_utf_8(_past_the_hole(content), characters)
+        return content if self.binary else _as_utf_8(past_the_hole(content), characters)
 
     def _content(self, damage: list[str] | None) -> Iterator[bytes]:
         try:
@@ -124,10 +124,10 @@ def file_state(path: Path) -> list[int]:
     return [status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns]
 
 
-def _past_the_hole(content: Iterator[bytes]) -> Iterator[bytes]:
+def past_the_hole(content: Iterator[bytes], least: int = 2) -> Iterator[bytes]:
     """A log that was truncated under its writer begins with as many NULs as it had bytes."""
     first = next(content, b"")
-    if first.startswith(b"\0\0"):
+    if first.startswith(bytes(least)):
         rests = (block.lstrip(b"\0") for block in chain([first], content))
         first = next(filter(None, rests), b"") + next(content, b"")
     yield first

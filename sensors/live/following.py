@@ -1,7 +1,8 @@
 """Copies a log into the spool as it grows and rotates.
 
 The copy's own length is the position in the log, and a file is known by its content, never by its
-inode. So there is no offset that a crash could leave behind or ahead of the data.
+inode. So there is no offset that a crash could leave behind or ahead of the data. A file's hole is
+left out, since one hole looks like another.
 """
 
 import os
@@ -16,7 +17,7 @@ from pydantic import BaseModel
 from ...core.compression import BLOCK_BYTES
 from ...ingest.registry import reader_for
 from ...ingest.source import Source
-from .rotation import content, rotated
+from .rotation import content, hole, rotated
 from .spool import Spool
 
 COMPARED_BYTES = 4096
@@ -46,6 +47,7 @@ class Follower:
         self._rotating = False
         self._found_rest = False
         self._held: IO[bytes] | None = None
+        self._skip_copied_holes()
         self._undo_empty_part()
 
     def let_go(self) -> None:
@@ -78,7 +80,7 @@ class Follower:
             if not (self._length and self._copy_on(descriptor)):
                 self._catch_up()
                 if not self._copy_on(descriptor):
-                    if not (head := os.pread(descriptor, COMPARED_BYTES, 0)):
+                    if not (head := os.pread(descriptor, COMPARED_BYTES, hole(descriptor))):
                         return
                     self._begin(head)
                     self._copy_on(descriptor)
@@ -97,14 +99,15 @@ class Follower:
 
     def _copy_on(self, descriptor: int) -> bool:
         """False if the file is not, or no longer, the one that the last part was copied from."""
-        if not self._begins_like(self._part, os.pread(descriptor, COMPARED_BYTES, 0)):
+        start = hole(descriptor)
+        if not self._begins_like(self._part, os.pread(descriptor, COMPARED_BYTES, start)):
             return False
-        size = os.fstat(descriptor).st_size
+        size = os.fstat(descriptor).st_size - start
         while True:
             # One read takes in the end of what is copied, so no truncation can slip between.
             end = self._spool.size_of(self._part.name)
             known = self._spool.read(self._part.name, end - min(self._length, COMPARED_BYTES), end)
-            data = os.pread(descriptor, len(known) + BLOCK_BYTES, self._length - len(known))
+            data = os.pread(descriptor, len(known) + BLOCK_BYTES, start + self._length - len(known))
             if not data.startswith(known):
                 return False
             if len(data) > len(known):
@@ -171,6 +174,13 @@ class Follower:
     def _is_transcript(self) -> bool:
         reader = reader_for(Source(self._spool.folder / self._part.name, self._part.name))
         return reader is not None and reader.view == "transcript" and not self._part.start
+
+    def _skip_copied_holes(self) -> None:
+        """A spool that was made from a run's evidence has the log as it was loaded."""
+        for part in self._trail.parts:
+            if not part.start and self._spool.size_of(part.name):
+                with (self._spool.folder / part.name).open("rb") as copy:
+                    part.start = hole(copy.fileno())
 
     def _undo_empty_part(self) -> None:
         """Any file would pass for the one that an empty part came from."""

@@ -30,6 +30,7 @@ class Rig:
         self.log = self.logs / "trace.log"
         self.paths = [self.logs if whole_folder else self.log]
         self.written, self.told = b"", []
+        self._offset = 0
         self._saved, self._clock = "{}", 10**18
 
     def start(self, max_bytes=2**30):
@@ -44,6 +45,9 @@ class Rig:
     def write(self, lines=3, path=None):
         first = self.written.count(b"\n")
         data = "".join(f"7 close({n}) = 0\n" for n in range(first, first + lines)).encode()
+        if self._offset:
+            os.truncate(self.log, self._offset)
+        self._offset = 0
         append(path or self.log, data)
         self.written += data
         self._date(path or self.log)
@@ -57,7 +61,8 @@ class Rig:
             _, _, number, *suffix = old.name.split(".")
             old.rename(self.logs / ".".join(["trace.log", str(int(number) + 1), *suffix]))
         former = self.logs / ("trace.log.1.gz" if how == "compress" else "trace.log.1")
-        if how == "copytruncate":
+        self._offset = (self.log.stat().st_size or self._offset) if how == "hole" else 0
+        if how in ("copytruncate", "hole"):
             shutil.copy(self.log, former)
         elif how == "compress":
             former.write_bytes(gzip.compress(self.log.read_bytes()))
@@ -88,7 +93,7 @@ def test_any_order_of_writes_rotations_and_restarts(tmp_path, seed, whole_folder
             case "restart":
                 rig.start()
             case _:
-                rig.rotate(chance.choice(["rename", "copytruncate", "compress"]))
+                rig.rotate(chance.choice(["rename", "copytruncate", "hole", "compress"]))
     assert rig.copy() == rig.written
     assert list(rig.spool.sizes()) == ["trace.log"]
     assert not rig.spool.take_losses()
@@ -118,13 +123,28 @@ def test_a_file_that_is_moved_out_of_the_folder_is_read_to_its_end(tmp_path):
     assert not rig.spool.take_losses()
 
 
-def test_a_line_that_copytruncate_cut_in_two_is_joined(tmp_path):
+@pytest.mark.parametrize("hole", [0, 20, 5 << 20])
+def test_a_line_that_copytruncate_cut_in_two_is_joined(tmp_path, hole):
     rig = Rig(tmp_path)
     append(rig.log, "7 close(1) = 0\n7 clo")
     rig.start()
     rig.rotate("copytruncate")
+    os.truncate(rig.log, hole)
+    rig.files.poll()
     append(rig.log, "se(2) = 0\n")
     assert rig.copy() == b"7 close(1) = 0\n7 close(2) = 0\n"
+
+
+def test_a_copy_that_has_the_logs_hole_is_continued(tmp_path):
+    rig = Rig(tmp_path)
+    append(rig.log, bytes(9000))
+    rig.write()
+    shutil.copy(rig.log, rig.folder)
+    rig.start()
+    rig.write()
+    assert rig.copy() == bytes(9000) + rig.written
+    assert list(rig.spool.sizes()) == ["trace.log"]
+    assert not rig.spool.take_losses()
 
 
 def test_truncation_without_a_copy_is_counted_as_a_gap(tmp_path):
