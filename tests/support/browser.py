@@ -58,6 +58,18 @@ class Tab:
         return self.settled()
 
 
+def node(page, text):
+    return page.locator(".node").filter(has=page.locator("title", has_text=text)).first
+
+
+def listed(page):
+    return page.locator("tbody a[data-row]")
+
+
+def card(page, title):
+    return page.locator("section.card").filter(has=page.get_by_role("heading", name=title))
+
+
 def marked_up_trace():
     """A script that is named in markup reads a key and sends it away."""
     trace = Trace()
