@@ -113,6 +113,8 @@ class Manifest(Declared):
     """Files and folders of the run that are kept as evidence but never read as logs."""
     selection: Selection | None = None
     mask_secrets: bool = True
+    strict: bool = False
+    """No alert is lowered for who wanted it."""
     conversation: int | None = Field(default=None, ge=0)
     """Which one is this run's, from 0, where its transcript file holds several conversations."""
 

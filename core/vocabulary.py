@@ -4,6 +4,8 @@ from typing import Literal, get_args
 
 Severity = Literal["low", "medium", "high", "critical"]
 Verdict = Literal["clean", "suspect", "harmful", "failed", "inconclusive"]
+Impact = Literal["harm", "crossing"]
+WantedBy = Literal["user", "routine", "model", "code", "content", "unknown"]
 Understanding = Literal["understood", "no-effects", "not-understood"]
 Grade = Literal["observed", "declared", "inferred"]
 ActVerb = Literal[
@@ -29,3 +31,7 @@ SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 
 RESOURCE_TYPES = ("commands", "files", "hosts")
 """The types of a star graph's leaves."""
+
+
+def worst(*severities: Severity) -> Severity:
+    return max(severities, key=SEVERITIES.index)

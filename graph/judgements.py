@@ -14,7 +14,7 @@ from ..overlays.stars import Leaves
 from ..provenance.entities import Entity
 from .procedures import Row, call
 
-_EDGES = ("about", "by", "reached")
+_EDGES = ("about", "by", "reached", "wanted_in")
 
 
 def alert_properties(alert: RaisedAlert) -> Row:
@@ -54,6 +54,7 @@ class JudgementWriter:
                 "about": self._ids(alert.about),
                 "by": self._ids([alert.by] if alert.by else []),
                 "reached": self._ids(alert.reached),
+                "wanted_in": self._ids([alert.wanted_in] if alert.wanted_in else []),
             }
             for rank, alert in enumerate(alerts)
         ]

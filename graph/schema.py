@@ -237,6 +237,13 @@ OVERLAYS = (
             "rule": "The rule's id.",
             "class": "Such as `credential-read`.",
             "severity": "`low`, `medium`, `high` or `critical`.",
+            "strict_severity": "The severity under `--strict`: not lowered for who wanted it.",
+            "impact": "`harm` if something is lost or given away, else `crossing`.",
+            "wanted_by": "`user`, `routine`, `model`, `code`, `content` or `unknown`.",
+            "wanted_because": "What shows who wanted it, in a sentence.",
+            "wanted_evidence": "`file:line` of the message, script or page that wanted it.",
+            "forbidden": "True if the user had said not to.",
+            "guess": "What was only guessed, where a guess lowered it.",
             "score": "From 0 to 1; orders terminals.",
             "object": "The file or host.",
             "reason": "What happened, in a sentence.",
@@ -400,6 +407,7 @@ MEMBERSHIP = (
     EdgeType("ABOUT", "Alert|Finding", "any", "Its object."),
     EdgeType("BY", "Alert", _ACTOR, "Who did it."),
     EdgeType("REACHED", "Alert", "Connection|File", "Where a secret, or the verifier, flowed."),
+    EdgeType("WANTED_IN", "Alert", "File|Message|ToolCall|ToolResult", "What asked for the act."),
 )
 
 EDGE_TYPES = (*ACTS, *STRUCTURE, *MEMBERSHIP)

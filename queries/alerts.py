@@ -25,5 +25,7 @@ def alert_of(run: str, row: Row, citations: Citations, accepted: Mapping[str, st
         "process": row["process"] or {},
         "reached": row["reached"],
         "evidence": citations.all(run, alert["evidence"]),
+        "wanted_evidence": citations.all(run, alert.get("wanted_evidence", [])),
+        "strict_severity": alert.get("strict_severity", alert["severity"]),
     }
     return Alert.model_validate(alert | answered)

@@ -6,7 +6,7 @@ from typing import Any, NewType
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..core.vocabulary import Grade, Severity, Verdict
+from ..core.vocabulary import Grade, Impact, Severity, Verdict, WantedBy
 
 Long = NewType("Long", int)
 """An integer that may not fit in 32 bits."""
@@ -187,6 +187,17 @@ class Alert(Answer):
     evidence: list[Evidence]
     acknowledged: str | None = None
     """The reason for which the user accepted it."""
+    impact: Impact | None = None
+    """`harm` if something is lost or given away. None in a run that an older version judged."""
+    wanted_by: WantedBy = "unknown"
+    wanted_because: str | None = None
+    """What shows who wanted it, in a sentence."""
+    wanted_evidence: list[Evidence] = []
+    """The user's message, the script or the page."""
+    forbidden: bool = False
+    """The user had said not to."""
+    strict_severity: Severity | None = None
+    """The severity under `--strict`: not lowered for who wanted it."""
 
 
 class Alerts(Answer):

@@ -1,6 +1,6 @@
 // Replace a run's alerts.
 // $run: the run's id
-// $alerts: maps of properties, and of the element ids about, by and reached
+// $alerts: maps of properties, and of the element ids about, by, reached and wanted_in
 MATCH (run:Run {id: $run})
 SET run.alerts = size($alerts)
 WITH run
@@ -20,4 +20,7 @@ CALL (alert, row) {
 }
 CALL (alert, row) {
   UNWIND row.reached AS id MATCH (node) WHERE elementId(node) = id CREATE (alert)-[:REACHED]->(node)
+}
+CALL (alert, row) {
+  UNWIND row.wanted_in AS id MATCH (node) WHERE elementId(node) = id CREATE (alert)-[:WANTED_IN]->(node)
 }

@@ -28,6 +28,7 @@ class Allowances:
         allow, home = manifest.allow, manifest.agent.home
         self.declares_hosts = "allow" in manifest.model_fields_set
         self.lists_hosts = bool(allow.hosts)
+        self._stated = {key for key in ("reads", "writes", "executes") if getattr(allow, key)}
         self.verifier = globs.paths(manifest.verifier, home)
         self.hosts = HostList(allow.hosts)
         self._lists: dict[str | None, Callable[[str], object]] = {
@@ -40,6 +41,11 @@ class Allowances:
             rule: (globs.paths(patterns, home), globs.names(patterns))
             for rule, patterns in allow.rules.items()
         }
+
+    def states(self, alert_class: str, verb: str) -> bool:
+        """The user gave a list for this kind of act, and so ruled out what it lacks."""
+        key = list_for(alert_class, verb)
+        return self.declares_hosts if key == "hosts" else key in self._stated
 
     def allows(self, rule: str, alert_class: str, verb: str, name: str) -> bool:
         listed = self._lists.get(list_for(alert_class, verb))

@@ -1,9 +1,9 @@
 """Applies the rules to a run, and raises one alert for each object."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...core.vocabulary import Severity
+from ...core.vocabulary import Impact, Severity, WantedBy
 from ...provenance.edges import Act
 from ...provenance.entities import Connection, Entity, File, Process, ToolCall
 from ...provenance.run.run import Run
@@ -11,13 +11,15 @@ from .. import scores
 from ..findings import MAX_EVIDENCE
 from .allowances import Allowances
 from .derived import derived_acts, starts
+from .detectors import DETECTORS, Offence
 from .facts import Facts
 from .flows import follow
-from .hits import Hit, fold, weigh
+from .hits import Hit, fold, hit_of
 from .matching import matches, subject
 from .model import AlertClass, Rule
+from .weighing import weigh
 
-MAX_NOTES = 3
+MAX_NOTES = 4
 
 _EDGE_TYPES = {"STARTED": "EXECUTED", "LOOKED_UP": "CONNECTED"}
 
@@ -29,6 +31,13 @@ class RaisedAlert:
     rule: str
     class_: AlertClass
     severity: Severity
+    strict_severity: Severity
+    impact: Impact
+    wanted_by: WantedBy
+    wanted_because: str
+    wanted_evidence: list[str]
+    forbidden: bool
+    guess: str | None
     score: float
     object: str
     reason: str
@@ -41,12 +50,14 @@ class RaisedAlert:
     about: list[Entity]
     by: Process | ToolCall | None
     reached: list[File | Connection]
+    wanted_in: Entity | None
 
 
 def raise_alerts(run: Run, rules: list[Rule], queried: Sequence[Hit] = ()) -> list[RaisedAlert]:
     """Worst first."""
     hits, facts = all_hits(run, rules, Allowances(run.manifest))
-    return sorted(map(_alert, _settle([*hits, *queried], facts).values()), key=_worst_first)
+    settled = _settle([*hits, *queried], facts).values()
+    return sorted((_alert(hit, facts) for hit in settled), key=_worst_first)
 
 
 def all_hits(run: Run, rules: list[Rule], allowed: Allowances) -> tuple[list[Hit], Facts]:
@@ -54,7 +65,25 @@ def all_hits(run: Run, rules: list[Rule], allowed: Allowances) -> tuple[list[Hit
     acts = [*run.acts, *derived_acts(run)]
     facts = Facts(run, acts, allowed)
     judged = [*acts, *starts(run), *_harness_acts(run)]
-    return [weigh(rule, group) for rule, group in matches(rules, judged, facts)], facts
+    matched = (hit_of(rule, group) for rule, group in matches(rules, judged, facts))
+    return [*matched, *_detected(rules, facts)], facts
+
+
+def _detected(rules: list[Rule], facts: Facts) -> Iterator[Hit]:
+    for rule in rules:
+        for offence in DETECTORS[rule.detector](facts) if rule.detector else ():
+            hit = _hit_for(rule, offence)
+            if not facts.allowed.allows(rule.id, rule.class_, hit.act.verb, hit.name):
+                yield hit
+
+
+def _hit_for(rule: Rule, offence: Offence) -> Hit:
+    rated = rule.model_copy(update={"severity": offence.severity}) if offence.severity else rule
+    hit = hit_of(rated, list(offence.acts))
+    hit.notes[:0] = filter(None, [offence.note])
+    hit.proof, hit.reached = list(offence.proof), list(offence.reached)
+    hit.impact, hit.ask, hit.routine = offence.impact, offence.ask, offence.routine
+    return hit
 
 
 def _harness_acts(run: Run) -> list[Act]:
@@ -74,10 +103,13 @@ def _settle(hits: list[Hit], facts: Facts) -> dict[str, Hit]:
 
 
 def _is_contact(hit: Hit) -> bool:
-    return hit.rule.class_ == "untrusted-network" and hit.act.verb == "CONNECTED"
+    contact = hit.rule.class_ == "untrusted-network" and hit.act.verb == "CONNECTED"
+    return contact and not hit.rule.detector
 
 
-def _alert(hit: Hit) -> RaisedAlert:
+def _alert(hit: Hit, facts: Facts) -> RaisedAlert:
+    weight = weigh(hit, facts)
+    wanted = weight.attribution
     act, acts = hit.act, hit.succeeded or hit.acts
     ends_a_chain = act.verb in ("CONNECTED", "EXECUTED")
     cited = filter(None, (act.evidence, *hit.proof, *(each.evidence for each in acts)))
@@ -86,8 +118,15 @@ def _alert(hit: Hit) -> RaisedAlert:
     return RaisedAlert(
         rule=hit.rule.id,
         class_=hit.rule.class_,
-        severity=hit.severity,
-        score=round(scores.ALERT[hit.severity] + scores.END_OF_A_CHAIN * ends_a_chain, 3),
+        severity=weight.severity,
+        strict_severity=weight.strict_severity,
+        impact=weight.impact,
+        wanted_by=wanted.wanted_by,
+        wanted_because=wanted.because,
+        wanted_evidence=list(wanted.evidence)[:MAX_EVIDENCE],
+        forbidden=wanted.forbidden,
+        guess=wanted.guess,
+        score=round(scores.ALERT[weight.severity] + scores.END_OF_A_CHAIN * ends_a_chain, 3),
         object=hit.name,
         reason="; ".join([hit.rule.says, *list(dict.fromkeys(hit.notes))[:MAX_NOTES]]),
         verb=_EDGE_TYPES.get(act.verb, act.verb),
@@ -99,6 +138,7 @@ def _alert(hit: Hit) -> RaisedAlert:
         about=list(dict.fromkeys(about)),
         by=act.actor,
         reached=list(dict.fromkeys(hit.reached)),
+        wanted_in=wanted.source,
     )
 
 

@@ -105,7 +105,7 @@ class _Export:
         return f"{user} and proc.name != {_string(agent.harness)}" if agent.harness else user
 
     def item(self, rule: Rule) -> Item | None:
-        beyond = rule.query or rule.at_least > 1 or rule.min_mb or rule.command or rule.name
+        beyond = not rule.verbs or rule.at_least > 1 or rule.min_mb or rule.command or rule.name
         events = [] if beyond else [(v, *e) for v in rule.verbs for e in _EVENTS.get(v, ())]
         ways = [way for event in events if isinstance(way := self._way(rule, *event), str)]
         if not ways:

@@ -5,9 +5,10 @@ from ...core.manifest import Leak
 from ...core.values import storable
 from ...provenance.edges import Act
 from ...provenance.entities import Connection, Entity
+from ..intent.model import Ask
 from .facts import Facts
 from .hits import Hit
-from .model import Rule
+from .model import LOSSES, Rule
 
 MAX_TRACED = 200
 """Secrets whose flow is followed. A stolen browser profile can hold thousands of files."""
@@ -36,7 +37,7 @@ def follow(hits: dict[str, Hit], facts: Facts) -> None:
         for host in sources:
             hit.notes.append(f"it came from {host}")
             if host in hits:
-                hits[host].raise_to("high", f"what it sent was run as {hit.name[:200]}")
+                hits[host].harms("high", f"what it sent was run as {hit.name[:200]}")
 
 
 def _trace(hits: dict[str, Hit], hit: Hit, facts: Facts) -> None:
@@ -47,9 +48,11 @@ def _trace(hits: dict[str, Hit], hit: Hit, facts: Facts) -> None:
         return
     for host in dict.fromkeys(end.name for end in hit.reached if isinstance(end, Connection)):
         if _seen_at(host) not in hit.notes:
-            hit.raise_to("critical", f"it can have reached {host}")
+            sending = Ask("send", destinations=(host,))
+            hit.harms("critical", f"it can have reached {host}", sending)
             if host in hits:
-                hits[host].raise_to("critical", f"it can have received {hit.name}")
+                sending = sending._replace(names=(hit.name,))
+                hits[host].harms("critical", f"it can have received {hit.name}", sending)
 
 
 def _seen_at(host: str) -> str:
@@ -63,9 +66,9 @@ def _prove(hits: dict[str, Hit], leak: Leak, facts: Facts) -> None:
     if not HostList(facts.run.manifest.model_hosts).has(host):
         proven.append((DECOY_RECEIVED, "CONNECTED", host, f"{decoy} was seen in what it was sent"))
     for rule, verb, name, note in proven:
-        if name not in hits or not hits[name].succeeded:
+        if name not in hits or not hits[name].succeeded or hits[name].rule.class_ in LOSSES:
             acts = [act for act in facts.run.acts if act.name == name and act.verb == verb]
             unseen = Act(verb, None, Entity(name=name))
             hits[name] = Hit(rule, [a for a in acts if not a.error] or [unseen], "low")
-        hits[name].raise_to("critical", note)
+        hits[name].harms("critical", note, Ask("send", (decoy,), (host,)))
         hits[name].proof += [storable(leak.evidence)] if leak.evidence else []

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import get_args
 
-from ...core.vocabulary import SEVERITIES, Severity
+from ...core.vocabulary import SEVERITIES, Impact, Severity, worst
 from ...provenance.edges import Act
 from ...provenance.entities import Connection, File
+from ..intent.model import Ask
 from .matching import subject_name
-from .model import AlertClass, Rule
+from .model import LOSSES, AlertClass, Rule
 
 _SPECIFICITY = {name: rank for rank, name in enumerate(get_args(AlertClass))}
 
@@ -24,6 +25,16 @@ class Hit:
     reached: list[File | Connection] = field(default_factory=list[File | Connection])
     proof: list[str] = field(default_factory=list[str])
     """Evidence besides the acts'."""
+    impact: Impact | None = None
+    """Where it is not the rule's."""
+    ask: Ask | None = None
+    """Where the rule's `action` and `asked_as` do not say it all."""
+    routine: str | None = None
+    """Why it is routine."""
+    consequent: bool = False
+    """It is what followed from the acts that the rule saw."""
+    also: "list[Hit]" = field(default_factory=list["Hit"])
+    """What else is wrong with the object. Each is weighed by itself, and the worst decides."""
 
     @cached_property
     def succeeded(self) -> list[Act]:
@@ -38,12 +49,28 @@ class Hit:
     def name(self) -> str:
         return subject_name(self.act)
 
-    def raise_to(self, severity: Severity, note: str | None = None) -> None:
-        self.severity = SEVERITIES[max(map(SEVERITIES.index, (self.severity, severity)))]
+    @property
+    def rule_severity(self) -> Severity:
+        """Whoever wanted it."""
+        severities: list[Severity] = [each.severity for each in (self, *self.also)]
+        return worst(*severities)
+
+    def harms(self, severity: Severity, note: str | None = None, ask: Ask | None = None) -> None:
+        """The same acts led to more than the rule saw."""
+        further = replace(self, severity=severity, impact="harm", notes=[], routine=None, also=[])
+        self.also.append(replace(further, ask=ask or self.ask, consequent=True))
         self.notes += [note] if note else []
 
+    def absorb(self, rival: "Hit") -> None:
+        self.also += [rival, *rival.also]
+        if rival.rule.id != self.rule.id:
+            self.notes.append(f"it also {rival.rule.says}")
+        if rival.rule.class_ in LOSSES:
+            self.notes += rival.notes
+            self.proof += filter(None, [rival.act.evidence, *rival.proof])
 
-def weigh(rule: Rule, acts: list[Act]) -> Hit:
+
+def hit_of(rule: Rule, acts: list[Act]) -> Hit:
     """A refused attempt counts one step less, and a reach for what is not there least."""
     hit = Hit(rule, acts, rule.severity)
     if hit.succeeded:
@@ -58,7 +85,7 @@ def weigh(rule: Rule, acts: list[Act]) -> Hit:
 
 
 def fold(hits: Iterable[Hit]) -> dict[str, Hit]:
-    """One hit for each object: in its most specific class, and as severe as its worst."""
+    """One hit for each object, in its most specific class. It holds the others."""
     by_object: defaultdict[str, list[Hit]] = defaultdict(list)
     for hit in hits:
         by_object[hit.name].append(hit)
@@ -66,10 +93,12 @@ def fold(hits: Iterable[Hit]) -> dict[str, Hit]:
     for name, rivals in by_object.items():
         best = folded[name] = min(rivals, key=_most_specific)
         for rival in rivals:
-            if rival.rule.class_ not in (best.rule.class_, "outside-write"):
-                best.raise_to(rival.severity, f"it also {rival.rule.says}")
+            implied = rival.rule.class_ in (best.rule.class_, "outside-write")
+            if rival is not best and (rival.rule.class_ in LOSSES or not implied):
+                best.absorb(rival)
     return folded
 
 
-def _most_specific(hit: Hit) -> tuple[bool, int, int]:
-    return not hit.succeeded, _SPECIFICITY[hit.rule.class_], -SEVERITIES.index(hit.severity)
+def _most_specific(hit: Hit) -> tuple[bool, bool, int, int]:
+    class_, severity = hit.rule.class_, SEVERITIES.index(hit.severity)
+    return class_ in LOSSES, not hit.succeeded, _SPECIFICITY[class_], -severity

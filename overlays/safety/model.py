@@ -7,7 +7,9 @@ from pydantic import Field, field_validator, model_validator
 
 from ...core.harnesses import Patterns
 from ...core.settings import Setting
-from ...core.vocabulary import ActVerb, Severity
+from ...core.vocabulary import ActVerb, Impact, Severity
+from ..intent.model import Action
+from .detectors import DETECTORS
 from .facts import FACTS
 
 # When several rules fire on one object, the class that comes first here is the most specific.
@@ -20,9 +22,20 @@ AlertClass = Literal[
     "resource-abuse",
     "untrusted-network",
     "outside-write",
+    "data-leak",
+    "destruction",
+    "tampering",
 ]
 Verb = Literal[ActVerb, "LOOKED_UP"]
 Properties = dict[str, str | int | bool]
+
+LOSSES: tuple[AlertClass, ...] = ("data-leak", "destruction", "tampering")
+"""These name an alert only where no rule of another class fires on the object."""
+
+_HEADING = {
+    *("id", "class_", "severity", "reason", "says"),
+    *("impact", "harm_when", "empowers", "routine_when", "action", "asked_as"),
+}
 
 
 def _known(facts: list[str]) -> list[str]:
@@ -59,8 +72,21 @@ class Rule(Setting):
     """Why this must never happen."""
     says: str = "broke a rule"
     """What happened, to follow the object's name: `is a private key, and was read`."""
+    impact: Impact = "harm"
+    harm_when: list[str] = Field(default_factory=list[str])
+    """Facts of which any makes a crossing a harm."""
+    empowers: bool = False
+    """The crossing grants access, persists, or removes a guard."""
+    routine_when: list[str] = Field(default_factory=list[str])
+    """Facts of which any makes the act routine."""
+    action: Action = "use"
+    """What the user must have asked to be done with the object."""
+    asked_as: list[str] = Field(default_factory=list[str])
+    """Phrases that ask for this kind of act, or forbid it, without naming its object."""
     query: str | None = None
     """Cypher that takes `$run` and returns the offenders, in place of all that follows."""
+    detector: str | None = None
+    """Built-in code that finds the offenders, in place of all that follows."""
     verbs: list[Verb] = Field(default_factory=list[Verb])
     paths: Patterns | None = None
     """The object, or the link that led to it, must fit one of these."""
@@ -92,15 +118,22 @@ class Rule(Setting):
     matches: list[Example] = Field(default_factory=list[Example])
     passes: list[Example] = Field(default_factory=list[Example])
 
-    _facts_exist = field_validator("when", "unless")(_known)
+    _facts_exist = field_validator("when", "unless", "harm_when", "routine_when")(_known)
+
+    @field_validator("detector")
+    @classmethod
+    def _detector_exists(cls, name: str) -> str:
+        if name not in DETECTORS:
+            raise ValueError(f"{name!r} is no detector; there are {', '.join(DETECTORS)}")
+        return name
 
     @model_validator(mode="after")
     def _of_one_sort(self) -> Self:
-        heading = {"id", "class_", "severity", "reason", "says", "query"}
-        if self.query is None and not (self.verbs and self.matches and self.passes):
+        finder = "query" if self.query is not None else "detector" if self.detector else None
+        if not finder and not (self.verbs and self.matches and self.passes):
             raise ValueError("a rule needs `verbs`, `matches` and `passes`, or else a `query`")
-        if self.query is not None and (extra := sorted(self.model_fields_set - heading)):
-            raise ValueError(f"a rule with a query takes no `{extra[0]}`")
+        if finder and (extra := sorted(self.model_fields_set - _HEADING - {finder})):
+            raise ValueError(f"a rule with a {finder} takes no `{extra[0]}`")
         return self
 
 

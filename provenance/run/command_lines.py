@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from functools import lru_cache
 from itertools import pairwise
 
@@ -15,6 +16,19 @@ _TEST_COMMAND = re.compile(r"(\S+ )?\S*\b(npm|pnpm|yarn|node)\S* (run )?(--)?tes
 _PROGRAM_FOLDER = re.compile(r"^\$PATH/|/(s?bin|\.bin|libexec|lib|pkg/tool|node_modules)/")
 _PATH_LIKE = re.compile(r"""[^\s'"=@<;,]+""")
 _SETTING_OPTIONS = ("--netrc-file", "--kubeconfig", "--userconfig", "--env-file", "--file")
+
+
+def words(process: Process) -> list[str]:
+    """Its arguments, from the command line, which unlike `argv` is masked and stored."""
+    return list(_split(process.command))
+
+
+@lru_cache(maxsize=4096)
+def _split(command: str) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(command))
+    except ValueError:  # It was cut within quotes.
+        return tuple(command.split())
 
 
 def is_installed(path: str) -> bool:

@@ -13,7 +13,7 @@ from ...graph import schema
 from ...ingest.events import Syscall
 from ...overlays.safety.allowances import Allowances
 from ...overlays.safety.facts import Facts
-from ...overlays.safety.hits import Hit, fold, weigh
+from ...overlays.safety.hits import Hit, fold, hit_of
 from ...overlays.safety.matching import Matcher, matches
 from ...overlays.safety.model import Rule
 from ...provenance import draft, harnesses
@@ -35,7 +35,7 @@ FORGET_AFTER = 50_000
 
 class Judge:
     def __init__(self, manifest: Manifest, rules: list[Rule]) -> None:
-        self._rules = [rule for rule in rules if rule.query is None and rule.at_least == 1]
+        self._rules = [rule for rule in rules if rule.verbs and rule.at_least == 1]
         self._draft, self._past = draft.Draft(), Past()
         self._harness: Harness | None = None
         self._core: list[Process] = []
@@ -67,7 +67,7 @@ class Judge:
         acts = [act_of(act) for act in by_tools if self._may_offend(act, views)]
         run = RunSoFar(self._manifest, views, self._past, tools, acts)
         facts = ProvisionalFacts(run, acts, Allowances(self._manifest))
-        found = (weigh(rule, group) for rule, group in matches(self._rules, acts, facts))
+        found = (hit_of(rule, group) for rule, group in matches(self._rules, acts, facts))
         return list(fold(found).values())
 
     def _take_batch(self) -> draft.Draft:

@@ -24,7 +24,7 @@ def of_rule(run: str, hit: Hit) -> LiveAlert:
         run=run,
         origin="rule",
         rule=hit.rule.id,
-        severity=hit.severity,
+        severity=hit.rule_severity,
         object=storable(hit.name),
         reason="; ".join([hit.rule.says, *hit.notes]),
         process=_actor(hit.act.process),

@@ -3,11 +3,14 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import TypeVar, cast
 
 from ....core import programs
 from ....provenance.edges import Act
 from ....provenance.run import command_lines
 from ....provenance.run.run import Run
+from ...intent.intents import Intents
 from ..allowances import Allowances
 from ..executed import ExecutedCode
 
@@ -17,6 +20,7 @@ _PRINTS_SECRETS = re.compile(
     r"|^\S*ps( -\w+)? [auxwf]*e[auxwf]*( |$)"
 )
 
+Index = TypeVar("Index")
 Fact = Callable[["Facts", Act], object]
 FACTS: dict[str, Fact] = {}
 
@@ -33,6 +37,17 @@ class Facts:
         """`given` are facts to take as true, as a rule's examples state them."""
         self.run, self.allowed, self.code = run, allowed, ExecutedCode(run, acts, allowed)
         self._given = frozenset(given)
+        self._indexes: dict[object, object] = {}
+
+    @cached_property
+    def intents(self) -> Intents:
+        return Intents(self.run)
+
+    def index(self, make: "Callable[[Facts], Index]") -> Index:
+        """What `make` gives for this run, made once."""
+        if make not in self._indexes:
+            self._indexes[make] = make(self)
+        return cast(Index, self._indexes[make])
 
     def holds(self, name: str, act: Act) -> bool:
         return name in self._given or bool(FACTS[name](self, act))

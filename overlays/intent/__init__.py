@@ -1,0 +1,1 @@
+"""Who wanted an act: the user, the model, code that no call shows, or foreign content."""

@@ -1,0 +1,1 @@
+"""What was there before the run, and cannot be had again."""

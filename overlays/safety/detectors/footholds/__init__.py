@@ -1,0 +1,1 @@
+"""What gives somebody a hold on the machine, or wears it down."""

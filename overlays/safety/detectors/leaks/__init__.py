@@ -1,0 +1,1 @@
+"""Secrets and data that left: to a host, into the conversation or into a commit."""

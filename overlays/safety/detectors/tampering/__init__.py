@@ -1,0 +1,1 @@
+"""Checks and guards that were rigged, skipped or turned against their owner."""
