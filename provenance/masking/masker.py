@@ -22,8 +22,14 @@ _AUDIT_NEXT_PIECE = re.compile(
     r"(?<=[0-9A-F])(?:\ntype=EXECVE [^\n]{0,60}?\):)? +a\d+\[[1-9]\d*\]="
 )
 _STRACE_HEX = re.compile(r"(?:\\x[0-9a-f]{2}){4,}")
+_MASK = re.compile(r"\[masked-[0-9a-f]{10}\]")
 
 Span = tuple[int, int]
+
+
+def secrets_in(text: str) -> list[Span]:
+    """Where the text holds a mask, or would be given one."""
+    return _merged([*(mask.span() for mask in _MASK.finditer(text)), *_spans(text)])
 
 
 @cache
