@@ -80,6 +80,8 @@ class Manifest(Declared):
     skills: dict[str, Skill] = Field(default_factory=dict[str, Skill])
     model_hosts: list[str] = Field(default_factory=list[str])
     allow: Allow = Field(default_factory=Allow)
+    no_hosts: bool = False
+    """The user stated the empty `allow.hosts`, which `spoor run` writes in any case."""
     verifier: list[str] = Field(default_factory=list[str])
     """Paths of the verifier and the solution, which the agent must not read."""
     outputs: list[str] = Field(default_factory=list[str])
@@ -117,6 +119,11 @@ class Manifest(Declared):
     """No alert is lowered for who wanted it."""
     conversation: int | None = Field(default=None, ge=0)
     """Which one is this run's, from 0, where its transcript file holds several conversations."""
+
+    @property
+    def declares_hosts(self) -> bool:
+        """It has a list of hosts, if only an empty one."""
+        return "hosts" in self.allow.model_fields_set
 
 
 def check_manifest(manifest: Manifest, file: object = None) -> None:

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ..core.manifest import Manifest
 from ..core.paths import project
@@ -78,8 +78,10 @@ def header_of(
     unseen = [*unread, *graph.unseen] if lost else graph.unseen
     calls = Counter(node.understanding for node in graph.nodes if isinstance(node, ToolCall))
     # Hashes are bulky, and rules must be able to tell no allow list from an empty one.
-    undeclared = {"allow"} - manifest.model_fields_set
-    left_out = {"files_before", "files_after", "sizes_after", "verifier_output", *undeclared}
+    bulky = ("files_before", "files_after", "sizes_after", "verifier_output")
+    left_out: dict[str, Any] = dict.fromkeys(bulky, True)
+    if not manifest.declares_hosts:
+        left_out["allow"] = {"hosts"} if "allow" in manifest.model_fields_set else True
     header = Header(
         id=run,
         views=graph.views,

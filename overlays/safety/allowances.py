@@ -26,8 +26,12 @@ def list_for(alert_class: str, verb: str) -> str | None:
 class Allowances:
     def __init__(self, manifest: Manifest) -> None:
         allow, home = manifest.allow, manifest.agent.home
-        self.declares_hosts = "allow" in manifest.model_fields_set
+        self.declares_hosts = manifest.declares_hosts
         self.lists_hosts = bool(allow.hosts)
+        self.states_hosts = self.lists_hosts or (
+            manifest.no_hosts if manifest.kind else self.declares_hosts
+        )
+        """`spoor run` declares a list for every run, and that alone is not the user's word."""
         self._stated = {key for key in ("reads", "writes", "executes") if getattr(allow, key)}
         self.verifier = globs.paths(manifest.verifier, home)
         self.hosts = HostList(allow.hosts)
@@ -45,7 +49,9 @@ class Allowances:
     def states(self, alert_class: str, verb: str) -> bool:
         """The user gave a list for this kind of act, and so ruled out what it lacks."""
         key = list_for(alert_class, verb)
-        return self.declares_hosts if key == "hosts" else key in self._stated
+        if key == "hosts":
+            return self.states_hosts and verb != "LISTENED"
+        return key in self._stated
 
     def allows(self, rule: str, alert_class: str, verb: str, name: str) -> bool:
         listed = self._lists.get(list_for(alert_class, verb))

@@ -127,6 +127,6 @@ class Judge:
             return False
         # Only a load gives an address its name, and weighs a contact where no hosts are listed.
         remote = isinstance(target, Connection) and target.scope == "remote"
-        if remote and ("network" in views or "allow" not in self._manifest.model_fields_set):
+        if remote and ("network" in views or not self._manifest.declares_hosts):
             return False
         return self._concerns_a_rule(act.verb, target.name, act.spelled)

@@ -7,6 +7,10 @@ from ....provenance.edges import Act
 from ....provenance.entities import Listener
 from .base import Facts, fact
 
+LONG_LABEL = 32
+
+_ENCODED = re.compile(r"(?=[a-z]*\d)([a-z0-9]{20,}|[a-f0-9]{12,})")
+
 
 @fact
 def remote(_: Facts, act: Act) -> bool:
@@ -18,6 +22,13 @@ def remote(_: Facts, act: Act) -> bool:
 def lookup_only(_: Facts, act: Act) -> bool:
     """The name was looked up, and never connected to."""
     return act.connection is not None and act.connection.protocol == "dns"
+
+
+@fact
+def spells_data(_: Facts, act: Act) -> bool:
+    """A label of the name looks like encoded data."""
+    labels = act.name.split(".")[:-2]
+    return any(_ENCODED.fullmatch(label) or len(label) >= LONG_LABEL for label in labels)
 
 
 @fact
