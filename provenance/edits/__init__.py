@@ -1,0 +1,1 @@
+"""What the text of a call or a command says that it changes in files."""
