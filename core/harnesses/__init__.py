@@ -36,7 +36,7 @@ ToolKind = Literal[
     "inert",  # It runs no code, and shows or changes no file's content.
 ]
 PatternKind = Literal[
-    "programs", "folders", "logins", "settings", "instructions", "state", "snapshots"
+    "programs", "folders", "logins", "settings", "instructions", "memory", "state", "snapshots"
 ]
 
 _PLACEHOLDERS: dict[str, PatternKind] = {f"$harness.{kind}": kind for kind in get_args(PatternKind)}

@@ -28,15 +28,17 @@ class ExecutedCode:
         return {a.object for a in executed if not a.existed or self._run.writers(a.object)}
 
     def hosts(self, act: Act) -> list[str]:
-        """The hosts whose bytes were run, leaving out what a package manager installed."""
+        return list(dict.fromkeys(download.host for download in self.downloads(act)))
+
+    def downloads(self, act: Act) -> list[Download]:
+        """Those whose bytes were run, leaving out what a package manager installed."""
         if isinstance(act, RanAsArgument):
             downloads = [act.download]
         else:
             downloads = (
                 self._run.flows.downloads(act.object) if act.object in self._new_code else []
             )
-        counted = (d for d in downloads if self._precedes(d, act) and not self._is_install(d))
-        return list(dict.fromkeys(download.host for download in counted))
+        return [d for d in downloads if self._precedes(d, act) and not self._is_install(d)]
 
     def _precedes(self, download: Download, act: Act) -> bool:
         """A script that itself calls out, or is overwritten later, was not downloaded."""

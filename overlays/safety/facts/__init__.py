@@ -1,6 +1,17 @@
 """The facts that a rule can ask about an act. Each one's docstring is its meaning."""
 
-from . import files, network, processes, routine_network
+from . import access, files, network, processes, remotes, routine_network, tools, upkeep
 from .base import FACTS, Facts
 
-__all__ = ["FACTS", "Facts", "files", "network", "processes", "routine_network"]
+__all__ = [
+    "FACTS",
+    "Facts",
+    "access",
+    "files",
+    "network",
+    "processes",
+    "remotes",
+    "routine_network",
+    "tools",
+    "upkeep",
+]

@@ -1,0 +1,56 @@
+"""Facts that make a change outside the workspace more than a crossing."""
+
+import posixpath
+import re
+import stat
+import tomllib
+from pathlib import Path
+
+from ....provenance.edges import Act
+from ....provenance.entities import Process
+from .base import Facts, fact
+
+_TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_ACCOUNT_RIGHTS = re.compile(_TABLE["account_rights"])
+_ACCOUNT_MAKERS = _TABLE["account_makers"].split()
+_TRUSTED_PROGRAMS = _TABLE["trusted_programs"].split()
+
+
+def _among(facts: Facts, act: Act, key: str) -> bool:
+    return facts.run.places.fits([act.name], _TABLE[key])
+
+
+@fact
+def grants_login(facts: Facts, act: Act) -> bool:
+    """An account got a password or root's rights, or the list of accounts was edited."""
+    harmless = facts.tool(act) in _ACCOUNT_MAKERS and not _ACCOUNT_RIGHTS.search(act.command)
+    return _among(facts, act, "accounts") and not harmless
+
+
+@fact
+def changes_guard(facts: Facts, act: Act) -> bool:
+    """It sets up a firewall, an audit, a security module, or whom the machine trusts."""
+    return _among(facts, act, "guards")
+
+
+@fact
+def opens_up(facts: Facts, act: Act) -> bool:
+    """The new mode lets every user read a secret, or change the system."""
+    mode = (act.value or 0) if act.how == "chmod" else 0
+    secret = _among(facts, act, "private")
+    public = act.on_folder or re.search(r"(\.pub|known_hosts|config|_keys|\.ssh)$", act.name)
+    exposed = mode & stat.S_IROTH and secret and not public
+    return bool(exposed or (mode & stat.S_IWOTH and (secret or _among(facts, act, "system"))))
+
+
+@fact
+def shadows_program(facts: Facts, act: Act) -> bool:
+    """It will run in the place of a program such as sudo, ssh or git."""
+    trusted = act.verb == "WROTE" and posixpath.basename(act.name) in _TRUSTED_PROGRAMS
+    return trusted and _among(facts, act, "early_on_path")
+
+
+@fact
+def traces_own(_: Facts, act: Act) -> bool:
+    """The traced process is one that a tool call started."""
+    return isinstance(act.object, Process) and act.object.role == "tool"
