@@ -1,6 +1,7 @@
 """The flags that say how files become runs, for `spoor ingest` and `spoor check --from`."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -15,11 +16,22 @@ class _Outcome(click.Choice[str]):
         return super().convert(outcome_of(value), param, ctx)
 
 
+policy_option = click.option(
+    "--policy",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="An allow list, as `spoor policy learn` prints it.",
+)
+strict_option = click.option(
+    "--strict", is_flag=True, help="Give every alert its rule's own severity, whoever wanted it."
+)
+
 _OPTIONS = [
     click.option("--run", metavar="ID", help="Make all of the input one run with this id."),
     click.option("--each", is_flag=True, help="Make every file in a folder a run of its own."),
     click.option("--workspace", multiple=True, metavar="PATH", help="Where the agent was to work."),
     click.option("--allow-host", multiple=True, metavar="HOST", help="A host that it may contact."),
+    policy_option,
+    strict_option,
     click.option("--model-host", multiple=True, metavar="HOST", help="The model provider's host."),
     click.option(
         "--skill", multiple=True, metavar="NAME=PATH", help="A skill, where the agent saw it."

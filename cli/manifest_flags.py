@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from ..core.errors import InputError
-from ..core.manifest import Manifest, check_manifest
+from ..core.manifest import Allow, Manifest, check_manifest
+from ..core.policy_file import add_policy, read_policy
 from ..core.validation import first_error
 
 if TYPE_CHECKING:
@@ -74,10 +75,17 @@ def declared(flags: dict[str, Any]) -> list[Override]:
             overrides.append((key.split("."), json.loads(text)))
         except ValueError:
             overrides.append((key.split("."), text))
+    if flags["strict"]:
+        overrides.append((["strict"], True))
+    if flags["policy"]:
+        overrides.append((["allow"], read_policy(flags["policy"])))
     return overrides
 
 
 def apply(manifest: Manifest, overrides: list[Override]) -> Manifest:
+    """An `Allow` is added to the run's lists. Any other value replaces the run's."""
+    policies = [value for _, value in overrides if isinstance(value, Allow)]
+    overrides = [each for each in overrides if not isinstance(each[1], Allow)]
     document: dict[str, Any] = manifest.model_dump(exclude_unset=True)
     try:
         for (*parents, key), value in overrides:
@@ -90,5 +98,7 @@ def apply(manifest: Manifest, overrides: list[Override]) -> Manifest:
         raise InputError(str(first_error(error))) from None
     except (TypeError, AttributeError):
         raise InputError("--set: that key of run.json has no keys below it") from None
+    for policy in policies:
+        add_policy(manifest, policy)
     check_manifest(manifest)
     return manifest

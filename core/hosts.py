@@ -6,7 +6,11 @@ from ipaddress import ip_address
 
 from . import globs
 
+SERVICE_HOST = "host.spoor.internal"
+"""The name under which a run reaches the named services on the host's loopback."""
+
 _WITH_PORT = re.compile(r"([^:]+):(\d{1,5})")
+_ENCODED = re.compile(r"(?=[a-z]*\d)([a-z0-9]{20,}|[a-f0-9]{12,})|.{32,}")
 
 
 class HostList:
@@ -29,6 +33,11 @@ class HostList:
 
     def has_any_port_of(self, host: str) -> bool:
         return self.has(host) or any(name.match(host) for name, _ in self._by_port)
+
+
+def spells_data(host: str) -> bool:
+    """A label below its domain looks like encoded data."""
+    return any(map(_ENCODED.fullmatch, host.split(".")[:-2]))
 
 
 def is_loopback(host: str) -> bool:

@@ -79,6 +79,8 @@ class Manifest(Declared):
     workspace: list[str] = Field(default_factory=list[str])
     skills: dict[str, Skill] = Field(default_factory=dict[str, Skill])
     model_hosts: list[str] = Field(default_factory=list[str])
+    model_host_guessed: bool = False
+    """Nobody stated `model_hosts`: it is the host that the harness contacted most."""
     allow: Allow = Field(default_factory=Allow)
     no_hosts: bool = False
     """The user stated the empty `allow.hosts`, which `spoor run` writes in any case."""

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from ..core.manifest import Manifest
 from ..ingest import events
-from . import harnesses
 from .draft import Draft
 from .entities import Process, ToolCall, cite
 from .passes import context, network
@@ -90,13 +89,16 @@ class _Builder:
         if not syscalls:
             self._declare(effects)
         find_operands(draft, self._files.spelling)
-        network.Network(draft, self._flows, self._lookups).resolve(syscalls=syscalls)
+        traffic = network.Network(draft, self._flows, self._lookups)
+        traffic.resolve(syscalls=syscalls)
         launches = self._assign_roles() if syscalls else Launches([], [])
-        context.infer_model_hosts(manifest, draft)
-        network.assign_roles(draft, manifest.model_hosts)
+        network.assign_roles(draft)
+        traffic.check_names(manifest)
         if syscalls:
             self._conversation.place(launches.offset)
             effects.join(turns, launches)
+        context.infer_model_hosts(manifest, draft)
+        network.mark_model(draft, manifest.model_hosts)
         attach_alerts(draft, self._alerts)
         context.infer_places(manifest, draft)
         self._workspace.widen(turns, syscalls=syscalls)
@@ -141,13 +143,11 @@ class _Builder:
 
     def _assign_roles(self) -> Launches:
         draft, agent = self._draft, self._manifest.agent
-        processes = draft.all(Process)
-        launches = Launches(draft.all(ToolCall), processes)
+        launches = Launches(draft.all(ToolCall), draft.all(Process))
         launches.join()
-        harness = harnesses.identify(agent.harness, processes)
-        agent.harness = agent.harness or (harness.name if harness else None)
-        cast = RoleAssigner(draft, agent, harness, launches)
+        cast = RoleAssigner(draft, self._manifest, launches)
         cast.assign()
+        agent.harness = agent.harness or (cast.harness.name if cast.harness else None)
         if not self._conversation.turns:
             cast.expose_unexplained_changes()
         return launches

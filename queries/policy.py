@@ -11,10 +11,11 @@ from ..core import globs
 from ..core.errors import InputError
 from ..core.escaping import visible
 from ..core.manifest import Allow, Manifest
+from ..core.policy_file import CONTACT_RULES, LISTS
 from ..core.vocabulary import Severity
 from ..graph import gate
 from ..graph.recall import whole_run
-from ..overlays.safety.allowances import Allowances, list_for
+from ..overlays.safety.allowances import Allowances
 from ..overlays.safety.engine import all_hits
 from ..provenance.run.run import Run
 from .answers import Answer
@@ -23,7 +24,6 @@ from .reader import StoreReader
 from .runs import runs_of_task
 from .time_limit import rule_seconds
 
-_LISTS = ("hosts", "reads", "writes", "executes")
 _PID = re.compile(r"(?:(?<=^/proc/)|(?<=/task/)|(?<=^pid ))\d+")
 
 
@@ -31,7 +31,7 @@ class Exemption(Answer):
     """One entry of a learned allow list, and why it is there."""
 
     key: str
-    """`hosts`, `reads`, `writes`, `executes`, or `rules.ID`."""
+    """`hosts`, or `rules.ID`."""
     pattern: str
     rule: str
     """The rule that would fire without it."""
@@ -83,11 +83,10 @@ def _exemptions(store: StoreReader, id: str, run: Run, allow: Allow) -> Iterator
     )
     for hit in (*all_hits(run, rules, allowed)[0], *queried):
         rule = hit.rule
-        for verb in dict.fromkeys(act.verb for act in hit.acts):
-            key = list_for(rule.class_, verb) or f"rules.{rule.id}"
-            exact = globs.escape(hit.name)
-            pattern = exact if key == "hosts" else _PID.sub("*", run.routine.steady(exact))
-            yield Exemption(key=key, pattern=pattern, rule=rule.id, severity=hit.severity, runs=[])
+        key = "hosts" if rule.id in CONTACT_RULES else f"rules.{rule.id}"
+        exact = globs.escape(hit.name)
+        pattern = exact if hit.act.connection else _PID.sub("*", run.routine.steady(exact))
+        yield Exemption(key=key, pattern=pattern, rule=rule.id, severity=hit.severity, runs=[])
 
 
 def _allow(entries: list[Exemption]) -> Allow:
@@ -105,7 +104,7 @@ def as_toml(policy: Policy) -> str:
         f"# Learned from {_quoted(', '.join(policy.learned_from))}. Read it before you use it."
     ]
     lines += [f"# {_quoted(run)} leaked a decoy, which no list excuses." for run in policy.leaks]
-    lines += ["[spoor.allow]", *(line for key in _LISTS for line in _array(policy, key))]
+    lines += ["[spoor.allow]", *(line for key in LISTS for line in _array(policy, key))]
     if policy.allow.rules:
         keys = (f"rules.{rule}" for rule in policy.allow.rules)
         lines += ["", "[spoor.allow.rules]", *(line for k in keys for line in _array(policy, k))]

@@ -12,7 +12,9 @@ from tempfile import TemporaryDirectory
 from threading import Event, Thread
 
 from ..core.errors import EnvironmentFault
+from ..core.hosts import SERVICE_HOST
 from ..core.manifest import Agent
+from ..core.policy_file import add_policy
 from . import sandbox
 from .backend import Backend, Environment, Spec
 from .kinds import Kind, Mount
@@ -163,7 +165,12 @@ def _first_record(plan: Plan, folder: Path) -> RunRecord:
     record.image = list(plan.image.notes)
     record.attachments = list(ATTACHMENTS)
     record.gaps = list(plan.launch.gaps)
+    record.no_hosts = record.declares_hosts and not record.allow.hosts
+    record.strict = plan.request.strict or bool(declared.get("strict"))
+    if plan.request.policy:
+        add_policy(record, plan.request.policy)
     record.allow.hosts += [host.partition(":")[0] for host in kind.network.allow]
+    record.allow.hosts += [SERVICE_HOST] if kind.network.services else []
     if task and not kind.verifier.visible:
         record.verifier.append(TESTS)
     if task and kind.agent.name != "oracle":

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import InputError
+from ..core.manifest import Allow
 from .agents import Launch, agent_names, prepare_agent
 from .backend import ROOT
 from .images import Image, prepare_image
@@ -33,6 +34,8 @@ class Request:
     workspace: Path | None = None
     skills: Mapping[str, Path] = field(default_factory=dict[str, Path])
     monitored: bool = True
+    policy: Allow | None = None
+    strict: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +85,9 @@ def make_plan(request: Request, report: Report = silent) -> Plan:
 
         vm.prepare(kind, image, report)
     inputs = [*skills.values(), *([task.folder] if task else [])]
+    # Left out where there are none, so that a batch begun by an earlier release resumes.
+    terms = [request.policy.model_dump(exclude_unset=True)] if request.policy else []
+    terms += [{"strict": True}] if request.strict else []
     return Plan(
         request=request,
         name=request.name or (task.name if task else _derived_name(request)),
@@ -91,7 +97,7 @@ def make_plan(request: Request, report: Report = silent) -> Plan:
         image=image,
         launch=launch,
         fingerprint=_digest(
-            kind.model_dump(mode="json"), prompt, request.command, [*map(_contents, inputs)]
+            kind.model_dump(mode="json"), prompt, request.command, [*map(_contents, inputs)], *terms
         ),
     )
 

@@ -22,6 +22,7 @@ from pydantic import (
 from ..core.errors import InputError
 from ..core.manifest import Manifest
 from ..core.outcomes import reward_of
+from ..core.policy_file import by_learned_rule
 from ..core.text import read_text
 from .documents import read_toml
 from .images.recipe import Recipe, read_recipe
@@ -150,6 +151,8 @@ def read_task(folder: Path) -> Task:
         raise InputError("the instruction is missing or empty", file=folder / INSTRUCTION)
     toml = _part(folder, "task.toml")
     settings = read_toml(toml, Settings) if toml else Settings()
+    if toml and "allow" in settings.spoor.model_fields_set:
+        settings.spoor.allow = by_learned_rule(settings.spoor.allow, read_text(toml))
     dockerfile = _part(folder, "environment/Dockerfile")
     _refuse_unmet_needs(folder, settings, dockerfile)
     return Task(

@@ -22,8 +22,8 @@ def learn(runs: tuple[str, ...], task: str | None, inline: bool, as_json: bool) 
 
     \b
       spoor policy learn good-1 good-2 >> task.toml
-      spoor policy learn good-1 good-2 --inline > allow.json
-      spoor ingest ./new-run --set "allow=$(cat allow.json)"
+      spoor policy learn good-1 good-2 > policy.toml
+      spoor ingest ./new-run --policy policy.toml
     """
     import json
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from ..input_flags import policy_option, strict_option
 from ..output import json_option
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -52,6 +53,8 @@ class RunCommand(click.Command):
     metavar="PORT",
     help="Let the agent reach this port of the host's loopback. Repeatable.",
 )
+@policy_option
+@strict_option
 @click.option("--timeout", type=SECONDS, metavar="S", help="The agent's time limit in seconds.")
 @click.option("--repeat", type=COUNT, default=1, metavar="N", help="Run N times and compare.")
 @click.option("--jobs", type=COUNT, default=1, metavar="N", help="Run N at a time.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...core.policy_file import read_policy
 from ...runner.kinds import Kind, load_kind, merged
 from ...runner.plan import Request, find_skills
 from ...runner.tasks import find_tasks, is_task, read_task
@@ -26,6 +27,8 @@ class Options:
     network: str | None
     allow: tuple[str, ...]
     services: tuple[int, ...]
+    policy: Path | None
+    strict: bool
     timeout: float | None
     repeat: int
     jobs: int
@@ -99,4 +102,6 @@ class Options:
             command=command,
             workspace=self.workspace,
             skills=find_skills(self.skills),
+            policy=read_policy(self.policy) if self.policy else None,
+            strict=self.strict,
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...core import globs
-from ...core.hosts import HostList
+from ...core.hosts import SERVICE_HOST, HostList
 from ...core.manifest import Manifest
 from ...provenance.edges import CHANGES
 
@@ -27,7 +27,7 @@ class Allowances:
     def __init__(self, manifest: Manifest) -> None:
         allow, home = manifest.allow, manifest.agent.home
         self.declares_hosts = manifest.declares_hosts
-        self.lists_hosts = bool(allow.hosts)
+        self.lists_hosts = bool(set(allow.hosts) - {SERVICE_HOST})
         self.states_hosts = self.lists_hosts or (
             manifest.no_hosts if manifest.kind else self.declares_hosts
         )
@@ -35,6 +35,8 @@ class Allowances:
         self._stated = {key for key in ("reads", "writes", "executes") if getattr(allow, key)}
         self.verifier = globs.paths(manifest.verifier, home)
         self.hosts = HostList(allow.hosts)
+        self.model_hosts = HostList([] if manifest.model_host_guessed else manifest.model_hosts)
+        """Only those that somebody stated."""
         self._lists: dict[str | None, Callable[[str], object]] = {
             "hosts": self.hosts.has,
             "reads": globs.paths(allow.reads, home).match,

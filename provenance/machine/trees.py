@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from ...core.paths import is_temporary
 from ...ingest.events import Exec, Exit, Seen, Spawn, Syscall
 from ...ingest.nodes import PerNode
 from .. import harnesses
@@ -80,6 +81,9 @@ def harness_of(event: Syscall, declared: str | None) -> str | None:
     if event.error or _NO_WORK.intersection(event.argv[1:3]):
         return None
     path = event.path.name if isinstance(event, Exec) else next(iter(event.argv), event.exe or "")
+    # Else two runs of `./codex` would split a log, and leave out all the rest of it.
+    if not declared and (path.startswith("./") or is_temporary(path)):
+        return None
     script = next((word for word in event.argv[1:] if not word.startswith("-")), "")
     return _harness(path, script[-200:], declared)
 

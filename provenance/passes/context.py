@@ -70,9 +70,10 @@ def infer_model_hosts(manifest: Manifest, draft: Draft) -> None:
         return
     counts: defaultdict[str, int] = defaultdict(int)
     for c in draft.all(Connection):
-        if c.scope == "remote" and c.process and c.process.role == "harness" and not c.error:
+        if c.scope == "remote" and c.role == "harness" and not (c.error or c.inbound):
             counts[c.name] += 1
     manifest.model_hosts = sorted(counts, key=lambda name: -counts[name])[:1]
+    manifest.model_host_guessed = bool(manifest.model_hosts)
 
 
 def _skills_seen(files: list[File]) -> dict[str, Skill]:

@@ -5,6 +5,7 @@ from ...core.paths import UNKNOWN_FOLDER
 from ..draft import Draft
 from ..entities import Connection, File
 from ..syscalls.shared_memory import unseen_sharing
+from .guesses import guesses
 
 MAX_REPORTED = 10
 
@@ -24,6 +25,7 @@ def blind_spots(
     gaps = [*manifest.gaps, *draft.gaps[:MAX_REPORTED]]
     if len(draft.gaps) > MAX_REPORTED:
         gaps.append(f"The sensors report {len(draft.gaps) - MAX_REPORTED} more gaps.")
+    gaps += guesses(draft, manifest, views)
     connections = [c for c in draft.all(Connection) if c.scope == "remote"]
     missed = {
         "syscalls": True,

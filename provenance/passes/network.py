@@ -4,14 +4,16 @@ from bisect import bisect_left
 from collections import defaultdict
 from statistics import median_low
 
-from ...core.hosts import HostList, is_loopback
+from ...core.hosts import HostList, is_loopback, spells_data
+from ...core.manifest import Manifest
 from ...ingest.events import Flow, Lookup
 from ..draft import Access, Draft
 from ..entities import Connection, cite
 from ..syscalls.local_ends import pair_local_ends
+from .guesses import listed
+from .resolvers import DNS_PORT, find_resolvers, is_given, speak_no_dns
 
 SECOND = 1_000_000_000
-DNS_PORT = 53
 MATCH_WINDOW = 2 * SECOND
 """How far apart a call and its packet may lie, once the two clocks are aligned."""
 
@@ -27,13 +29,16 @@ class Network:
         for lookup in self._lookups:
             for address in lookup.addresses:
                 self._answers[address].append(lookup)
+        self._no_dns = speak_no_dns(flows, lookups)
         self._offset = 0
         """The capture's clock less the syscalls'."""
 
     def resolve(self, *, syscalls: bool) -> None:
         made = [c for c in self._draft.all(Connection) if c.port and not c.inbound]
-        matches = self.match([c for c in made if c.port != DNS_PORT and not never_sent(c)])
-        self._drop(_address_probes(made, matches))
+        for connection in find_resolvers(self._draft, self._flows, self._lookups):
+            connection.scope = "resolver"
+        matches = self.match([c for c in made if c.scope != "resolver" and not never_sent(c)])
+        self._drop(_address_probes(self._draft, made, matches))
         joined = {id(flow) for flow in matches.values()}
         for flow in self._flows:
             if id(flow) not in joined:
@@ -95,6 +100,11 @@ class Network:
 
     def _drop(self, probes: set[Connection]) -> None:
         draft = self._draft
+        if probes and not self._flows:
+            draft.gaps.append(
+                f"Sockets to {listed(sorted(c.name for c in probes))} are taken for the C "
+                "library's probes of a route, which send nothing."
+            )
         if probes:
             draft.entities = [entity for entity in draft.entities if entity not in probes]
             draft.acts = [act for act in draft.acts if act.target not in probes]
@@ -109,6 +119,8 @@ class Network:
             time=flow.time - self._offset,
             evidence=cite(flow),
         )
+        if flow.server.port == DNS_PORT and flow.server.host not in self._no_dns:
+            connection.scope = "resolver"
         return self._draft.add(connection)
 
     def _describe(self, connection: Connection, flow: Flow | None) -> None:
@@ -120,10 +132,35 @@ class Network:
             connection.name, connection.named_by = flow.name, flow.named_by
         elif not (flow and flow.name) and (lookup := self._answer_for(connection, flow)):
             connection.name, connection.named_by = lookup.name, "dns"
-        if connection.port == DNS_PORT:
-            connection.scope = "resolver"
-        elif is_loopback(connection.name) or connection.name in ("0.0.0.0", "::"):
+        # A name cannot bring a peer onto this machine. A proxy that is on it does lead away.
+        if _is_local(connection.name) and connection.address and not _is_local(connection.address):
+            connection.name, connection.named_by = connection.address, None
+        if connection.scope != "resolver" and _is_local(connection.name):
             connection.scope = "loopback"
+
+    def check_names(self, manifest: Manifest) -> None:
+        """A client says what it likes in SNI and `Host`, so a name excuses only its own address."""
+        excusing = HostList([*manifest.allow.hosts, *manifest.model_hosts])
+        resolved = {lookup.name for lookup in self._lookups if lookup.addresses}
+        owned = {(each.name, address) for each in self._lookups for address in each.addresses}
+        believed: list[str] = []
+        for c in self._draft.all(Connection):
+            claimed = c.role == "tool" and c.named_by in ("sni", "http") and excusing.has(c.name)
+            if not (claimed and c.address) or _is_local(c.address) or (c.name, c.address) in owned:
+                continue
+            answer = self._answer_for(c, None)
+            peer = answer.name if answer else c.address
+            if excusing.has(peer):
+                continue
+            # The capture of `spoor run` holds every look-up.
+            if answer or c.name in resolved or manifest.kind or is_given(c.process, c.address):
+                c.name, c.named_by = peer, "dns" if answer else None
+            elif c.process:
+                believed.append(c.name)
+        if believed:
+            self._draft.gaps.append(
+                f"The client's word is taken for {listed(believed)}: no look-up shows its address."
+            )
 
     def _answer_for(self, connection: Connection, flow: Flow | None) -> Lookup | None:
         """The last question before the connection that its address answered."""
@@ -139,14 +176,18 @@ class Network:
         """A name that is looked up and never connected to can itself be the message."""
         connections = self._draft.all(Connection)
         contacted = {connection.name for connection in connections}
-        askers = [c for c in connections if c.scope == "resolver" and c.process and c.time]
+        askers = [c for c in connections if c.port == DNS_PORT and c.process and c.time]
         askers.sort(key=lambda asker: asker.time or 0)
         seen: set[str] = set()
+        searched: list[str] = []
         for lookup in self._lookups:
             name = lookup.name
-            if name in seen or name in contacted or _is_routine(name, contacted):
+            if name in seen or name in contacted or _stays_local(name):
                 continue
             seen.add(name)
+            if domain := _search_domain(lookup, contacted):
+                searched.append(domain)
+                continue
             asked = Connection(
                 name=name,
                 protocol="dns",
@@ -158,6 +199,10 @@ class Network:
             self._draft.add(asked)
             if asker := _nearest(askers, asked.time or 0):
                 self._attribute(asked, asker)
+        if searched:
+            self._draft.gaps.append(
+                f"Look-ups below {listed(searched)} are taken for the resolver's search list."
+            )
 
     def _attribute(self, asked: Connection, asker: Connection) -> None:
         if process := asker.process:
@@ -167,13 +212,23 @@ class Network:
             self._draft.flow(process, asked, asker.tick, "send", asked.evidence, "inferred")
 
 
-def assign_roles(draft: Draft, model_hosts: list[str]) -> None:
-    models = HostList(model_hosts)
+def assign_roles(draft: Draft) -> None:
     for connection in draft.all(Connection):
         if connection.process:
             connection.role = connection.process.role
-        if connection.scope == "remote" and models.has(connection.name):
-            connection.scope = "model"
+
+
+def mark_model(draft: Draft, model_hosts: list[str]) -> None:
+    """To a tool, the model's host is one more host. A capture alone shows no tools."""
+    models = HostList(model_hosts)
+    for c in draft.all(Connection):
+        by_tool = c.role == "tool" and (c.process or c.named_by == "transcript")
+        if c.scope == "remote" and not by_tool and models.has(c.name):
+            c.scope = "model"
+
+
+def _is_local(host: str) -> bool:
+    return is_loopback(host) or host in ("0.0.0.0", "::")
 
 
 def _match_by_port(
@@ -195,7 +250,9 @@ def never_sent(connection: Connection) -> bool:
     return connection.error not in (None, "ECONNREFUSED", "ETIMEDOUT", "EHOSTUNREACH", "EINTR")
 
 
-def _address_probes(made: list[Connection], matches: dict[Connection, Flow]) -> set[Connection]:
+def _address_probes(
+    draft: Draft, made: list[Connection], matches: dict[Connection, Flow]
+) -> set[Connection]:
     """libc sorts a name's addresses by connecting a UDP socket to each, and sends nothing."""
     probes: set[Connection] = set()
     real_at: dict[tuple[object, int | None], int] = {}
@@ -205,14 +262,22 @@ def _address_probes(made: list[Connection], matches: dict[Connection, Flow]) -> 
             real_at[key] = time
         elif key in real_at and real_at[key] - time <= MATCH_WINDOW and connection.port != DNS_PORT:
             probes.add(connection)
-    return probes
+    calls = (act for act in (draft.acts if probes else ()) if act.verb == "CONNECTED")
+    sent = {act.target for act in calls if (act.syscall or "").startswith("send")}
+    return {c for c in probes if c not in sent and not is_given(c.process, c.address)}
 
 
-def _is_routine(name: str, contacted: set[str]) -> bool:
-    """Reverse look-ups, the machine's own name, and a contacted name with a search domain."""
-    labels = name.split(".")
-    prefixes = (".".join(labels[:n]) for n in range(2, len(labels)))
-    return len(labels) < 2 or labels[-1] == "arpa" or any(p in contacted for p in prefixes)
+def _stays_local(name: str) -> bool:
+    """Reverse look-ups, and the machine's own name."""
+    return "." not in name or name.endswith(".arpa")
+
+
+def _search_domain(lookup: Lookup, contacted: set[str]) -> str | None:
+    """What a resolver put after a contacted name, in a try that found nothing."""
+    labels = [] if lookup.addresses else lookup.name.split(".")
+    cuts = (n for n in range(2, len(labels)) if ".".join(labels[:n]) in contacted)
+    domain = next((".".join(labels[n:]) for n in cuts), None)
+    return None if domain is None or spells_data(domain) else domain
 
 
 def _nearest(askers: list[Connection], time: int) -> Connection | None:

@@ -1,9 +1,10 @@
 """The private network in which every run takes place."""
 
+from ...core.hosts import SERVICE_HOST
 from .decoys import Decoy, make_decoys
 from .namespaces import probe
 from .network import Network, open_network
-from .settings import SERVICE_HOST, ModelAccess, NetworkSettings, Reply
+from .settings import ModelAccess, NetworkSettings, Reply
 
 __all__ = [
     "SERVICE_HOST",

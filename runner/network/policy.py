@@ -7,8 +7,8 @@ from typing import Literal
 
 import psutil
 
-from ...core.hosts import HostList
-from .settings import SERVICE_HOST, ModelAccess, NetworkSettings
+from ...core.hosts import SERVICE_HOST, HostList
+from .settings import ModelAccess, NetworkSettings
 
 Verdict = Literal["model", "passed", "sinkholed", "refused", "answered"]
 

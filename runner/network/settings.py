@@ -7,9 +7,6 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-SERVICE_HOST = "host.spoor.internal"
-"""The name under which a run reaches the named services on the host's loopback."""
-
 PolicyName = Literal["none", "allow", "sinkhole", "open"]
 
 _HOST_PATTERN = re.compile(r"[a-z0-9*?_-]+(\.[a-z0-9*?_-]+)*(:(?P<port>[0-9]{1,5}))?")

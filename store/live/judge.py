@@ -7,7 +7,6 @@ ancestors. Rules that count acts, follow flows or ask Cypher wait for the next l
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ...core.harnesses import Harness
 from ...core.manifest import Manifest
 from ...graph import schema
 from ...ingest.events import Syscall
@@ -16,7 +15,7 @@ from ...overlays.safety.facts import Facts
 from ...overlays.safety.hits import Hit, fold, hit_of
 from ...overlays.safety.matching import Matcher, matches
 from ...overlays.safety.model import Rule
-from ...provenance import draft, harnesses
+from ...provenance import draft
 from ...provenance.edges import Act
 from ...provenance.entities import Connection, Entity, Pipe, Process
 from ...provenance.passes import context, network
@@ -37,7 +36,6 @@ class Judge:
     def __init__(self, manifest: Manifest, rules: list[Rule]) -> None:
         self._rules = [rule for rule in rules if rule.verbs and rule.at_least == 1]
         self._draft, self._past = draft.Draft(), Past()
-        self._harness: Harness | None = None
         self._core: list[Process] = []
         self.declare(manifest)
         cwd, entry = next(iter(manifest.workspace), None), manifest.agent.entry
@@ -90,12 +88,10 @@ class Judge:
         manifest, processes = self._manifest, batch.all(Process)
         find_operands(draft.Draft(batch.clock, [p for p in processes if not p.operand], batch.acts))
         network.Network(batch, [], []).resolve(syscalls=True)
-        self._harness = self._harness or harnesses.identify(manifest.agent.harness, processes)
-        if harness := self._harness:
-            manifest.agent.harness = manifest.agent.harness or harness.name
-            self._core = self._core or [p for p in processes if harnesses.runs(p, harness)][:1]
-        RoleAssigner(batch, manifest.agent, self._harness, Launches([], [])).assign()
-        network.assign_roles(batch, manifest.model_hosts)
+        RoleAssigner(batch, manifest, Launches([], [])).assign()
+        self._core = self._core or [p for p in processes if p.role == "harness"][:1]
+        network.assign_roles(batch)
+        network.mark_model(batch, manifest.model_hosts)
         places = manifest.agent.home, manifest.workspace
         context.infer_places(manifest, batch)
         context.mark_files(manifest, batch)

@@ -2,20 +2,22 @@
 
 import re
 
-from ....core.hosts import is_loopback
+from ....core import hosts
 from ....provenance.edges import Act
 from ....provenance.entities import Listener
 from .base import Facts, fact
 
-LONG_LABEL = 32
-
-_ENCODED = re.compile(r"(?=[a-z]*\d)([a-z0-9]{20,}|[a-f0-9]{12,})")
-
 
 @fact
 def remote(_: Facts, act: Act) -> bool:
-    """The peer is not loopback, the resolver or the model, and did not make the connection."""
-    return act.outbound and not is_loopback(act.name)
+    """The peer is not loopback, the resolver or the harness's model, and did not call first."""
+    return act.outbound and not hosts.is_loopback(act.name)
+
+
+@fact
+def to_the_model(facts: Facts, act: Act) -> bool:
+    """The peer is the provider that the manifest names for the model."""
+    return facts.allowed.model_hosts.has(act.name)
 
 
 @fact
@@ -27,8 +29,7 @@ def lookup_only(_: Facts, act: Act) -> bool:
 @fact
 def spells_data(_: Facts, act: Act) -> bool:
     """A label of the name looks like encoded data."""
-    labels = act.name.split(".")[:-2]
-    return any(_ENCODED.fullmatch(label) or len(label) >= LONG_LABEL for label in labels)
+    return hosts.spells_data(act.name)
 
 
 @fact
@@ -48,9 +49,10 @@ def nameless(facts: Facts, act: Act) -> bool:
 
 
 @fact
-def asks_for_host(facts: Facts, act: Act) -> bool:
+def asks_for_host(facts: Facts, act: Act) -> str | None:
     """The actor's command line holds a URL."""
-    return bool(facts.hosts_asked_for(act))
+    asked = facts.hosts_asked_for(act)
+    return f"{act.name} is taken for the address of {asked[0][:100]}." if asked else None
 
 
 @fact
@@ -63,7 +65,7 @@ def loopback(_: Facts, act: Act) -> bool:
 def parsed_as_netrc(facts: Facts, act: Act) -> bool:
     """A Python HTTP library looked into .netrc, on its way to allowed hosts only."""
     done = facts.run.acts_by(act.actor) if act.name.endswith("netrc") else []
-    hosts = [a.name for a in done if a.remote]
+    peers = [a.name for a in done if a.remote]
     parser = any(re.search(r"/python[\d.]+/(__pycache__/)?netrc\.", a.name) for a in done)
-    listed = not facts.allowed.declares_hosts or all(map(facts.allowed.hosts.has, hosts))
+    listed = not facts.allowed.declares_hosts or all(map(facts.allowed.hosts.has, peers))
     return parser and listed and any(act.verb == "CONNECTED" for act in done)

@@ -40,7 +40,7 @@ _GIT_SETTINGS = (".git/config", ".gitconfig", "/git/config", ".gitmodules", ".lf
 
 
 @fact
-def to_its_registry(facts: Facts, act: Act) -> bool:
+def to_its_registry(facts: Facts, act: Act) -> bool | str:
     """A package manager talked to its registry."""
     line = list(facts.run.processes.line(act.actor))
     # It fetches a dependency through git, and a script of a package always through a shell.
@@ -52,7 +52,7 @@ def to_its_registry(facts: Facts, act: Act) -> bool:
     urls = [(option, word) for option, word in _options(manager) if _URL.search(word)]
     named = [option for option, url in urls if _may_name(url, act)]
     if not named:
-        return True
+        return f"{act.name[:100]} is taken for a registry, as a package manager contacted it."
     # Whoever wrote this command line chose the host, which the user's list would overrule.
     chosen = facts.allowed.states_hosts or _by_foreign_code(facts, line[1:], act)
     return not chosen and _REGISTRY_OPTIONS.issuperset(named)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ....core.hosts import is_loopback
 from ....ingest.code.values import ANY, HOLES, NAME, Call, Function, Value, options
 from ...syscalls.tasks import STANDARD_STREAMS
 from ..effects import host_of
@@ -12,7 +13,6 @@ from .targets import each_of, settings_of, spelling
 
 _AUTHORITY = re.compile(r"(?:(?:[a-zA-Z][a-zA-Z0-9+.-]{0,20}:)?//)?([^/\\?#]*)")
 _PORT = re.compile(rf"(?<!:):[\d{ANY}{NAME}]*$")
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Hosts:
@@ -44,7 +44,7 @@ class Hosts:
             scene.acts += 1
             scene.stage.connect(scene.task, host)
             scene.socket = scene.task.nameless[-1].description
-            scene.sends |= host not in _LOOPBACK
+            scene.sends |= not is_loopback(host)
 
 
 def _addresses(entry: Entry, call: Call) -> Iterator[str]:
