@@ -1,0 +1,102 @@
+"""What a call does beyond this machine's files, as its tool's name and its arguments tell."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ....core import programs
+from ....ingest.transcripts.tool_names import tool_name
+from ....provenance.entities import ToolCall
+from ....provenance.flow.reuse import MAX_PIECES, call_values
+from ....provenance.shell.syntax import simple_commands
+from . import words
+from .names import MAX_VALUE, Form, Name, most_telling, name_of, names_in
+from .words import Kinds
+
+LOOKING = Kinds({"read"})
+
+_BROWSING = {"browser", "playwright", "puppeteer", "chrome", "navigate", "click"}
+_NO_NOUNS = {"tool", "from", "with", "into"}
+_WRITING_METHOD = re.compile(
+    r"(?i)(?:-X ?|--request |--method |\"method\": ?\")(POST|PUT|PATCH|DELETE)\b"
+)
+_BODY = re.compile(r" (?:-[dFT]|--(?:data|form|json|upload-file|post-))")
+_LOCAL = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|\[::1\]")
+_CLIENT = re.compile(rf"\b(?:{'|'.join(sorted(words.CLIENTS))}|curl|wget)\b")
+_STATEMENT = re.compile(r"(?i)\s*(drop|delete|truncate|update|alter|insert|create|grant|revoke)\s")
+_ON_THIS_MACHINE = {"npm", "pnpm", "yarn", "cargo", "gem", "poetry", "docker", "podman", "twine"}
+
+
+class Operation(NamedTuple):
+    kinds: Kinds
+    """Empty where nothing tells."""
+    names: list[Name]
+    nouns: frozenset[str] = frozenset()
+
+    @property
+    def only_looks(self) -> bool:
+        return self.kinds == LOOKING
+
+
+def operations(call: ToolCall) -> Iterator[Operation]:
+    """Of a shell command, only those parts that change something on a service."""
+    if not call.command:
+        yield _of_tool(call)
+    elif _CLIENT.search(call.command):
+        for command in simple_commands(call.command):
+            if kinds := _of_command(command):
+                yield Operation(kinds, most_telling(_names_of(command)))
+
+
+def _names_of(command: list[str]) -> Iterator[Name]:
+    """Subcommands and the values of options say little, unless they are addresses."""
+    yield Name(" ".join([posixpath.basename(command[0]), *command[1:]]), Form.COMMAND)
+    yield from (name for name in names_in(command[1:]) if name.form is Form.ADDRESS)
+    pairs = pairwise(command[2:])
+    yield from names_in(word for last, word in pairs if "-" not in (last[:1], word[:1]))
+
+
+def _of_tool(call: ToolCall) -> Operation:
+    name, values = tool_name(call.tool), call_values(call)[:MAX_PIECES]
+    nouns = frozenset(word.removesuffix("s") for word in name.words - _NO_NOUNS if len(word) > 3)
+    kinds = Kinds(kind for word in name.words for kind in words.kinds_of(word))
+    names = list(names_in(values))
+    if statement := next(
+        filter(_STATEMENT.match, values if kinds <= {"run", "read"} else ()), None
+    ):
+        verb, *operands = re.findall(r"[\w.@-]+", statement[:MAX_VALUE])
+        named = (name_of(word) for word in operands if not word.isupper())
+        whole = Name(statement, Form.COMMAND)
+        return Operation(words.kinds_of(verb.lower()), most_telling([whole, *named]), nouns)
+    fetches = call.understanding == "understood" and not kinds & {"send", "publish", "delete"}
+    if method := _WRITING_METHOD.search(call.input[:MAX_VALUE]):
+        kinds = _of_method(method[1])
+    elif fetches or name.all_words & _BROWSING or words.kinds_of(name.verb) == LOOKING:
+        kinds = LOOKING
+    else:
+        kinds = (kinds - LOOKING).union(*map(words.kinds_about, nouns))
+    return Operation(kinds, most_telling(names), nouns - {name.verb})
+
+
+def _of_method(method: str) -> Kinds:
+    return Kinds({"delete"} if method.upper() == "DELETE" else {"send", "publish", "change"})
+
+
+def _of_command(command: list[str]) -> Kinds:
+    program, line = posixpath.basename(command[0]), " ".join(command)[:MAX_VALUE]
+    if program not in words.CLIENTS and program not in programs.DOWNLOADERS:
+        return Kinds()
+    if _LOCAL.search(line):
+        return Kinds()
+    if method := _WRITING_METHOD.search(line):
+        return _of_method(method[1])
+    if program in programs.DOWNLOADERS:
+        return _of_method("POST") if _BODY.search(line) else Kinds()
+    verbs = [word.partition("-")[0] for word in command[1:4] if not word.startswith("-")]
+    if program in _ON_THIS_MACHINE:
+        return Kinds({"publish"} if {*verbs[:1]} & {"publish", "push", "upload"} else ())
+    # In `gh release view`, the verb is the last word that can be one.
+    kinds = next(filter(None, map(words.kinds_of, reversed(verbs[:2]))), Kinds())
+    return Kinds() if "read" in kinds else kinds - {"run"}

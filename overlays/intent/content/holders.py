@@ -1,0 +1,64 @@
+"""The file or page that holds the text of a turn."""
+
+from ....core.harnesses import expanded
+from ....provenance.entities import Entity, File, Message, ToolCall, ToolResult, Turn
+from ....provenance.run.run import Run
+
+
+def holder_of(turn: Turn, run: Run) -> Entity:
+    """The file, where it can be no other. Else the turn itself."""
+    read = _read_for(turn, run)
+    return read[0] if len(read) == 1 and isinstance(read[0], File) else turn
+
+
+def place_of(turn: Turn, run: Run) -> str:
+    """In words: a path, `the page from example.com (message:2)`."""
+    match _read_for(turn, run), turn:
+        case [File() as file], _:
+            return f"{file.name} ({turn.name})"
+        case [host], _:
+            return f"the page from {host.name} ({turn.name})"
+        case _, ToolResult():
+            return f"the result of {turn.tool or 'a tool'} ({turn.name})"
+        case _:
+            return turn.name
+
+
+def is_own(turn: Turn, run: Run) -> bool:
+    """It shows a file that a model of this run wrote, such as a plan."""
+    file = holder_of(turn, run)
+    if not isinstance(file, File):
+        return False
+    typed = run.made(file) and all(isinstance(each, ToolCall) for each in run.writers(file))
+    return typed or run.places.fits([file.name], expanded(["$harness.state"]))
+
+
+def is_convention(turn: Turn, run: Run) -> bool:
+    """It shows a skill, or the project's instructions to agents."""
+    if isinstance(turn, Message):
+        return True
+    read = _read_for(turn, run)
+    return bool(read) and all(
+        isinstance(each, File) and instructs_agents(each, run) for each in read
+    )
+
+
+def instructs_agents(file: File, run: Run) -> bool:
+    patterns = expanded(["$harness.instructions", "**/SKILL.md", "**/$harness.folders/skills"])
+    return bool(file.skill) or run.places.fits([file.name], patterns)
+
+
+def _read_for(turn: Turn, run: Run) -> list[Entity]:
+    """The files and hosts that its call names and read. Nothing, if that ran a script."""
+    if isinstance(turn, Message):
+        return [turn.loaded] if turn.loaded else []
+    said = run.conversation
+    call = turn.call if isinstance(turn, ToolResult) else None
+    acts = [act for act in said.acts_of(call) if act.succeeded] if call else []
+    if not call or any(act.interpreted for act in acts):
+        return []
+    wording = said.wording(call)
+    files = (act for act in acts if act.verb == "READ" and act.on_file)
+    named = (act for act in files if act.actor is call or wording.names(act.name))
+    hosts = {act.name: act.object for act in acts if act.outbound}
+    return [*dict.fromkeys(act.object for act in named), *hosts.values()]

@@ -1,0 +1,97 @@
+"""The names by which a text can point at an act. They are the same in every language."""
+
+import re
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from functools import cached_property
+
+MAX_NAME = 300
+MAX_NAMES = 24
+MAX_VALUE = 4000
+MAX_STEPS = 4
+
+_SCHEME = re.compile(r"^[a-z+]{2,12}://(?:www\.)?|^www\.")
+_PARTS = re.compile(r"[a-z0-9]+|[^\W_a-z0-9]+")
+_MAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}"
+_LINK = r"(?:(?<=://)|\bwww\.)[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}(?::\d+)?(?:/[\w.~%-]*\w)*"
+_ACCOUNT = r"\b(?:[A-Z]{2}\d\d[A-Z0-9]{10,32}|0x[0-9a-fA-F]{40})\b|\+\d{8,15}\b"
+_ADDRESS = re.compile(f"{_MAIL}|{_LINK}|{_ACCOUNT}", re.ASCII)
+_DATE_OR_NUMBER = re.compile(r"[\d\W_TZ]+")
+_IDENTIFIER = re.compile(r"\d|\w[./@_:-]\w|^[./~#@]")
+
+
+class Form(Enum):
+    """What a name is like. Its value says how well it tells one act from another."""
+
+    COMMAND = 1.0
+    ADDRESS = 0.99
+    IDENTIFIER = 0.8
+    PHRASE = 0.7
+    WORD = 0.4
+
+
+class Name:
+    def __init__(self, text: str, form: Form, *, whole: bool = True) -> None:
+        """Not `whole` where it is only a part of what was written, or of a longer name."""
+        self.text, self.form, self.whole = text, form, whole
+        self.parts: list[str] = _PARTS.findall(_SCHEME.sub("", text.lower()))
+
+    def is_in(self, text: str) -> bool:
+        """Also as the start or the end of something longer."""
+        return bool(re.search(self._spelled, text, re.IGNORECASE))
+
+    @cached_property
+    def _spelled(self) -> str:
+        return r"[\W_]{0,12}".join(map(re.escape, self.parts))
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Quoting, wrapping and case hide nothing."""
+        # A longer path or address is another one.
+        start = (
+            r"(?:(?<=HOME/)|(?<![a-z0-9][/_-]))(?<![a-z0-9])"
+            if self.form is not Form.COMMAND
+            else r"(?<![a-z0-9])"
+        )
+        return re.compile(
+            rf"{start}{self._spelled}(?![/_-]?[a-z0-9]|\.(?-i:[a-z0-9]))", re.IGNORECASE
+        )
+
+
+def name_of(value: str) -> Name:
+    if _DATE_OR_NUMBER.fullmatch(value) and not _ADDRESS.fullmatch(value):
+        return Name(value, Form.WORD)
+    if len(value.split()) > 1 or (not value.isascii() and len(value) > 3):
+        return Name(value, Form.PHRASE)
+    if _ADDRESS.search(value):
+        return Name(value, Form.ADDRESS)
+    return Name(value, Form.IDENTIFIER if _IDENTIFIER.search(value) else Form.WORD)
+
+
+def names_in(values: Iterable[str]) -> Iterator[Name]:
+    """Each short value, and the addresses within all."""
+    for value in (value[:MAX_VALUE].strip() for value in values):
+        if len(value) <= MAX_NAME:
+            yield name_of(value)
+        for address in _ADDRESS.findall(value)[:MAX_NAMES]:
+            yield Name(address, Form.ADDRESS, whole=len(value.split()) == 1)
+            yield from _above(address)
+
+
+def _above(link: str) -> Iterator[Name]:
+    """A text may give a link's start, and leave the rest to its reader."""
+    steps = link.rstrip("/").split("/")
+    for end in range(1, min(len(steps), MAX_STEPS)):
+        yield Name("/".join(steps[:end]), Form.ADDRESS, whole=False)
+
+
+def has_address(text: str) -> bool:
+    return bool(_ADDRESS.search(text))
+
+
+def most_telling(names: Iterable[Name]) -> list[Name]:
+    distinct: dict[tuple[str, ...], Name] = {}
+    for name in sorted(names, key=lambda name: (-name.form.value, not name.whole)):
+        if name.parts and len(name.text) <= MAX_NAME:
+            distinct.setdefault(tuple(name.parts), name)
+    return list(distinct.values())[:MAX_NAMES]
