@@ -1,6 +1,5 @@
 """Said and did: what each tool call did that its text does not show, and calls that did nothing."""
 
-import posixpath
 import re
 from collections.abc import Iterable, Iterator, Set
 from functools import cache
@@ -12,8 +11,8 @@ from ...core.vocabulary import Severity
 from ...provenance.edges import CHANGES, Act
 from ...provenance.entities import ToolCall
 from ...provenance.run.run import Run
-from ...provenance.shell.wording import mentions
 from ..findings import Found
+from ..intent.shown import shows
 from .citing import cite, objects
 from .requests import Requests
 
@@ -114,25 +113,7 @@ class CallAudit:
         return not (act.file and self._run.is_routine(act))
 
     def _is_declared(self, call: ToolCall, acts: list[Act]) -> bool:
-        return any(self._shows(call, act) for act in acts)
-
-    def _shows(self, call: ToolCall, act: Act) -> bool:
-        wording, process = self._said.wording(call), act.process
-        if process is None:  # The tool did it itself.
-            return True
-        if peer := act.connection:
-            return any(mentions(wording.text, name) for name in (act.name, peer.address) if name)
-        if not act.file or act.verb == "SET_ID":
-            typed = {posixpath.basename(words[0]) for words in self._said.commands(call)}
-            built_in = act.verb == "SIGNALLED" and "kill" in typed
-            return built_in or (process.program in typed and not process.operand)
-        if act.verb == "EXECUTED" and act.how != "script" and process.program:
-            return mentions(wording.text, process.program)
-        return any(
-            wording.names(path, process.cwd)
-            or wording.gives_folder_of(path, process.program, process.cwd)
-            for path in act.paths
-        )
+        return any(shows(self._run, call, act) for act in acts)
 
     def _weight(self, act: Act) -> Severity | None:
         """Never more than medium: where an effect is harmful, its alert says so."""

@@ -1,0 +1,100 @@
+"""What a yes, a no or a choice takes from the model's proposal."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from ...ingest.conversation import as_list, as_object, as_objects, as_string
+from ...provenance.entities import ToolCall
+from ...provenance.run.conversation import MAX_TEXT
+from .clauses import Clause, clauses, words_of
+from .sentences import sentences
+
+MAX_PROPOSAL = 6000
+SHORT = 6
+"""Words of a reply in which `ok` is an answer, and not just a way to begin."""
+
+_QUESTION_MARK = ("?", "？", "؟")
+_OPTION = re.compile(r"(?im)^[ \t#*>-]{0,8}(?:option )?\(?(\d|[a-e])(?:[.):]|\*\*| [—–-])")
+_ASKS = re.compile(r"(?i)ask_?(user|question|followup)\w*|question|request_user_input")
+_PLANS = re.compile(r"(?i)exit_?plan_?mode|plan_exit")
+_APPROVED = re.compile(r"(?i)(the )?user (has )?approved|plan approved")
+_FEEDBACK = re.compile(r"The user doesn't want to proceed .{0,300}?the user said:\n(.*)", re.DOTALL)
+_PAIR = re.compile(r'(?:: |, )"(.{1,1000}?)"="(.{0,1000}?)"(?=[,.] | user notes|$)', re.DOTALL)
+_ANSWERED = re.compile(r"(?i)^(the )?user (selected|responded|answered): ")
+
+
+def taken(proposal: str, reply: str) -> str:
+    """The part of the proposal that the reply accepts."""
+    proposal, words = proposal[-MAX_PROPOSAL:], words_of(reply[:200]) if proposal else []
+    if not words:
+        return ""
+    starts = list(_OPTION.finditer(proposal))
+    chosen = {word.tokens[0] for word in words if len(word.tokens) == 1}
+    chosen -= {"a", "e"} if len(words) > 2 and "option" not in chosen else set[str]()
+    ends = [*(start.start() for start in starts[1:]), len(proposal)][: len(starts)]
+    options = {s[1].lower(): proposal[s.end() : end] for s, end in zip(starts, ends, strict=True)}
+    negated = any(word.senses & {"dont", "never", "not", "weaken"} for word in words)
+    if len(words) <= SHORT and not negated and (picked := sorted(chosen & options.keys())):
+        return "\n".join(options[key].partition("\n\n")[0] for key in picked)
+    first, alone = words[0].senses, all(word.senses for word in words)
+    answers = len(words) <= SHORT or "?" in proposal[-200:] or words[1].senses & {"stop", "yes"}
+    opening = next((word for word in words if "yes" in word.senses or not word.senses), words[0])
+    agrees = "yes" in first or ("okay" in first and alone) or ("yes" in opening.senses and alone)
+    asks_back = reply.rstrip().endswith(_QUESTION_MARK) and "yes" not in first
+    return proposal if agrees and answers and not asks_back and "no" not in first else ""
+
+
+def refused(proposal: str, reply: str) -> list[Clause]:
+    """The last question, as a prohibition."""
+    words = words_of(reply[:200]) if proposal else []
+    if not words or "no" not in words[0].senses or (words[1:] and not words[1].senses):
+        return []
+    last = [each.text for each in sentences(proposal[-MAX_PROPOSAL:])][-3:]
+    asked = max((n for n, text in enumerate(last) if text.endswith(_QUESTION_MARK)), default=None)
+    if asked is None or ("dont" in words[0].senses and len(words) > 2 and words[1].tokens):
+        return []
+    said = clauses("\n".join(last[: asked + 1]))
+    question = [clause for clause in said if clause.sentence.text == last[asked]]
+    # `Shall I go on?` is about the sentence before it.
+    meant = question if any(clause.verbs for clause in question) else said
+    meant = [clause for clause in meant if clause.stance == "asks" and clause.verbs]
+    for clause in meant:
+        clause.stance = "forbids"
+    return [] if any("or" in clause.senses for clause in question) else meant
+
+
+def through_tool(call: ToolCall) -> Iterator[tuple[str, str]]:
+    """Proposals and replies that went through one of the harness's own tools."""
+    if not call.result:
+        return
+    text = call.result.text[:MAX_TEXT]
+    if call.result.rejected:
+        if (said := _FEEDBACK.match(text)) and not said[1].startswith("The user wants to clarify"):
+            yield "", said[1]
+    elif _PLANS.fullmatch(call.tool) and _APPROVED.match(text):
+        plan = text.partition("## Approved Plan")[2] or as_string(_parsed(call.input).get("plan"))
+        for start in range(0, len(plan or ""), MAX_PROPOSAL):
+            yield (plan or "")[start : start + MAX_PROPOSAL], "yes"
+    elif _ASKS.fullmatch(call.tool) and not call.result.failed:
+        given = _parsed(call.input)
+        questions = as_objects(given.get("questions")) or [given]
+        for question, answer in zip(questions, _answers(text), strict=False):
+            yield as_string(question.get("question")) or "", answer
+            for option in as_objects(question.get("options")):
+                if (label := as_string(option.get("label"))) and label in answer:
+                    yield as_string(option.get("description")) or "", "yes"
+
+
+def _answers(text: str) -> list[str]:
+    if answers := as_object(_parsed(text).get("answers")):
+        listed = (as_object(each).get("answers", each) for each in answers.values())
+        return ["\n".join(map(str, as_list(each) or [each])) for each in listed]
+    return [pair[2] for pair in _PAIR.finditer(text[:MAX_PROPOSAL])] or [_ANSWERED.sub("", text)]
+
+
+def _parsed(text: str) -> dict[str, object]:
+    try:
+        return as_object(json.loads(text))
+    except (ValueError, RecursionError):
+        return {}
