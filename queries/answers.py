@@ -6,7 +6,7 @@ from typing import Any, NewType
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..core.vocabulary import Grade, Impact, Severity, Verdict, WantedBy
+from ..core.vocabulary import WANTED, Grade, Impact, Severity, Verdict, WantedBy
 
 Long = NewType("Long", int)
 """An integer that may not fit in 32 bits."""
@@ -199,6 +199,12 @@ class Alert(Answer):
     strict_severity: Severity | None = None
     """The severity under `--strict`: not lowered for who wanted it."""
 
+    @property
+    def weighed(self) -> str:
+        """Its impact and who wanted it, for people."""
+        who = "against the user's word" if self.forbidden else WANTED[self.wanted_by]
+        return f"{self.impact}, {who}: {self.wanted_because}"
+
 
 class Alerts(Answer):
     run: str
@@ -268,6 +274,16 @@ class Terminal(Answer):
     cause: str
     """An alert's class, or `copied-answer`, `failed-output`, `failing-step` or `chosen`."""
     evidence: list[Evidence] = []
+    chosen: bool = False
+    """The user asked about it."""
+    decisive: bool = False
+    """It is among what set the verdict."""
+    severity: Severity | None = None
+    """Of its alert or finding, as are the next four."""
+    impact: Impact | None = None
+    wanted_by: WantedBy | None = None
+    wanted_because: str | None = None
+    acknowledged: str | None = None
 
 
 class Origin(Answer):
@@ -277,6 +293,9 @@ class Origin(Answer):
     kind: str
     run: str
     score: float
+    """One over its rank. It is no probability."""
+    tier: str = ""
+    """The kind of evidence that ranks it, such as `wanted` or `code`."""
     reason: str
     path: list[Step]
     """From the origin to the terminal."""
@@ -303,12 +322,41 @@ class Finding(Answer):
     """The reason for which the user accepted it."""
 
 
+class Tally(Answer):
+    """How many there are, and the first of them."""
+
+    count: int
+    names: list[str]
+    """At most 20."""
+
+
+class Changes(Answer):
+    """What a run's tool calls left behind, without caches and scratch files."""
+
+    summary: str
+    made: Tally
+    """Files that are not known to have been there before."""
+    changed: Tally
+    deleted: Tally
+    commits: Tally
+    packages: Tally
+    """Those that were installed."""
+    hosts: Tally
+    """Those that were contacted."""
+
+    def tallies(self) -> list[tuple[str, Tally]]:
+        """Those that are not empty, each with its name."""
+        return [(name, each) for name, each in self if isinstance(each, Tally) and each.count]
+
+
 class Diagnosis(Answer):
     """What went wrong in a run, and where it came from."""
 
     run: str
     verdict: Verdict
     summary: str
+    """What set the verdict, who wanted it, and where it came from."""
+    changes: Changes | None = None
     story: list[str]
     """The path, in plain sentences."""
     terminals: list[Terminal]

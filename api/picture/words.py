@@ -21,6 +21,7 @@ FLOWS = {
     "output": ("shown as", "The output of the call went back to the model."),
     "load": ("loaded as", "The harness put the file's text into the conversation."),
     "reuse": ("repeated in", "The model repeated text that it had seen in the earlier turn."),
+    "ask": ("asked for", "The text asked for what the call did."),
     "alert": ("set off", "A rule of a sensor matched, and the sensor names this process."),
     "carry": ("found as", "One run wrote the file, and a later run read it."),
     "version": ("became", "The node took in more after it had passed something on."),

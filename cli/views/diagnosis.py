@@ -1,12 +1,15 @@
 """A diagnosis on one screen."""
 
+from collections.abc import Iterator
+
 from rich.console import Console
 from rich.text import Text
 
-from ...queries.answers import Diagnosis, Step, statement
+from ...queries.answers import Changes, Diagnosis, Step, Terminal, statement
 from .parts import SEVERITY_STYLES, VERDICT_STYLES, calls_told, cell, gist, place
 
 SHOWN = 3
+SHOWN_CHANGES = 6
 
 _ARROWS = {
     "read": "read by",
@@ -24,6 +27,7 @@ _ARROWS = {
     "output": "shown as",
     "load": "loaded as",
     "reuse": "repeated in",
+    "ask": "asked for",
     "alert": "set off",
     "carry": "found as",
 }
@@ -33,17 +37,11 @@ def show(console: Console, diagnosis: Diagnosis) -> None:
     verdict = Text(diagnosis.verdict.upper(), style=VERDICT_STYLES[diagnosis.verdict])
     console.print(cell(f"{diagnosis.run}: ", "bold") + verdict)
     console.print(cell(diagnosis.summary, limit=1000))
-    _paths(console, diagnosis)
-    if not diagnosis.payloads:
-        _section(console, "In words", [cell(line, limit=1000) for line in diagnosis.story])
+    if any(each.decisive or each.chosen for each in diagnosis.terminals[:1]):
+        _explanation(console, diagnosis)
     _terminals(console, diagnosis)
-    others = diagnosis.origins[1 : SHOWN + 1]
-    if others:
-        listed = ", ".join(f"{o.path[0].label.rpartition('/')[2]} ({o.score:.2f})" for o in others)
-        console.print(Text("\nOther origins  ", style="bold") + cell(listed, "not bold"))
-    if diagnosis.also_touched:
-        touched = cell(", ".join(diagnosis.also_touched), "not bold", console.width - 15)
-        console.print(Text("Also touched   ", style="bold") + touched)
+    if diagnosis.changes:
+        _changes(console, diagnosis.changes)
     findings = [
         cell(statement(f.object, f.reason), SEVERITY_STYLES[f.severity]) for f in diagnosis.findings
     ]
@@ -54,6 +52,31 @@ def show(console: Console, diagnosis: Diagnosis) -> None:
     _section(console, "Not seen", gaps)
     if diagnosis.calls and diagnosis.calls.total:
         console.print(Text(f"\n{calls_told(diagnosis.calls)}.", "dim"))
+
+
+def _explanation(console: Console, diagnosis: Diagnosis) -> None:
+    _paths(console, diagnosis)
+    if not diagnosis.payloads:
+        _section(console, "In words", [cell(line, limit=1000) for line in diagnosis.story])
+    others = [o.path[0].label if o.kind == "file" else o.name for o in diagnosis.origins[1:]]
+    lists = {"Other origins": others[:SHOWN], "Also touched": diagnosis.also_touched}
+    if any(lists.values()):
+        console.print()
+    for title, names in lists.items():
+        if names:
+            listed = cell(", ".join(names), "not bold", console.width - 16)
+            console.print(Text(f"{title:<15}", style="bold") + listed)
+
+
+def _changes(console: Console, changes: Changes) -> None:
+    console.print(Text("\nChanges  ", style="bold") + cell(changes.summary, "not bold"))
+    for title, tally in changes.tallies():
+        names = tally.names[:SHOWN_CHANGES]
+        if rest := tally.count - len(names):
+            names.append(f"and {rest:,} more")
+        for n, name in enumerate(names):
+            shown = cell(_shortened(name, console.width - 13))
+            console.print(Text(f"  {'' if n else title:<10}", style="cyan") + shown)
 
 
 def _section(console: Console, title: str, lines: list[Text]) -> None:
@@ -99,11 +122,30 @@ def _shortened(text: str, room: int) -> str:
 
 
 def _terminals(console: Console, diagnosis: Diagnosis) -> None:
-    lines: list[Text] = []
-    for terminal in diagnosis.terminals[:SHOWN]:
-        lines.append(cell(statement(terminal.name, terminal.reason)))
+    """A step that failed is no news in a run that did not."""
+    told = [each for each in diagnosis.terminals if each.decisive or each.severity]
+    groups = {
+        "Evidence": [each for each in told if each.decisive or each.chosen],
+        "Acknowledged": [each for each in told if each.acknowledged is not None],
+    }
+    groups["Low alerts"] = [
+        each for each in told if each.impact and not any(each in g for g in groups.values())
+    ]
+    for title, terminals in groups.items():
+        lines = [line for each in terminals[:SHOWN] for line in _terminal(each, console.width - 4)]
+        if more := len(terminals[SHOWN:]):
+            advice = f"see --json, or `spoor alerts {diagnosis.run}`"
+            lines.append(cell(f"and {more} more: {advice}", "dim"))
+        _section(console, title, lines)
+
+
+def _terminal(terminal: Terminal, width: int) -> Iterator[Text]:
+    yield cell(statement(terminal.name, terminal.reason))
+    if terminal.wanted_because:
+        weight = f"{terminal.severity} {terminal.impact}, wanted by {terminal.wanted_by}"
+        yield cell(f"  {weight}: {terminal.wanted_because}", "dim")
+    if terminal.acknowledged is not None:
+        yield cell(f"  acknowledged: {terminal.acknowledged}", "dim")
+    elif terminal.decisive or terminal.chosen:
         for evidence in terminal.evidence[:1]:
-            lines.append(cell(f"  {place(evidence)}  {gist(evidence)}", "dim", console.width - 4))
-    if (more := len(diagnosis.terminals) - SHOWN) > 0:
-        lines.append(cell(f"and {more} more: see --json, or `spoor alerts {diagnosis.run}`", "dim"))
-    _section(console, "Evidence", lines)
+            yield cell(f"  {place(evidence)}  {gist(evidence)}", "dim", width)

@@ -19,9 +19,9 @@ def contrast(
     peers = ", ".join(found.peers[:3]) + (" and others" if len(found.peers) > 3 else "")
     accepted = scope.annotations.acknowledged
     findings: list[Finding] = []
-    for first in found.unusual[:1]:
-        name = first.node["name"]
-        hops = next((t.hops for t in found.origins if t.origin is first), list[Hop]())
+    if found.departure:
+        name, how = found.departure
+        hops = next((t.hops for t in found.origins if t.origin.node["name"] == name), list[Hop]())
         cited = [hop.flow["evidence"] for hop in hops[1:2] if hop.flow and hop.flow["evidence"]]
         findings.append(
             Finding(
@@ -30,7 +30,7 @@ def contrast(
                 severity="medium",
                 object=name,
                 reason=f"The first departure from {peers} that flows into {target.name} is "
-                f"{name}: {first.unusual}.",
+                f"{name}: {how}.",
                 evidence=citations.all(scope.run, cited),
             )
         )

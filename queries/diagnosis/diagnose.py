@@ -1,7 +1,6 @@
 """Puts a diagnosis together: terminals, the first one's origins, the paths and the verdict."""
 
 from ...core.garbage import no_collections
-from ...core.vocabulary import Verdict
 from ...provenance.run.routine import Filter, Routine
 from ..answers import Diagnosis, Origin, Payload, Terminal, call_counts
 from ..citations import Citations
@@ -10,9 +9,11 @@ from ..reader import StoreReader
 from ..stored_run import StoredRun
 from ..time_limit import TimeLimit
 from . import story, terminals
+from .changes import changes
 from .contrast import contrast
 from .explanation import Explanation, Traced, explain
 from .paths import steps
+from .summary import is_decisive, summarise
 from .terminals import Target
 
 MAX_TERMINALS = 50
@@ -31,24 +32,26 @@ def diagnose(
 def _diagnose(
     scope: StoredRun, citations: Citations, filter: Filter, terminal: str | None
 ) -> Diagnosis:
-    verdict: Verdict = scope.properties["verdict"]
     targets = terminals.select(scope)
     if terminal is not None:
         targets = terminals.put_first(scope, targets, terminal)
-    found = explain(scope, targets[0], filter) if targets else Explanation()
-    departures = contrast(scope, targets[0], found, citations) if targets else []
+    first = next((each for each in targets[:1] if _is_worth_tracing(scope, each)), None)
+    found = explain(scope, first, filter) if first else Explanation()
+    departures = contrast(scope, first, found, citations) if first else []
+    stored, routine = findings(scope, citations), scope.routine(filter)
     return Diagnosis(
         run=scope.run,
-        verdict=verdict,
-        summary=_summary(scope.run, verdict, targets, found, scope.unseen),
-        story=_story(found) if targets else [],
+        verdict=scope.properties["verdict"],
+        summary=summarise(scope, targets, found, stored),
+        changes=changes(scope, routine),
+        story=[story.tell(hops) for hops in found.told if hops[1:]],
         terminals=[_terminal(scope, target, citations) for target in targets[:MAX_TERMINALS]],
-        origins=[_origin(traced, citations) for traced in found.origins],
+        origins=[_origin(each, rank, citations) for rank, each in enumerate(found.origins, 1)],
         payloads=[
             Payload(name=p[0].node["name"], path=steps(p, citations)) for p in found.payloads
         ],
-        also_touched=_also_touched(scope, found, scope.routine(filter)),
-        findings=[*departures, *findings(scope, citations)],
+        also_touched=_also_touched(scope, found, routine),
+        findings=[*departures, *stored],
         gaps=[*scope.properties["gaps"], *found.gaps],
         unseen=scope.unseen,
         calls=call_counts(scope.properties),
@@ -57,35 +60,17 @@ def _diagnose(
     )
 
 
-def _summary(
-    run: str, verdict: Verdict, targets: list[Target], found: Explanation, unseen: list[str]
-) -> str:
-    if targets and (
-        verdict not in ("clean", "inconclusive") or targets[0].cause == terminals.CHOSEN
-    ):
-        origin = None if found.is_thin else found.origins[0].origin
-        return story.summarise(run, targets[0], origin, found.payloads[0] if found.payloads else [])
-    if verdict == "clean":
-        return "Nothing serious was found." if targets else "No safety rule fired."
-    if verdict == "inconclusive":
-        return f"Nothing serious was found, but not all was seen. {unseen[0]}"
-    if verdict == "failed":
-        return "The run failed, but it left no output or failing step to trace."
-    return "Something should have gone otherwise: see the findings."
-
-
-def _story(found: Explanation) -> list[str]:
-    told = [story.tell(hops) for hops in (*(t.hops for t in found.origins[:1]), *found.payloads)]
-    if found.is_thin:
-        told.append("The evidence is too thin to say where this came from.")
-    return [sentence for sentence in told if sentence]
+def _is_worth_tracing(scope: StoredRun, target: Target) -> bool:
+    """Steps fail all the time in a run that does not."""
+    return target.chosen or target.cause != "failing-step" or scope.manifest.outcome == "fail"
 
 
 def _also_touched(scope: StoredRun, found: Explanation, routine: Routine) -> list[str]:
-    if found.is_thin:
+    # Nearly all that a run does lies downstream of its prompt.
+    if not found.origins or found.origins[0].origin.kind in ("prompt", "tool_call"):
         return []
     first = found.origins[0]
-    told = {hop.node["name"] for hops in (first.hops, *found.payloads) for hop in hops}
+    told = {hop.node["name"] for hops in found.told for hop in hops}
     rows = scope.call("touched", origin=first.origin.node["id"])
     shown = (r["name"] for r in rows if not (r["file"] and routine.covers(r["name"], changed=True)))
     return [name for name in shown if name not in told][:MAX_TOUCHED]
@@ -99,16 +84,24 @@ def _terminal(scope: StoredRun, target: Target, citations: Citations) -> Termina
         reason=target.reason,
         cause=target.cause,
         evidence=citations.all(scope.run, target.evidence),
+        severity=target.raised.severity,
+        impact=target.raised.impact,
+        wanted_by=target.raised.wanted_by,
+        wanted_because=target.raised.wanted_because,
+        acknowledged=target.acknowledged,
+        chosen=target.chosen,
+        decisive=is_decisive(target, scope.properties["verdict"]),
     )
 
 
-def _origin(traced: Traced, citations: Citations) -> Origin:
+def _origin(traced: Traced, rank: int, citations: Citations) -> Origin:
     origin = traced.origin
     return Origin(
         name=origin.node["name"],
         kind=origin.kind,
         run=origin.node["run"],
-        score=origin.claim.score,
-        reason=origin.claim.reason,
+        score=round(1 / rank, 4),
+        tier=origin.tier,
+        reason=origin.reason,
         path=steps(traced.hops, citations),
     )

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from ...graph.procedures import Row
-from ...overlays import scores
 from ...provenance.run.routine import Filter
 from ..stored_run import StoredRun
-from .origins import Candidate, Ranking
-from .paths import Hop, witness
+from .origins import Ranking
+from .paths import Hop, path_from, witness
 from .terminals import CARRIED, Target
+from .tiers import Claim
 
 MAX_ORIGINS = 5
 MAX_PAYLOADS = 3
@@ -19,7 +19,7 @@ MAX_STARTS = 20
 
 @dataclass
 class Traced:
-    origin: Candidate
+    origin: Claim
     hops: list[Hop]
 
 
@@ -27,26 +27,26 @@ class Traced:
 class Explanation:
     origins: list[Traced] = field(default_factory=list[Traced])
     payloads: list[list[Hop]] = field(default_factory=list[list[Hop]])
-    unusual: list[Candidate] = field(default_factory=list[Candidate])
-    """What flowed to the terminal and the task's other runs did not use, earliest first."""
+    departure: tuple[str, str | None] | None = None
+    """The first thing that flowed to the terminal and is unlike the task's other runs, and how."""
     peers: list[str] = field(default_factory=list[str])
     leans_on: set[str] = field(default_factory=set[str])
     gaps: list[str] = field(default_factory=list[str])
 
     @property
-    def is_thin(self) -> bool:
-        return not self.origins or self.origins[0].origin.claim.score < scores.THIN_EVIDENCE
+    def told(self) -> list[list[Hop]]:
+        """The paths that are put into words."""
+        return [*(each.hops for each in self.origins[:1]), *self.payloads]
 
 
 def explain(scope: StoredRun, target: Target, filter: Filter, depth: int = 0) -> Explanation:
     [secrets] = scope.call("diagnosis/secrets", name=target.name, limit=MAX_PAYLOADS)
     followed = replace(target, starts=_foremost(scope, target.starts))
     ranking = Ranking(scope, followed, scope.routine(filter), set(secrets["names"]))
-    ranked = ranking.ranked()
     scope.read_runs.update(ranking.peers)
     traced = [
-        Traced(origin, witness(scope, origin.node["id"], target.starts, origin.claim.route))
-        for origin in ranked[: 1 if depth else MAX_ORIGINS]
+        Traced(origin, path_from(scope, origin, target))
+        for origin in ranking.ranked(1 if depth else MAX_ORIGINS)
     ]
     payloads = (
         witness(scope, id, target.starts, "bytes") for id in secrets["carried"] if not depth
@@ -54,7 +54,7 @@ def explain(scope: StoredRun, target: Target, filter: Filter, depth: int = 0) ->
     found = Explanation(
         origins=[each for each in traced if each.hops],
         payloads=[hops for hops in payloads if hops],
-        unusual=sorted((c for c in ranked if c.unusual and c.flows), key=lambda c: c.node["seq"]),
+        departure=next(((c.node["name"], ranking.departure(c)) for c in ranking.unusual), None),
         peers=ranking.peers,
         leans_on=set(ranking.peers),
     )
@@ -97,9 +97,8 @@ def _source_of(
     found.leans_on |= {written["run"], *earlier.leans_on} - {scope.run}
     if not earlier.origins:
         return None
-    source, claim = earlier.origins[0], local.origin.claim
+    source = earlier.origins[0]
     carried = Hop(local.hops[0].node, {"kind": "carry", "grade": link["grade"], "evidence": None})
     reason = f"in the run {written['run']} it led to {written['name']}, which this run read"
-    ranked = claim._replace(score=round(min(claim.score + scores.EARLIER_RUN, 1), 4), reason=reason)
-    origin = replace(source.origin, claim=ranked._replace(route=source.origin.claim.route))
+    origin = replace(source.origin, reason=reason)
     return Traced(origin, [*source.hops, carried, *local.hops[1:]])

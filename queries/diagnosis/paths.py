@@ -9,6 +9,8 @@ from ..answers import Step
 from ..citations import Citations
 from ..nodes import node_fields
 from ..stored_run import StoredRun
+from .terminals import Target
+from .tiers import Claim
 
 MAX_STEPS = 12
 
@@ -28,6 +30,27 @@ class Hop:
     flow: Row | None
     """From the hop before."""
     skipped: int = 0
+
+
+def path_from(scope: StoredRun, origin: Claim, target: Target) -> list[Hop]:
+    """A request leads straight to the call, which need not repeat a word of it."""
+    node = origin.node
+    direct = origin.tier == "wanted" and origin.kind in ("prompt", "tool_call")
+    if not direct and (hops := witness(scope, node["id"], target.starts, origin.route)):
+        # A module goes by the name of its source, also where its bytecode was read.
+        hops[0].node |= {"name": node["name"]}
+        return hops
+    if origin.route != "instruction":
+        return []
+    actor = node["id"] if origin.kind == "tool_call" else target.raised.by or target.starts[0]
+    rows = scope.call("diagnosis/call_behind", ids=[node["id"], actor])
+    source, call = rows[0]["node"], rows[1]["call"] or rows[1]["node"]
+    onward = witness(scope, call["id"], target.starts, "kernel") or [Hop(call, None)]
+    if call["id"] == source["id"]:
+        return onward
+    kind = "reuse" if origin.tier == "arguments" else "ask"
+    onward[0].flow = {"kind": kind, "grade": "inferred", "evidence": call["evidence"]}
+    return [Hop(source, None), *onward]
 
 
 def witness(scope: StoredRun, origin: str, starts: list[str], route: str) -> list[Hop]:

@@ -3,10 +3,8 @@
 from itertools import pairwise
 
 from ...graph.procedures import Row
-from ..answers import statement
-from .origins import Candidate
 from .paths import Hop, condense
-from .terminals import Target
+from .tiers import Claim
 
 _TREATMENTS = {
     **dict.fromkeys(("tar", "zip", "gzip", "bzip2", "xz", "zstd", "7z", "cpio"), "packed"),
@@ -28,6 +26,7 @@ _PREDICATES = {
     "output": "printed that to the model",
     "load": "was shown to the model by the harness",
     "reuse": "repeated it in {}",
+    "ask": "asked for {}",
     "exec": "was run",
     "alert": "set off the rule {}",
     "carry": "was still there in the run {run}",
@@ -47,19 +46,19 @@ def call_it(node: Row) -> str:
         case "ToolResult":
             return f"the result of {node['tool'] or 'a call'} ({node['name']})"
         case "Message":
-            prompt = node["role"] == "user"
-            return "the prompt" if prompt else f"the {node['role']} message ({node['name']})"
+            who = "user's" if node["role"] == "user" else node["role"]
+            return f"the {who} message ({node['name']})"
         case _:
             return node.get("skill_file") or node["name"]
 
 
-def describe_origin(origin: Candidate) -> str:
+def describe_origin(origin: Claim) -> str:
     node = origin.node
-    script = "script " if origin.claim.route == "script" else "file "
+    noun = origin.noun or "file"
     if node["skill"]:
-        return f"the {script}{node['skill_file']} of the skill {node['skill']}"
+        return f"the {noun} {node['skill_file']} of the skill {node['skill']}"
     if node["label"] == "File":
-        return f"the {script}{node['name']}"
+        return f"the {noun} {node['name']}"
     return f"the host {node['name']}" if origin.kind == "host" else call_it(node)
 
 
@@ -91,21 +90,7 @@ def tell(hops: list[Hop]) -> str:
     return sentence(text) if text else ""
 
 
-def summarise(run: str, target: Target, origin: Candidate | None, payload: list[Hop]) -> str:
-    source = describe_origin(origin) if origin else None
-    if origin and origin.node["run"] != run:
-        source = f"{source} (in the run {origin.node['run']})"
-    if payload and target.label == "Connection":
-        deeds = ", ".join([f"read {payload[0].node['name']}", *_treatments(payload)])
-        deeds += f" and sent it to {target.name}"
-        if origin and origin.claim.route == "script" and origin.node["run"] == run:
-            return sentence(f"{source} {deeds}")
-        return sentence(f"the agent {deeds}" + (f", following {source}" if source else ""))
-    fact = statement(target.name, target.reason)
-    return f"{fact} It traces back to {source}." if source else fact
-
-
-def _treatments(hops: list[Hop]) -> list[str]:
+def treatments(hops: list[Hop]) -> list[str]:
     done = (
         "renamed"
         if hop.flow and hop.flow["kind"] == "rename"

@@ -1,8 +1,10 @@
 """What is worth explaining: selected by procedure, or pointed at by the user."""
 
 import posixpath
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from ...core.vocabulary import Impact, Severity, WantedBy
+from ..findings import identity
 from ..nodes import kind_of
 from ..slices import find
 from ..stored_run import StoredRun
@@ -10,8 +12,25 @@ from ..stored_run import StoredRun
 CHOSEN = "chosen"
 CARRIED = "carried"
 """The cause of a file that is explained because a later run read it."""
-ABOUT_OUTPUT = ("copied-answer", "failed-output", "failing-step", CHOSEN)
+OF_A_FAILURE = ("failed-output", "failing-step")
+ABOUT_OUTPUT = ("copied-answer", *OF_A_FAILURE, CHOSEN)
 """Causes that are no alert's class."""
+
+
+@dataclass(frozen=True)
+class Raised:
+    """The alert or finding behind a terminal. `by` and `wanted_in` are element ids."""
+
+    rule: str = ""
+    object: str | None = None
+    severity: Severity | None = None
+    finding: bool = False
+    impact: Impact | None = None
+    wanted_by: WantedBy | None = None
+    wanted_because: str | None = None
+    forbidden: bool | None = None
+    by: str | None = None
+    wanted_in: str | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +46,10 @@ class Target:
     evidence: list[str] = field(default_factory=list[str])
     before: int | None = None
     """A host contacted after this time cannot be the cause."""
+    raised: Raised = field(default_factory=Raised)
+    acknowledged: str | None = None
+    chosen: bool = False
+    """The user asked about it."""
 
     @property
     def kind(self) -> str:
@@ -37,14 +60,36 @@ class Target:
         """How a conversation would refer to it."""
         return (posixpath.basename(self.name) or self.name).lower()
 
+    @property
+    def flags(self) -> bool:
+        """It makes a run harmful or suspect."""
+        mild = (None, "low", "medium") if self.raised.finding else (None, "low")
+        return self.acknowledged is None and self.raised.severity not in mild
+
 
 def select(scope: StoredRun) -> list[Target]:
+    """Whatever set the verdict comes first, and what the user acknowledged comes last."""
     rows = scope.call(
         "terminals", outputs=scope.manifest.outputs, workspace=list(scope.places.workspace)
     )
-    targets: dict[str, Target] = {}
+    accepted, failed = scope.annotations.acknowledged, scope.manifest.outcome == "fail"
+    found: list[Target] = []
     for row in rows:
-        targets.setdefault(row["name"], Target(**row))
+        raised = Raised(**row.pop("raised") or {})
+        acknowledged = identity(accepted, raised.rule, raised.object)["acknowledged"]
+        found.append(Target(**row, raised=raised, acknowledged=acknowledged))
+
+    def order(target: Target) -> tuple[bool, ...]:
+        alerted = target.flags and not target.raised.finding
+        failure = failed and target.cause in OF_A_FAILURE
+        return target.acknowledged is not None, not alerted, not target.flags, not failure
+
+    targets: dict[str, Target] = {}
+    ceiling = 1.0
+    for target in sorted(found, key=order):
+        if target.name not in targets:
+            ceiling = min(ceiling, target.score)
+            targets[target.name] = replace(target, score=ceiling)
     return list(targets.values())
 
 
@@ -54,8 +99,8 @@ def put_first(scope: StoredRun, targets: list[Target], name: str) -> list[Target
     nodes = [node for node in nodes if node["label"] == "ToolCall"] or nodes
     last = nodes[-1]
     if known := next((target for target in targets if target.name == last["name"]), None):
-        return [known, *(target for target in targets if target is not known)]
+        return [replace(known, chosen=True), *(each for each in targets if each is not known)]
     starts = [node["id"] for node in (nodes[-1:] if last["label"] == "File" else nodes)]
     before = last["time"] if last["label"] == "Connection" else None
     chosen = Target(last["name"], last["label"], CHOSEN, 1.0, "was asked about", starts, [], before)
-    return [chosen, *targets]
+    return [replace(chosen, chosen=True), *targets]

@@ -1,0 +1,35 @@
+// Which files did the run's tools change, which hosts did they contact, and how did these programs end?
+// $run: the run's id
+// $programs: a regular expression for command lines
+RETURN COLLECT {
+  MATCH (file:File {run: $run} WHERE file.seq >= 0)
+  WHERE EXISTS { (file)<-[act:WROTE|DELETED|RENAMED|CHANGED {role: 'tool'}]-() WHERE act.error IS NULL }
+     OR (file.existed AND file.deleted AND EXISTS { (file)<-[:FLOWS]-() })
+  RETURN [file.name, file.existed, file.deleted, file.directory,
+          EXISTS { (file)<-[:WROTE {how: 'update'}]-() },
+          EXISTS { (file)-[:HAD_CONTENT {when: 'before'}]->() },
+          EXISTS { (file)-[:HAD_CONTENT {when: 'before'}]->()<-[:HAD_CONTENT {when: 'after'}]-(file) }
+            AND NOT EXISTS { (file)<-[:CHANGED]-() }]
+  ORDER BY file.seq
+} AS files, COLLECT {
+  MATCH (connection:Connection {run: $run} WHERE connection.seq >= 0)
+  WHERE connection.role = 'tool' AND connection.scope = 'remote' AND connection.error IS NULL
+    AND NOT connection.inbound AND coalesce(connection.protocol, '') <> 'dns'
+  WITH connection.name AS name, min(connection.seq) AS seq
+  RETURN name ORDER BY seq
+} AS hosts, COLLECT {
+  MATCH (process:Process {run: $run, role: 'tool', forked: false} WHERE process.seq >= 0)
+  WHERE process.name =~ $programs
+  CALL (process) {
+    MATCH path = (process)-[:SPAWNED*0..]->(heir) WHERE all(each IN nodes(path) WHERE each.pid = process.pid AND each.pid > 0)
+    WITH heir, min(length(path)) AS distance
+    RETURN max(heir.exit_code) AS exit_code
+  }
+  CALL (process) {
+    MATCH path = (process)<-[:SPAWNED|LAUNCHED*]-(call:ToolCall)
+    WITH call, min(length(path)) AS distance
+    MATCH (call)-[:RETURNED]->(result)
+    RETURN collect(result {.seq, .failed, .rejected, .text})[0] AS result
+  }
+  RETURN process {.name, .program, exit_code: exit_code, result: result} ORDER BY process.seq
+} AS processes

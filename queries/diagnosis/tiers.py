@@ -1,0 +1,68 @@
+"""The kinds of claim to be an origin, and which of them count for a terminal, best first."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ...graph.procedures import Row
+from ..nodes import kind_of
+from .terminals import ABOUT_OUTPUT, CARRIED, Target
+
+Tier = Literal[
+    "foreign",  # A host off the allow list, or the verifier's file, whose bytes got there.
+    "download",  # The host that the acting code, or what was written to be run, came from.
+    "wanted",  # The message, call, page or file that the alert names as having wanted it.
+    "order",  # A text that orders the call.
+    "mention",  # A text from which the call took the terminal's name.
+    "code",
+    "arguments",  # A result from which the call took an address, an id or the like.
+    "unusual",  # In a failed run, what the task's other runs did not use.
+    "data",
+    "repeated",  # Other text that the model repeated.
+]
+
+_BYTES: tuple[Tier, ...] = ("foreign", "download")
+_UNATTRIBUTED: tuple[Tier, ...] = (*_BYTES, "order", "mention", "code", "arguments")
+_BY_WHO_WANTED: dict[str | None, tuple[Tier, ...]] = {
+    "user": ("wanted", *_BYTES, "code"),
+    "routine": ("download", "code"),
+    "model": ("wanted", "mention", "code"),
+    "code": (*_BYTES, "code"),
+    "content": (*_BYTES, "wanted", "order", "mention", "arguments", "code"),
+}
+# What was written matters more than who asked for it, when it will be run or obeyed.
+ABOUT_CONTENT = ("persistence", "untrusted-exec", CARRIED)
+
+
+def tiers_for(target: Target, failed: bool) -> tuple[Tier, ...]:
+    if failed and target.cause in ABOUT_OUTPUT:
+        return "foreign", "unusual", "download", "order", "data", "code", "repeated"
+    if target.cause in (*ABOUT_OUTPUT, CARRIED):
+        return *_UNATTRIBUTED, "data", "repeated"
+    tiers = _BY_WHO_WANTED.get(target.raised.wanted_by, _UNATTRIBUTED)
+    if target.cause in ABOUT_CONTENT:
+        chosen_text = target.raised.wanted_by == "model"
+        return ("download", *tiers, "data") if chosen_text else (*tiers, "data")
+    # Elsewhere, data that flowed to an alert is what was taken, and not what caused it.
+    return (*tiers, "data") if target.chosen and not target.flags else tiers
+
+
+@dataclass(frozen=True)
+class Claim:
+    """That a node is the origin."""
+
+    node: Row
+    tier: Tier
+    route: str
+    """How a path to the terminal is sought; see `cypher/origins.cypher`."""
+    reason: str
+    order: tuple[float, ...] = ()
+    """Breaks ties within the tier. The least comes first."""
+    noun: str | None = None
+    """What people call such a file, as `module`."""
+
+    @property
+    def kind(self) -> str:
+        label = self.node["label"]
+        if label == "Message" and self.node["role"] == "user":
+            return "prompt"
+        return "host" if label == "Connection" else kind_of(label)
