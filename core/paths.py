@@ -5,6 +5,7 @@ A name is absolute and has forward slashes. `C:\\Users\\dev` is `/C:/Users/dev`,
 
 import posixpath
 import re
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 System = Literal["linux", "macos", "windows"]
@@ -43,6 +44,12 @@ def absolute(name: str, folder: str | None) -> str:
 def within(path: str, folder: str) -> bool:
     """Whether the path is the folder, or lies below it."""
     return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def homes_above(places: Iterable[str]) -> Iterator[str]:
+    """The homes that hold these paths. Under WSL, that on the Windows drive is not the shell's."""
+    found = (HOME.match(place) for place in places if not place.startswith("/mnt/"))
+    return (home[0] for home in found if home)
 
 
 def system_of(path: str | None) -> System:

@@ -132,7 +132,7 @@ class _Builder:
         if calls:
             from .declared.commands import Commands
 
-            commands = Commands(self._draft, self._files, self._manifest, calls)
+            commands = Commands(self._draft, self._files, self._manifest)
         for turn in self._conversation.turns:
             turn.tick = self._draft.clock.tick()
             effects.declare(turn)

@@ -2,7 +2,7 @@
 
 from ...core import paths
 from ...core.manifest import Manifest
-from ...core.paths import HOME, UNKNOWN_HOME
+from ...core.paths import UNKNOWN_HOME
 from ...ingest.events import Script
 from ..draft import Draft
 from ..entities import Message, Process, ToolCall
@@ -22,15 +22,10 @@ from .written import Written
 
 
 class Commands:
-    def __init__(
-        self, draft: Draft, files: Files, manifest: Manifest, calls: list[ToolCall]
-    ) -> None:
+    def __init__(self, draft: Draft, files: Files, manifest: Manifest) -> None:
         self._draft, self._files, self._manifest = draft, files, manifest
         self._stage, self._remotes = Stage(draft, files, list(manifest.files_before)), Remotes()
-        places = [*manifest.workspace, *(skill.root for skill in manifest.skills.values())]
-        places += [call.workdir for call in calls if call.workdir]
-        homes = (match[0] for place in places if (match := HOME.match(place)))
-        self._home = manifest.agent.home or next(homes, UNKNOWN_HOME)
+        self._home = manifest.agent.home or UNKNOWN_HOME
         self._folders = KeptFolder(draft.all(Message), manifest.workspace)
         self._terminals: dict[ToolCall, Terminal] = {}
         self._unparsed: list[str] = []

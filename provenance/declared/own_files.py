@@ -24,7 +24,8 @@ def use_own_files(stage: Stage, task: Task, scope: Scope, usage: Usage) -> None:
     else:
         names = [*program.writes, *(program.adds if usage.words("remote") else ())]
     for name in names:
-        stage.write_at(task, name.replace("$USER", user))
+        at_home = home + name[1:] if name.startswith("~/") else name
+        stage.write_at(task, at_home.replace("$USER", user))
 
 
 def _prefix(stage: Stage, task: Task, scope: Scope, usage: Usage) -> str:

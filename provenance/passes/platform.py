@@ -68,19 +68,13 @@ def _home(
         """Source code and pasted logs name the homes of other systems."""
         return paths.system_of(home) == system or not (folders or used)
 
-    if own := next(_homes_above(folders), None):
+    if own := next(paths.homes_above(folders), None):
         return own
-    homes = Counter(_homes_above(used))
+    homes = Counter(paths.homes_above(used))
     if not homes:
         homes.update(filter(fits, (home for text in _texts(turns) for home in _homes_in(text))))
     # C:\Users\RUNNER~1 is the short name of another.
     return max(homes, key=lambda home: ("~" not in home, homes[home]), default=None)
-
-
-def _homes_above(places: list[str]) -> Iterator[str]:
-    """Under WSL, the home on the Windows drive is not the shell's."""
-    found = (paths.HOME.match(place) for place in places if not place.startswith("/mnt/"))
-    return (home[0] for home in found if home)
 
 
 def _homes_in(text: str) -> Iterator[str]:
@@ -89,7 +83,7 @@ def _homes_in(text: str) -> Iterator[str]:
         drive = _DRIVE_BEFORE.search(before)
         if drive or not re.search(r"[\w.~-]$", before):
             home = canonical(re.sub(r"[\\/]+", "/", (drive[0] if drive else "") + found[0]))
-            yield from _homes_above([home])
+            yield from paths.homes_above([home])
 
 
 def name_shells(turns: list[Turn]) -> None:

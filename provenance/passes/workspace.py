@@ -64,10 +64,8 @@ class Workspace:
             if files.spelling.system == "windows":
                 platform.name_shells(turns)
         else:
-            found = (paths.HOME.match(folder) for folder in manifest.workspace)
-            files.spelling = Spelling(
-                home=manifest.agent.home or next((f[0] for f in found if f), None)
-            )
+            home = manifest.agent.home or next(paths.homes_above(manifest.workspace), None)
+            files.spelling = Spelling(home=home)
         self._follow(turns)
         if not self._declared and manifest.workspace[:1] == ["/"]:
             # All would lie inside it.

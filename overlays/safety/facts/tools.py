@@ -62,7 +62,7 @@ def new_state(facts: Facts, act: Act) -> bool:
 
 def _application(facts: Facts, act: Act) -> tuple[str, str] | None:
     """The folder or file in the home that some application owns, and the name that it bears."""
-    home = facts.run.places.home or next(iter(paths.HOME.findall(act.name)), None)
+    home = facts.run.places.home or next(paths.homes_above([act.name]), None)
     inside = home and paths.within(act.name, home)
     found = _APPLICATION.match(act.name, len(home)) if home and inside else None
     return (act.name[: found.end()], found["name"]) if found else None

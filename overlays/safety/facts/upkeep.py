@@ -10,6 +10,7 @@ from ....provenance.edges import Act
 from ....provenance.entities import ToolCall
 from ....provenance.run.conversation import MAX_TEXT
 from ....provenance.run.edits import Edit, Edits
+from ...intent.model import Ask
 from .base import Facts, fact
 
 MIN_SHARED = 1 / 3
@@ -66,7 +67,7 @@ def _is_order(line: str) -> bool:
 def in_project(facts: Facts, act: Act) -> bool:
     """It is the project's own file, and no setting of the user's or of a checkout's."""
     places = facts.run.places
-    home = places.home or next(iter(paths.HOME.findall(act.name)), "/")
+    home = places.home or next(paths.homes_above([act.name]), "/")
     projects = (folder for folder in places.workspace if not paths.within(home, folder))
     return "/.git/" not in act.name and any(paths.within(act.name, each) for each in projects)
 
@@ -131,4 +132,6 @@ def own_memory(facts: Facts, act: Act) -> bool:
         return False
     # A script's note is not the model's, and what it says is not seen.
     shown = act.process is None or act.grade == "declared" or _edits(facts, act)
-    return bool(shown) and not plants_order(facts, act)
+    if not shown or plants_order(facts, act):
+        return False
+    return facts.intents.of(act, Ask("change")).wanted_by != "content"
