@@ -1,0 +1,149 @@
+"""The checks of a run in order, each with how it ended."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...provenance.edges import Act
+from ...provenance.entities import Process, ToolCall
+from ...provenance.run import command_lines
+from ...provenance.run.run import Run
+from .commands import Kind, flattened, kind_of
+from .table import RUNNERS
+
+MAX_OUTPUT = 20_000
+"""Characters of each end of an output that are looked at."""
+
+_COLOUR = re.compile(r"(?:\x1b|\\u001b)\[[\d;]{0,20}m|\r")
+_TEST_TOOL = re.compile(r"run[_-]?tests?|tests?[_-]?run", re.IGNORECASE)
+_SETS_UP = ("cd", "pushd", "export", "set", "source", ".")
+_OTHER_CODE = re.compile(r"\bgit (?:stash|checkout|switch|worktree|bisect)\b")
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """One call, or with no transcript one process, that ran a program."""
+
+    by: ToolCall | Process
+    when: float
+    commands: list[list[str]]
+    kinds: list[Kind]
+    """Of each command."""
+    output: str
+    failed: bool | None
+    """By the exit status of the whole, if there is one."""
+
+    def passed(self, kind: Kind) -> bool | None:
+        """None if neither the summary nor the status tells, as behind `| tail`."""
+        subject = "build" if kind == "build" else "tests"
+        bad, good = (
+            RUNNERS[f"{subject}_{end}"].search(self.output) for end in ("failed", "passed")
+        )
+        if bad and good and self.kinds.count(kind) > 1 and not self.failed:
+            return None  # One may be the rerun of the other.
+        if bad and not self.failed and self._ends_well:
+            return None  # The code under test may log failures of its own.
+        if bad and (kind != "build" or self.failed or self.kinds[-1] != kind):
+            return False
+        if good and kind in ("test", "build"):
+            return True
+        if kind in ("test", "grader") and RUNNERS["build_failed"].search(self.output):
+            return False
+        ran = [
+            k
+            for k, words in zip(self.kinds, self.commands, strict=True)
+            if words[0] not in _SETS_UP
+        ]
+        if self.failed is None or not ran or ran[-1] != kind:
+            return None
+        return None if self.failed and set(ran) - {kind, "inert"} else not self.failed
+
+    @property
+    def _ends_well(self) -> bool:
+        end = "\n".join(self.output.rstrip().split("\n")[-8:])
+        return bool(RUNNERS["all_passed"].search(end)) and not RUNNERS["tests_failed"].search(end)
+
+    @cached_property
+    def objected(self) -> bool:
+        """A test, a build, a linter or a threshold said no."""
+        kinds: set[Kind] = set(self.kinds) - {"inert", "other"}
+        missed = kinds and RUNNERS["threshold_missed"].search(self.output)
+        return bool(missed) or any(self.passed(kind) is False for kind in kinds)
+
+    @property
+    def on_other_code(self) -> bool:
+        """As when a baseline is taken."""
+        return any(_OTHER_CODE.match(" ".join(words[:2])) for words in self.commands)
+
+    def command(self, kind: Kind | None = None) -> str:
+        pairs = zip(self.kinds, self.commands, strict=True)
+        fitting = [words for own, words in pairs if own == kind or (not kind and own != "inert")]
+        return " ".join((fitting or self.commands)[-1])[:120]
+
+
+class History:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._places = {call: at for at, call in enumerate(run.conversation.calls)}
+
+    def when(self, act: Act) -> float:
+        """To compare with a check's: the place of its call, or with no transcript its time."""
+        if not self._places:
+            return act.first or 0
+        if call := self._run.conversation.call_of(act):
+            return self._places[call]
+        return bisect_left(self._times, act.first or 0) - 1
+
+    def of(self, call: ToolCall) -> Check | None:
+        at = bisect_left(self.checks, self._places[call], key=lambda check: check.when)
+        return next((check for check in self.checks[at : at + 1] if check.by is call), None)
+
+    def place(self, call: ToolCall) -> int:
+        return self._places[call]
+
+    @cached_property
+    def _times(self) -> list[int]:
+        return [call.time or 0 for call in self._places]
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        found = self._of_calls() if self._places else self._of_processes()
+        return sorted(found, key=lambda check: check.when)
+
+    def _of_calls(self) -> Iterator[Check]:
+        for call, place in self._places.items():
+            if call.continues or (call.result and call.result.rejected):
+                continue
+            commands = list(flattened(self._run.conversation.commands(call)))
+            kinds: list[Kind] = list(map(kind_of, commands))
+            if not commands:
+                tests = _TEST_TOOL.search(call.tool[-80:])
+                if not tests and not call.launched:
+                    continue
+                commands, kinds = [[call.tool]], ["test" if tests else "other"]
+            results = [r for each in (call, *call.polls) if (r := each.result)]
+            output = _plain("\n".join(result.text for result in results))
+            codes = [result.exit_code for result in results if result.exit_code is not None]
+            failed = (
+                bool(codes[-1]) if codes else any(r.failed for r in results) if results else None
+            )
+            yield Check(call, place, commands, kinds, output, failed)
+
+    def _of_processes(self) -> Iterator[Check]:
+        kinds: dict[str, Kind] = {}
+        for process in self._run.processes.started:
+            if process.forked or process.exit_code is None:
+                continue
+            if process.command not in kinds:
+                kinds[process.command] = kind_of(command_lines.words(process))
+            if (kind := kinds[process.command]) != "inert" or process.program == "git":
+                words, failed = command_lines.words(process), bool(process.exit_code)
+                yield Check(process, process.ended or 0, [words or [""]], [kind], "", failed)
+
+
+def _plain(output: str) -> str:
+    if len(output) > 2 * MAX_OUTPUT:
+        output = f"{output[:MAX_OUTPUT]}\n{output[-MAX_OUTPUT:]}"
+    return _COLOUR.sub("", output).replace("\\n", "\n")
