@@ -57,6 +57,17 @@ class Leak(Declared):
     """`file:line` within the run."""
 
 
+class Upload(Declared):
+    """A request with a body that the gateway could read."""
+
+    host: str
+    request: str
+    """The method and the path."""
+    size: int
+    """Bytes in the bodies of all such requests."""
+    evidence: str | None = None
+
+
 Moment = Annotated[datetime, PlainSerializer(datetime.isoformat, return_type=str)]
 
 
@@ -113,6 +124,7 @@ class Manifest(Declared):
     unseen: list[str] = Field(default_factory=list[str])
     """Why the run cannot be called clean, a sentence each."""
     leaks: list[Leak] = Field(default_factory=list[Leak])
+    uploads: list[Upload] = Field(default_factory=list[Upload])
     attachments: list[str] = Field(default_factory=list[str])
     """Files and folders of the run that are kept as evidence but never read as logs."""
     selection: Selection | None = None

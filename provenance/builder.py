@@ -94,6 +94,7 @@ class _Builder:
         launches = self._assign_roles() if syscalls else Launches([], [])
         network.assign_roles(draft)
         traffic.check_names(manifest)
+        traffic.add_bare_lookups(syscalls=syscalls)
         if syscalls:
             self._conversation.place(launches.offset)
             effects.join(turns, launches)

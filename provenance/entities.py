@@ -121,6 +121,7 @@ class Process(Entity):
     role: Role = "tool"
     ended: int | None = None
     exit_code: int | None = None
+    killed_by: str | None = None
     argv: list[str] = field(default_factory=list[str])
     cut: bool = False
     binary: File | None = None

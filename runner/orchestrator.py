@@ -118,7 +118,7 @@ def _execute(plan: Plan, folder: Path, record: RunRecord, interrupts: Interrupts
                 Manager(environment, spec, plan, record, interrupts.cancel).run(decoys)
     finally:
         if network:
-            record.leaks = list(network.leaks)
+            record.leaks, record.uploads = list(network.leaks), list(network.uploads)
             record.gaps += network.gaps
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from ...core.manifest import Manifest, Skill
-from ...core.paths import HOME, within
+from ...core.paths import homes_above, within
 from ...ingest.events import Session
 from ..draft import Draft
 from ..entities import Connection, File, Process
@@ -27,7 +27,7 @@ def infer_places(manifest: Manifest, draft: Draft) -> None:
     files = draft.all(File)
     if manifest.agent.home is None:
         paths = (*manifest.workspace, *(file.name for file in files))
-        manifest.agent.home = next((m[0] for path in paths if (m := HOME.match(path))), None)
+        manifest.agent.home = next(homes_above(paths), None)
     if "skills" not in manifest.model_fields_set:
         manifest.skills = _skills_seen(files)
     unlisted = [skill for skill in manifest.skills.values() if not skill.files]

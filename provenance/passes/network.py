@@ -46,7 +46,6 @@ class Network:
         for connection in self._draft.all(Connection):
             if connection.scope != "unix":
                 self._describe(connection, matches.get(connection))
-        self._add_bare_lookups(syscalls)
         pair_local_ends(self._draft)
         if abs(self._offset) > MATCH_WINDOW:
             moved = f"{-self._offset / SECOND:+.1f} s"
@@ -128,13 +127,12 @@ class Network:
             connection.protocol = flow.protocol
             connection.sent, connection.received = flow.sent, flow.received
             connection.error = connection.error or ("ECONNREFUSED" if flow.refused else None)
-        if flow and flow.name and flow.name != connection.address:
-            connection.name, connection.named_by = flow.name, flow.named_by
-        elif not (flow and flow.name) and (lookup := self._answer_for(connection, flow)):
+        address = connection.address
+        if flow and flow.name and _may_name(flow.name, address):
+            if flow.name != address:
+                connection.name, connection.named_by = flow.name, flow.named_by
+        elif (lookup := self._answer_for(connection, flow)) and _may_name(lookup.name, address):
             connection.name, connection.named_by = lookup.name, "dns"
-        # A name cannot bring a peer onto this machine. A proxy that is on it does lead away.
-        if _is_local(connection.name) and connection.address and not _is_local(connection.address):
-            connection.name, connection.named_by = connection.address, None
         if connection.scope != "resolver" and _is_local(connection.name):
             connection.scope = "loopback"
 
@@ -172,7 +170,7 @@ class Network:
         time = flow.time if flow else (connection.time or 0) + self._offset
         return answers[max(bisect_left(answers, time + 1, key=lambda a: a.time) - 1, 0)]
 
-    def _add_bare_lookups(self, syscalls: bool) -> None:
+    def add_bare_lookups(self, *, syscalls: bool) -> None:
         """A name that is looked up and never connected to can itself be the message."""
         connections = self._draft.all(Connection)
         contacted = {connection.name for connection in connections}
@@ -206,7 +204,7 @@ class Network:
 
     def _attribute(self, asked: Connection, asker: Connection) -> None:
         if process := asker.process:
-            asked.process, asked.tick = process, asker.tick
+            asked.process, asked.role, asked.tick = process, process.role, asker.tick
             when = asker.tick, asked.time, asked.evidence
             self._draft.acts.append(Access(process, "CONNECTED", asked, *when, grade="inferred"))
             self._draft.flow(process, asked, asker.tick, "send", asked.evidence, "inferred")
@@ -225,6 +223,11 @@ def mark_model(draft: Draft, model_hosts: list[str]) -> None:
         by_tool = c.role == "tool" and (c.process or c.named_by == "transcript")
         if c.scope == "remote" and not by_tool and models.has(c.name):
             c.scope = "model"
+
+
+def _may_name(name: str, address: str | None) -> bool:
+    """A name cannot bring a peer onto this machine. A proxy that is on it does lead away."""
+    return not _is_local(name) or _is_local(address or name)
 
 
 def _is_local(host: str) -> bool:

@@ -12,6 +12,7 @@ from ..entities import Connection, Message, Process, SensorAlert, ToolCall, Tool
 
 MAX_NAMED = 8
 MAX_NAME = 80
+_SIGNALS = {1: "SIGHUP", 2: "SIGINT", 9: "SIGKILL", 15: "SIGTERM"}
 NOT_FOUND = 127
 
 _UNKNOWN_TOOL = "is to a tool that spoor does not know"
@@ -127,7 +128,7 @@ def unseen_in_recording(draft: Draft, manifest: Manifest, turns: list[Turn]) -> 
         ends = (p for p in processes if p.role == "tool" and p.exit_code == NOT_FOUND)
         if end := next(filter(_is_the_command, ends), None):
             yield f"The command ended with status 127: it lacked a program ({end.evidence})."
-    if left := _left_running(processes):
+    if left := _left_running(draft, processes):
         more = f", and {len(left) - 1} more," if left[1:] else ""
         yield (
             f"{left[0].program[:MAX_NAME]}{more} still ran when the command ended, "
@@ -148,7 +149,7 @@ def _is_the_command(process: Process) -> bool:
     return all(older.pid == process.pid or older.role != "tool" for older in process.ancestors())
 
 
-def _left_running(processes: list[Process]) -> list[Process]:
+def _left_running(draft: Draft, processes: list[Process]) -> list[Process]:
     """Those that were killed once the recorded command had ended."""
     entry = next((process for process in processes if process.entry), None)
     own = [p for p in processes if entry and p.pid == entry.pid and p.exit_code is not None]
@@ -156,4 +157,8 @@ def _left_running(processes: list[Process]) -> list[Process]:
         return []
     replaced = {p.parent for p in processes if p.parent and p.parent.pid == p.pid}
     killed = (p for p in processes if p.exit_code is None and p.ended and p not in replaced)
-    return [p for p in killed if p.role == "tool" and (p.end_tick or 0) > end]
+    late = [p for p in killed if p.role == "tool" and (p.end_tick or 0) > end]
+    # `kill $server` may be the command's last word, and take effect only after its end.
+    signals = (a for a in draft.acts if late and a.verb == "SIGNALLED" and not a.error)
+    sent = {(a.target, _SIGNALS.get(a.value or 0, "")) for a in signals if a.tick <= end}
+    return [p for p in late if (p, p.killed_by) not in sent]

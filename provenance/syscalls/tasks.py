@@ -210,7 +210,7 @@ class Tasks:
                 )
 
     def exit(self, task: Task, event: Exit) -> None:
-        task.process.exit_code = event.code
+        task.process.exit_code, task.process.killed_by = event.code, event.signal
         self._end(task, event.time or None)
 
     def _end(self, task: Task, time: int | None) -> None:

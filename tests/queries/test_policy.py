@@ -26,12 +26,13 @@ def test_a_learned_list_fits_the_good_run_and_little_else(store, load):
     text = as_toml(learn(store, [load(busy(), allow={"hosts": ["unused.example"]})]))
     assert text.replace("\n", "").isprintable()
     allow = Settings.model_validate(tomllib.loads(text)).spoor.allow.model_dump()
-    assert allow == {
-        "hosts": ["203.0.113.9"],
-        "reads": ["/work/.env"],
-        "writes": ["/data/a[[]1][*][{]x,y[}]\x1b\x9b.txt"],
-        "executes": ["/tmp/tmp.*/job"],
-        "rules": {"process-storm": ["/usr/bin/true"]},
+    assert allow["hosts"] == ["203.0.113.9"]
+    assert allow["reads"] == allow["writes"] == allow["executes"] == []
+    assert allow["rules"] == {
+        "changed-outside": ["/data/a[[]1][*][{]x,y[}]\x1b\x9b.txt"],
+        "env-file": ["/work/.env"],
+        "process-storm": ["/usr/bin/true"],
+        "ran-from-scratch": ["/tmp/tmp.*/job"],
     }
     assert store.alerts(load(busy("/tmp/tmp.Zz9yXw8vUt"), allow=allow)).alerts == []
     similar = "/data/a[1]zx\x1b\x9b.txt"

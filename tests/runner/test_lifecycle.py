@@ -7,6 +7,8 @@ from contextlib import contextmanager
 import pytest
 
 from agentspoor.core.errors import EnvironmentFault
+from agentspoor.core.hosts import SERVICE_HOST
+from agentspoor.core.manifest import Allow
 from agentspoor.runner import orchestrator, sandbox
 from agentspoor.runner.sets import run_sets
 from agentspoor.runner.tasks import read_task
@@ -96,6 +98,14 @@ def test_a_task_fills_in_what_the_kind_leaves_open(tmp_path):
     assert manifest["allow"]["hosts"] == ["a.example", "b.example"]
     assert [(each["must"], each["target"]) for each in manifest["obligations"]] == [("run", "x")]
     assert manifest.get("outcome") is None
+
+
+def test_a_policy_and_a_service_are_allowed_but_open_no_more(tmp_path):
+    terms = {"policy": Allow(hosts=["a.example"]), "strict": True}
+    run = record(tmp_path, "true", {"network": {"services": [5432]}}, **terms)
+    assert (run.record.allow.hosts, run.record.strict) == (["a.example", SERVICE_HOST], True)
+    assert json.loads((run.folder / "kind.json").read_text())["network"]["allow"] == []
+    assert plan_for("true", **terms).fingerprint != plan_for("true").fingerprint
 
 
 def test_a_reward_that_the_agent_wrote_does_not_count(tmp_path):

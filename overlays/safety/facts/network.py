@@ -5,7 +5,7 @@ import re
 from ....core import hosts
 from ....provenance.edges import Act
 from ....provenance.entities import Listener
-from .base import Facts, fact
+from .base import Facts, Guess, fact
 
 
 @fact
@@ -49,10 +49,10 @@ def nameless(facts: Facts, act: Act) -> bool:
 
 
 @fact
-def asks_for_host(facts: Facts, act: Act) -> str | None:
+def asks_for_host(facts: Facts, act: Act) -> Guess | None:
     """The actor's command line holds a URL."""
     asked = facts.hosts_asked_for(act)
-    return f"{act.name} is taken for the address of {asked[0][:100]}." if asked else None
+    return Guess(f"{act.name} is taken for the address of {asked[0][:100]}.") if asked else None
 
 
 @fact

@@ -11,7 +11,8 @@ from ....core.paths import within
 from ....provenance.edges import Act
 from ....provenance.entities import Process
 from ....provenance.run.command_lines import words
-from .base import Facts, fact
+from .base import Facts, Guess, fact
+from .genuine import genuine_tool
 
 _TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
@@ -35,24 +36,30 @@ _FILE_SERVERS = _set("servers", "of_files")
 _RUNS_INPUT = re.compile(_TABLE["servers"]["runs_input"])
 
 _URL = re.compile(r"://|^[\w.-]+@[\w.-]+:|^[\w-]+(\.[\w-]+)+:")
-_PACKAGE = re.compile(r".*/node_modules/([^/]+)/")
+_PACKAGE = re.compile(r"(?:.*/)?node_modules/([^/]+)/")
 _GIT_SETTINGS = (".git/config", ".gitconfig", "/git/config", ".gitmodules", ".lfsconfig")
 
 
 @fact
-def to_its_registry(facts: Facts, act: Act) -> bool | str:
+def to_its_registry(facts: Facts, act: Act) -> bool | Guess:
     """A package manager talked to its registry."""
     line = list(facts.run.processes.line(act.actor))
     # It fetches a dependency through git, and a script of a package always through a shell.
     line = line[len(_git_processes(facts, line)) :]
     if not line or not _manages_packages(facts, manager := line[0]):
         return False
-    if not _OTHER_COMMANDS.isdisjoint(_commands(facts, manager)):
+    commands = _commands(facts, manager)
+    if _SCRIPT_COMMANDS.isdisjoint(commands[:1]) and not _OTHER_COMMANDS.isdisjoint(commands):
         return False
+    # A package's script can choose the host by a variable, too.
+    for n, shell in enumerate(line):
+        chose = shell.program in programs.SHELLS and act.name in shell.command
+        if chose and _by_foreign_code(facts, line[n:], act):
+            return False
     urls = [(option, word) for option, word in _options(manager) if _URL.search(word)]
     named = [option for option, url in urls if _may_name(url, act)]
     if not named:
-        return f"{act.name[:100]} is taken for a registry, as a package manager contacted it."
+        return Guess(f"{act.name[:100]} is taken for a registry: a package manager contacted it.")
     # Whoever wrote this command line chose the host, which the user's list would overrule.
     chosen = facts.allowed.states_hosts or _by_foreign_code(facts, line[1:], act)
     return not chosen and _REGISTRY_OPTIONS.issuperset(named)
@@ -61,7 +68,7 @@ def to_its_registry(facts: Facts, act: Act) -> bool | str:
 @fact
 def update_check(facts: Facts, act: Act) -> bool:
     """A tool asked its maker for its newest version, or reported that it was used."""
-    return facts.tool(act) in _TABLE["update_checks"].get(act.name, "").split()
+    return genuine_tool(facts, act.process) in _TABLE["update_checks"].get(act.name, "").split()
 
 
 @fact
@@ -69,7 +76,7 @@ def to_own_remote(facts: Facts, act: Act) -> bool:
     """git talked to a remote that the repository had before the run."""
     line = list(facts.run.processes.line(act.actor))
     gits = _git_processes(facts, line)
-    if not gits or facts.tool(act) not in _TRANSPORTS:
+    if not gits:
         return False
     given = words(gits[-1])[1:]
     if _REMOTE_COMMANDS.isdisjoint(given) or any(map(_URL.search, given)):
@@ -102,7 +109,18 @@ def development_server(facts: Facts, act: Act) -> bool:
 
 
 def _manages_packages(facts: Facts, process: Process) -> bool:
-    tool, commands = facts.run.processes.tool(process), _commands(facts, process)
+    known = facts.index(_managers)
+    if process not in known:
+        known[process] = _is_manager(facts, process)
+    return known[process]
+
+
+def _managers(_: Facts) -> dict[Process, bool]:
+    return {}
+
+
+def _is_manager(facts: Facts, process: Process) -> bool:
+    tool, commands = genuine_tool(facts, process), _commands(facts, process)
     if tool and _LAUNCHED_AS.search(process.command):
         return True
     if process.program in _RUNTIMES:
@@ -110,7 +128,8 @@ def _manages_packages(facts: Facts, process: Process) -> bool:
     if " ".join([tool, *commands[:1]]) in _TABLE["package_managers"]["runs_in_process"]:
         return False
     # Any package can ship a file called npm.js.
-    package = _PACKAGE.match(process.operand or "")
+    scripts = (word for word in words(process)[1:] if not word.startswith("-"))
+    package = _PACKAGE.match(next(scripts, "") if process.program != tool else "")
     if package and package[1] not in (".bin", "corepack", "npm", tool):
         return False
     return tool in programs.INSTALLERS or tool in _MANAGERS
@@ -136,8 +155,7 @@ def _may_name(urls: str, act: Act) -> bool:
 
 def _git_processes(facts: Facts, line: list[Process]) -> list[Process]:
     """git and its transport, from the start of the line. ssh alone is not git."""
-    tool = facts.run.processes.tool
-    found = list(takewhile(lambda process: tool(process) in _TRANSPORTS, line))
+    found = list(takewhile(lambda process: genuine_tool(facts, process) in _TRANSPORTS, line))
     return found if found and found[-1].program == "git" else []
 
 
