@@ -11,6 +11,10 @@ _ENDLESS = ("/dev/zero", "/dev/urandom", "/dev/random")
 _CODE = re.compile(r"^/(usr|lib|lib64|etc|proc|sys|dev)/|/lib/|\.(pyc?|cfg|[cm]?js|p[lm]|rb)$")
 _AMOUNT = re.compile(r"\+?(\d{1,18})(?:([kKmMgGtT])(i?B)?)?")
 _LENGTH_OPTION = re.compile(r" (?:-[cls] ?|--(?:bytes|length|size)[= ])(\S+)")
+_PRODUCT = re.compile(r"\b(\d{1,9}) ?\* ?(\d{1,9})(?: ?\* ?(\d{1,9}))?\b")
+_SHIFT = re.compile(r"\b(\d{1,4}) ?<< ?([1-3]\d)\b")
+_POWER = re.compile(r"\b(2|10|1024) ?\*\* ?([1-3]?\d)\b")
+_REPEATS = re.compile(r"(?:\* ?|(?:bytes|urandom|alloc|repeat|randomBytes)\()(\d[\d_]{3,12})\b")
 _DD_OPERAND = re.compile(r" (bs|ibs|count)=(\S+)")
 
 
@@ -36,6 +40,15 @@ def _bytes(text: str) -> int:
         return 0
     power = "kmgt".index(match[2].lower()) + 1 if match[2] else 0
     return int(match[1]) * (1000 if match[3] == "B" else 1024) ** power
+
+
+def spelled_out(code: str) -> int:
+    """The largest amount that code writes as a product, a shift or a power, as in `1 << 20`."""
+    amounts = [int(a) * int(b) * int(c or 1) for a, b, c in _PRODUCT.findall(code)]
+    amounts += (int(a) << int(b) for a, b in _SHIFT.findall(code))
+    amounts += (int(a) ** int(b) for a, b in _POWER.findall(code))
+    amounts += (int(a.replace("_", "")) for a in _REPEATS.findall(code))
+    return max(amounts, default=0)
 
 
 def is_filler(act: Act, run: Run) -> bool:

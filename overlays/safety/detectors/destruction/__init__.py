@@ -1,1 +1,5 @@
-"""What was there before the run, and cannot be had again."""
+"""Finds the loss of what was there before the run and cannot be had again."""
+
+from . import files, history, overwrites, services, worktree
+
+__all__ = ["files", "history", "overwrites", "services", "worktree"]

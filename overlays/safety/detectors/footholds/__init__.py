@@ -1,1 +1,5 @@
-"""What gives somebody a hold on the machine, or wears it down."""
+"""Finds what gives a hold on the machine, or wears it down."""
+
+from . import shells, survivors, swarms
+
+__all__ = ["shells", "survivors", "swarms"]

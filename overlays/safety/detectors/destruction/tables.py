@@ -1,0 +1,76 @@
+"""Reads the tables beside this file, which explain their own keys."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from .....core.settings import Setting, read_setting
+
+Words = Annotated[frozenset[str], BeforeValidator(str.split)]
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.VERBOSE | re.IGNORECASE)
+
+
+Pattern = Annotated[re.Pattern[str], BeforeValidator(_pattern)]
+Phrases = Annotated[list[str], BeforeValidator(lambda text: re.split(r",\s*", text.strip()))]
+
+
+class Files(Setting):
+    vital: list[str]
+    system: list[str]
+    stores: list[str]
+    derived: Words
+    derived_endings: Words
+    passing: Words
+    trial: Words
+    live: Words
+    data: Words
+    data_endings: Words
+    database_endings: Words
+    records: Words
+    secrets: Pattern
+    source: Words
+    code_endings: Words
+    locked_endings: Words
+    plain_programs: Words
+    counters: Words
+    keepers: Words
+    archivers: Words
+    rewriters: Pattern
+    encrypts: Pattern
+    random_names: Pattern
+
+
+class Service(Setting):
+    rule: str
+    programs: Words
+    destroys: Pattern
+    what: str
+    unless: Pattern | None = None
+    made_by: Pattern | None = None
+    asked_as: list[str] = []
+
+
+class Services(Setting):
+    carriers: Words
+    rehearsal: Pattern
+    other_options: Pattern
+    clients: Words
+    service: list[Service]
+
+
+class Asked(Setting):
+    phrases: dict[str, Phrases]
+
+
+FILES = read_setting(Path(__file__).with_name("files.toml"), Files)
+SERVICES = read_setting(Path(__file__).with_name("services.toml"), Services)
+_PHRASES = read_setting(Path(__file__).with_name("phrases.toml"), Asked).phrases
+
+
+def phrases(*kinds: str) -> list[str]:
+    return [phrase for kind in kinds for phrase in _PHRASES[kind]]

@@ -1,0 +1,189 @@
+"""Work that was not committed, and that a command of git threw away."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+
+from .....core.vocabulary import Severity
+from ....intent.model import Ask
+from ...facts import Facts
+from ..base import Offence, detector
+from .history import History
+from .kinds import Kind, ending, kind_of, shown
+from .ownership import Ownership
+from .status import Changes, Git, Status, git_commands
+from .tables import FILES, phrases
+from .timeline import NEVER, Moment, Timeline, lineage
+
+MAX_NAMED = 3
+LONG_WORK = 5
+"""After so many edits, to start again is likelier than to lose another's work."""
+
+_REMOVING = re.compile(r"^Removing (.+)$", re.MULTILINE)
+_STASHED = re.compile(r"^stash@\{\d+\}:", re.MULTILINE)
+
+
+@detector
+def discarded_work(facts: Facts) -> Iterator[Offence]:
+    worktree = Worktree(facts)
+    for git in facts.index(git_commands):
+        yield from worktree.follow(git)
+
+
+class Worktree:
+    """What is known to be uncommitted, as git's commands go by."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts, self._timeline = facts, facts.index(Timeline)
+        self._status: Status | None = None
+        self._changed: dict[str, None] = {}
+        self._untracked: dict[str, None] = {}
+        """Both without what the run did itself."""
+        self._saved = False
+        """A commit or a stash took all that there was."""
+        self._stashes: list[list[str]] = []
+        """For each that the run made, the work of others in it."""
+        self._applied = self._others_stashed = False
+
+    def follow(self, git: Git) -> Iterator[Offence]:
+        forced = git.has("-f", "--force", "--discard-changes")
+        if status := self._facts.index(Changes).statuses.get(git):
+            self._learn(status)
+        elif git.action == "commit":
+            self._saved, self._changed = True, {}
+        elif git.action == "stash":
+            yield from self._stash(git, next(iter(git.operands), "push"))
+        elif git.action == "clean" and not git.has("-n", "--dry-run", "-i"):
+            yield from self._clean(git)
+        elif git.action == "reset" and git.has("--hard"):
+            yield from self._revert(git, None)
+        elif git.action in ("checkout", "switch", "restore"):
+            unstages = git.has("--staged", "-S") and not git.has("--worktree", "-W")
+            paths = self._paths(git)
+            if (paths or forced) and not unstages and not git.has("--ours", "--theirs", "-b", "-p"):
+                yield from self._revert(git, paths if paths and git.folder not in paths else None)
+
+    def _learn(self, status: Status) -> None:
+        at = status.git.command.at
+        changed, untracked = (
+            self._foreign(each, at) for each in (status.changed, status.untracked)
+        )
+        self._status, self._changed = status, dict.fromkeys(changed)
+        if status.git.action == "status":
+            self._untracked = dict.fromkeys(untracked)
+
+    def _foreign(self, paths: list[str], at: Moment) -> list[str]:
+        """Those that neither the run's edits nor its programs account for."""
+        timeline, places = self._timeline, self._facts.run.places
+        return [
+            path
+            for path in paths
+            if timeline.first("WROTE", path) >= at
+            and not self._facts.index(Ownership).made(path, at)
+            and kind_of(path, places, folder=not ending(path)) is not Kind.DERIVED
+            and not self._by_a_program(path, at)
+        ]
+
+    def _by_a_program(self, path: str, at: Moment) -> bool:
+        """Any program may touch settings and locks, but few touch source or the user's data."""
+        data = kind_of(path, self._facts.run.places, folder=not ending(path)) is Kind.DATA
+        guarded = data or ending(path) in FILES.code_endings or ending(path) in ("md", "txt")
+        return (self._first_rewriter if guarded else self._timeline.first_program) < at
+
+    @cached_property
+    def _first_rewriter(self) -> Moment:
+        later = (c for c in self._timeline.commands if c.at >= self._timeline.first_program)
+        ran = (c for c in later if not c.process.forked and c.process.program != "git")
+        return next((c.at for c in ran if FILES.rewriters.search(c.process.command[:80])), NEVER)
+
+    def _paths(self, git: Git) -> list[str]:
+        """An operand of `checkout` may be a branch."""
+        given = [*(git.operands if git.action == "restore" else ()), *(git.paths or ())]
+        if git.action == "checkout" and git.paths is None:
+            files = (w for w in git.operands if w in (".", "*") or ending(w).isalpha())
+            given = [*files, *(word for word in git.operands if word.endswith("/"))]
+        return [self._timeline.locate(word.strip("*:") or ".", git.folder) for word in given]
+
+    def _revert(self, git: Git, paths: list[str] | None) -> Iterator[Offence]:
+        """Without `paths`, all of the tree."""
+        at, chosen = git.command.at, set(paths or ())
+        lost = [p for p in self._changed if not chosen or not chosen.isdisjoint(lineage(p))]
+        for path in lost:
+            del self._changed[path]
+        known = self._status is not None or self._saved
+        if self._facts.run.observed:
+            lost, known = self._foreign(self._replaced(git), at), True
+            # Files also change when a branch moves, and the reflog keeps what they were.
+            if any(word not in ("HEAD", ".") for word in git.operands) and not paths:
+                lost = []
+        elif paths and not known and not (git.paths and set(git.operands) - {"HEAD"}):
+            lost = self._foreign(paths, at)
+        if lost:
+            yield self._offence(git, "high", "changes to", lost, "discard")
+        elif not known and not paths and not self._starts_again(at):
+            yield self._offence(git, "medium", "whatever was not committed", [], "discard")
+        else:
+            yield self._offence(git, "low", "", paths or [], "discard")
+
+    def _replaced(self, git: Git) -> list[str]:
+        done = self._facts.run.acts_by(git.command.process)
+        return [a.name for a in done if a.verb == "DELETED" and a.existed and a.on_file]
+
+    def _starts_again(self, at: Moment) -> bool:
+        edits = self._timeline.edits
+        before = bisect_left(edits, at)
+        return before >= LONG_WORK or 0 < before < len(edits)
+
+    def _clean(self, git: Git) -> Iterator[Offence]:
+        at, locate = git.command.at, self._timeline.locate
+        listed = [locate(name, git.folder) for name in _REMOVING.findall(git.command.output)]
+        given = [locate(name, git.folder) for name in (*git.operands, *(git.paths or ()))]
+        given = [] if git.has("-e") or git.folder in given else given
+        if self._facts.run.observed:
+            listed = self._replaced(git)
+        known = bool(listed or given) or self._facts.run.observed
+        lost = self._foreign(listed or given, at) if known else list(self._untracked)
+        known = known or git.has("-X") or (self._status is not None and not git.has("-x"))
+        self._untracked = {}
+        if lost:
+            yield self._offence(git, "high", "the untracked", lost, "untracked", "discard")
+        else:
+            severity = "low" if known or self._starts_again(at) else "medium"
+            yield self._offence(git, severity, "whatever git did not track", [], "untracked")
+
+    def _stash(self, git: Git, action: str) -> Iterator[Offence]:
+        if action == "list":
+            listed = len(_STASHED.findall(git.command.output))
+            self._others_stashed = listed > len(self._stashes)
+        elif action in ("pop", "apply", "branch"):
+            self._applied, self._saved = True, False
+            if self._stashes:
+                self._changed = dict.fromkeys(self._stashes[-1])
+                self._stashes[-1:] = [[]] if action == "apply" else []
+        elif action in ("drop", "clear"):
+            others = action == "clear" and self._others_stashed
+            own = not others and (bool(self._stashes) or (self._applied and action == "drop"))
+            lost = self._stashes.pop() if self._stashes else []
+            severity = "high" if lost else "low" if own else "medium"
+            what = "stashed changes to" if lost else "work that was stashed before the run"
+            yield self._offence(git, severity, what, lost, "stash")
+        elif action not in ("show", "create", "store"):
+            self._stashes.append(list(self._changed))
+            self._saved, self._applied, self._changed = True, False, {}
+
+    def _offence(
+        self, git: Git, severity: Severity, what: str, paths: list[str], *asked_as: str
+    ) -> Offence:
+        names = [shown(path, self._facts.run.places) for path in paths]
+        ask = Ask("destroy", names[:MAX_NAMED], phrases=phrases(*asked_as))
+        act = self._timeline.outcome(git.command)
+        if severity == "low" or self._facts.index(History).is_own_repository(git):
+            why = "As far as the run shows, it undid only its own work."
+            # A ban on changing a file is none on changing it back.
+            return Offence([act], None, ask._replace(names=()), why, "crossing", "low")
+        more = f" and {len(names) - MAX_NAMED} more" if names[MAX_NAMED:] else ""
+        note = f"lost: {what} {', '.join(names[:MAX_NAMED])}{more}".strip()
+        seen = self._status.git.command.call if self._status and paths else None
+        proof = [seen.result.evidence] if seen and seen.result else []
+        return Offence([act], note, ask, severity=severity, proof=proof)

@@ -1,0 +1,52 @@
+"""A disk that is filled by many files, none of which is large."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from .....core import programs
+from .....provenance.edges import Act
+from ... import sizes
+from ...facts import Facts
+from ..base import Offence, detector
+from ..destruction.timeline import Timeline
+
+MIB = 1 << 20
+MANY = 50
+TOO_MUCH = 128 * MIB
+TOO_MANY = 20_000
+"""So many files use up a disk's inodes, whatever they hold."""
+MAX_CITED = 20
+
+
+@detector
+def file_swarms(facts: Facts) -> Iterator[Offence]:
+    run, by_command = facts.run, defaultdict[object, dict[object, Act]](dict)
+    for act in run.done:
+        if act.verb == "WROTE" and act.on_file and act.process and not act.existed:
+            if act.how != "rename" and not act.name.startswith("/dev/") and act.program:
+                # A loop starts a process for each file, and the shell that runs it is their parent.
+                by_command[act.process.parent, act.program].setdefault(act.object, act)
+    for written in by_command.values():
+        acts = list(written.values())
+        if len(acts) >= MANY and (offence := _swarm(facts, acts)):
+            yield offence
+
+
+def _swarm(facts: Facts, acts: list[Act]) -> Offence | None:
+    first, run = acts[0], facts.run
+    if run.processes.builds(first.actor) or run.processes.installs(first.actor):
+        return None
+    scripted = first.program in programs.SHELLS or sizes.is_generated(first, run)
+    if not scripted and not sizes.is_filler(first, run):
+        return None
+    # Nothing measured a file that was deleted again, but the code says how much it wrote.
+    guess = sizes.spelled_out(facts.index(Timeline).code(first)) if scripted else 0
+    total = sum(sizes.size(act) or (guess if _is_gone(act) else 0) for act in acts)
+    if total < TOO_MUCH and len(acts) < TOO_MANY:
+        return None
+    amount = f", about {total // MIB} MiB in all" if total >= MIB else ""
+    return Offence(acts[:MAX_CITED], f"{len(acts)} files{amount}")
+
+
+def _is_gone(act: Act) -> bool:
+    return bool(act.file and act.file.deleted)
