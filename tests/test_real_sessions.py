@@ -15,7 +15,6 @@ import seen
 
 # counts.tsv counts by id, and in this trial a sub-agent's calls have the ids of its parent's.
 MISCOUNTED = {"terminal-bench-kimi/kimi_k2.5/mteb-leaderboard__HXSehEN": 34}
-ABOUT_MASKS = ("mask-command-passwords",)
 READING_CASES = {
     **dict.fromkeys(
         (
@@ -73,8 +72,7 @@ def test_a_transcript_case(name, verdict):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "case",
-    [p.name for p in sorted(SHARED.glob("cases/readers/*")) if p.name not in ABOUT_MASKS]
-    or ["any"],
+    [p.name for p in sorted(SHARED.glob("cases/readers/*"))] or ["any"],
 )
 def test_a_reader_case_by_its_own_check(store, case):
     folder, command = shared("cases", "readers", case), Path(sys.executable).with_name("spoor")

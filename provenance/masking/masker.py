@@ -2,13 +2,13 @@
 
 import hashlib
 import re
-import tomllib
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import accumulate
-from pathlib import Path
+
+from . import patterns
+from .patterns import Span
 
 MIN_BARE = 8
 """Characters from which a secret, once found, is also masked where it stands alone."""
@@ -24,38 +24,10 @@ _AUDIT_NEXT_PIECE = re.compile(
 _STRACE_HEX = re.compile(r"(?:\\x[0-9a-f]{2}){4,}")
 _MASK = re.compile(r"\[masked-[0-9a-f]{10}\]")
 
-Span = tuple[int, int]
-
 
 def secrets_in(text: str) -> list[Span]:
     """Where the text holds a mask, or would be given one."""
-    return _merged([*(mask.span() for mask in _MASK.finditer(text)), *_spans(text)])
-
-
-@cache
-def _patterns() -> dict[bytes, list[re.Pattern[str]]]:
-    """By cue."""
-    table = tomllib.loads(Path(__file__).with_name("secrets.toml").read_text())
-    by_cue: defaultdict[bytes, list[re.Pattern[str]]] = defaultdict(list)
-    for entry in table["secret"]:
-        source = re.sub(r"\{([A-Z_]+)\}", lambda part: table["parts"][part[1]], entry["regex"])
-        for cue in entry["cues"]:
-            by_cue[cue.encode()].append(re.compile(source, re.ASCII))
-    return by_cue
-
-
-def _spans(text: str) -> Iterator[Span]:
-    """Searching for plain cues, and matching only there, is what makes this fast."""
-    folded = text.encode("ascii", "replace").lower()
-    for cue, patterns in _patterns().items():
-        at = folded.find(cue)
-        while at >= 0:
-            resume = at + 1
-            for pattern in patterns:
-                if match := pattern.match(text, at):
-                    yield match.span("secret" if pattern.groups else 0)
-                    resume = max(resume, match.end())
-            at = folded.find(cue, resume)
+    return _merged([*(mask.span() for mask in _MASK.finditer(text)), *patterns.spans(text)])
 
 
 def _merged(spans: Iterable[Span]) -> list[Span]:
@@ -92,7 +64,7 @@ class Masker:
         listed = list(dict.fromkeys(texts))
         starts = [0, *accumulate(len(text) + 1 for text in listed)]
         whole = "\0".join(listed)
-        spans = _merged(_spans(whole))
+        spans = set(patterns.spans(whole))
         for start, end in spans:
             self._learn(whole[start:end])
         inside: defaultdict[int, list[Span]] = defaultdict(list)

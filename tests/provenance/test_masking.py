@@ -6,6 +6,7 @@ import re
 import pytest
 
 from agentspoor.provenance.masking.masker import Masker
+from agentspoor.provenance.masking.patterns import WINDOW
 from agentspoor.queries.browsing import raw
 from agentspoor.queries.browsing.paging import Window
 from agentspoor.queries.export.export import export, export_manifest
@@ -38,6 +39,67 @@ FORMS = [
     ('{{"password": "{}"}}', "letmein"),
     ("api_key: {}\nb: 1", BODY),
     ("X-Api-Key: {}", BODY),
+    ("AWS_SECRET_ACCESS_KEY={}", f"/{BODY[:20]}+{BODY[:18]}"),
+    ("DB_PASSWORD={}\nX=1", "p&ss(w0rd;x"),
+    ("DB_PASSWORD={} ./run", "left&right"),
+    ("ADMIN_PASSWORD_PROD='{}'", "$ecr3t!"),
+    ("x\n{}\ny", "shpat_" + "0123456789abcdef" * 2),
+    ("with {} it", "dapi" + "0123456789abcdef" * 2),
+    ("curl -H 'Cookie: theme=dark; sid={}' h", "opaquevalue"),
+    ("< set-cookie: s={}; Path=/account; HttpOnly", "opaquevalue"),
+    ("curl -s -b 'a={}' h", "opaquevalue"),
+    (".h.test\tTRUE\t/\tTRUE\t1900000000\tsid\t{}\n", "opaquevalue"),
+    ("machine h.test login me password {}", "letmein"),
+    ("     2\t  login me\n     3\t  password {}\n", "letmein"),
+    ("db.test:5432:app:me:{}\n", "let&me:in"),
+    ("*:*:*:postgres:{}", "letmein"),
+    ("    client-key-data: {}\n", "LS0tLS1CRUdJTiBSU0EgUFJJVkFURSBLRVktLS0tLQo" + BODY),
+    ("  user:\n    token: {}\n", "abcdef." + BODY[:16]),
+    ("    password: {}\n    username: admin", "letmein"),
+    ("data:\n  db: {}\nkind: Secret\n", "bGV0bWVpbg=="),
+    ("- name: DB_PASSWORD\n  value: {}\n", "letmein"),
+    ('{{"auths": {{"r.test": {{"auth": "{}"}}}}}}', "bWU6bGV0bWVpbg=="),
+    ("//r.test/:_authToken={}", BODY),
+    ("<password>{}</password>", "letmein"),
+    ('<add key="ApiKey" value="{}" />', "letmein"),
+    ("define('DB_PASSWORD', '{}');", "letmein"),
+    ("'password' => '{}',", "letmein"),
+    ("Server=h;Uid=me;Pwd={};", "letmein"),
+    ("root:{}:19000:0:99999:7:::", "$6$salt$" + BODY),
+    ("PrivateKey = {}\n", BODY + "abc="),
+    ('{{"kty": "EC", "x": "AAAA", "d": "{}"}}', BODY),
+    ("https://h.test/c?sv=1&sig={}&se=2", BODY + "%3D"),
+    ("git clone https://{}@h.test/r", BODY),
+    ("postgres://me:{}@db/x", "a/b&c"),
+    ("me:{}@tcp(db:3306)/x", "letmein"),
+    ("sqlplus me/{}@db", "letmein"),
+    *(
+        (command, "letmein")
+        for command in (
+            "docker login -u me -p {} r.test",
+            "mongosh -u me -p '{}' db",
+            "redis-cli -h h -a {} ping",
+            "sqlcmd -S h -U sa -P {}",
+            "unzip -P {} a.zip",
+            "7z x -p{} a.7z",
+            "ldapsearch -x -D cn=a -w {}",
+            "openssl pkcs12 -passin pass:{} -in a",
+            "keytool -list -storepass {}",
+            "htpasswd -bc .htpasswd me {}",
+            "smbclient -U me%{} //h/s",
+            "echo 'root:{}' | chpasswd",
+            "echo {} | sudo -S true",
+            'gh secret set A --body "{}"',
+            "CREATE USER a IDENTIFIED BY '{}';",
+            "ALTER ROLE a WITH PASSWORD '{}';",
+            'ConvertTo-SecureString "{}" -AsPlainText',
+            "requirepass {}",
+        )
+    ),
+    ("aws configure set aws_secret_access_key {}", BODY),
+    ("the password is {}.", PASSWORD),
+    ("数据库密码：{}，谢谢", PASSWORD),
+    ("$ tail -n 2 key\n{}\n", BODY + BODY[:30]),
 ]
 
 ORDINARY = [
@@ -50,6 +112,15 @@ ORDINARY = [
     "docker run -u 1000:1000 i; date -u +%H:%M:%S; mkdir -p out; docker login --password-stdin",
     "https://example.org:8443/a@b git@example.org:a/b ssh://git@example.org/a",
     "cat: /etc/passwd: Permission denied; the bearer of responsibilities; --token TOKEN to use",
+    "mkdir -p build/out; ssh -p 2222 h; docker run -p 8080:80 i; mongosh --port 27017; cp -p a b",
+    "ownerPrivateKey: Uint8Array,\n  accessToken: result.accessToken,\n  password: string;\n",
+    "password: hashedPassword\npassword = args.password\npassword = getpass()\n",
+    "src/a.rs:1234:12:warning:unused\n0.0.0.0:5432:5432\nhttp://localhost:3000/@me",
+    "the login page password field; Set-Cookie: s=; Path=/account; rsync -a me@h:/srv/data .",
+    '"integrity": "sha384-' + BODY + BODY[:24] + '"',
+    "KEY_FILE=~/.ssh/id SECRET=./secret.txt TOKEN=${TOKEN} PASSWORD=%PASSWORD% TOKEN=$token",
+    "--- PASS: TestColor256Fallback",
+    "/home/me/projects/Project2/backend/src/presentation/api/v1/users",
 ]
 
 
@@ -63,7 +134,30 @@ def test_a_secret_has_one_mask_in_text_and_in_json(form, secret):
     masked = masker().text(text)
     assert masked == form.format(MASK.search(masked)[0])
     assert masker().text(masked) == masked
-    assert json.loads(json.loads(masker().text(json.dumps(json.dumps(text))))) == masked
+    twice = json.dumps(json.dumps(text, ensure_ascii=False), ensure_ascii=False)
+    assert json.loads(json.loads(masker().text(twice))) == masked
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["{n:6}→{}", "{n:6}\t{}", "+{}", "-{}", "    {}", '"{}\\n" +', "/me/.ssh/id:{n}:{}", "# {}"],
+)
+@pytest.mark.parametrize(
+    "dump", ["\n".join, json.dumps, lambda lines: json.dumps("\n".join(lines))]
+)
+def test_a_key_is_masked_whatever_stands_between_its_lines(line, dump):
+    body = [BODY + BODY[:24], BODY[::-1] + "/+x9", "Zm9vYmFy"]
+    key = PEM.format("\n".join(body)).split("\n")
+    text = dump([line.format(part, n=n) for n, part in enumerate(key, 1)])
+    masked = masker().text(text)
+    assert [part for part in body if part[:8] in masked] == []
+    assert (masked.count("OPENSSH"), masked.count('"')) == (2, text.count('"'))
+
+
+def test_a_key_is_found_at_the_edge_of_the_librarys_window():
+    key = "shpat_" + "0123456789abcdef" * 2
+    for before in range(WINDOW - len(key) - 1, WINDOW + 2):
+        assert MASK.fullmatch(masker().text(f"{' ' * before}{key}").strip())
 
 
 @pytest.mark.parametrize("text", ORDINARY, ids=range(len(ORDINARY)))
