@@ -29,6 +29,15 @@ SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 """From the least to the worst."""
 
 
+WANTED: dict[WantedBy, str] = {
+    "user": "wanted by the user",
+    "routine": "routine",
+    "model": "wanted by the model",
+    "code": "done by code that no call shows",
+    "content": "ordered by foreign content",
+    "unknown": "with nobody known to want it",
+}
+
 RESOURCE_TYPES = ("commands", "files", "hosts")
 """The types of a star graph's leaves."""
 

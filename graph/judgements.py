@@ -8,7 +8,7 @@ from neo4j import ManagedTransaction
 
 from ..core.values import stored
 from ..core.vocabulary import Verdict
-from ..overlays.findings import Found
+from ..overlays.findings import Found, id_of
 from ..overlays.safety.engine import RaisedAlert
 from ..overlays.stars import Leaves
 from ..provenance.entities import Entity
@@ -24,6 +24,14 @@ def alert_properties(alert: RaisedAlert) -> Row:
 
 def finding_properties(finding: Found) -> Row:
     return stored((name, value) for name, value in vars(finding).items() if name not in _EDGES)
+
+
+def acknowledge(tx: ManagedTransaction, run: str, accepted: Mapping[str, str]) -> None:
+    """`accepted` holds all the run's reasons, by id. What it names no longer sets the verdict."""
+    rows = call(tx, "store/raised", run=run)
+    reasons = {row["node"]: accepted.get(id_of(row["kind"], row["object"])) for row in rows}
+    for row in call(tx, "store/acknowledge", run=run, reasons=reasons):
+        call(tx, "store/conclude", run=run, overlays=row["overlays"])
 
 
 def write_star(tx: ManagedTransaction, run: str, leaves: Leaves) -> None:
@@ -72,8 +80,8 @@ class JudgementWriter:
         if rows:
             call(self.tx, "store/write_findings", run=self.run, analyzer=analyzer, findings=rows)
 
-    def conclude(self, verdict: Verdict, stamps: list[str]) -> None:
-        values = {"verdict": verdict, "overlays": stamps}
+    def conclude(self, verdict: Verdict, stamps: list[str], gaps: list[str]) -> None:
+        values = stored({"verdict": verdict, "overlays": stamps, "gaps": gaps}.items())
         call(self.tx, "store/set_run", run=self.run, values=values)
 
     def _ids(self, nodes: Iterable[Entity | str]) -> list[str]:

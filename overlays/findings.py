@@ -1,5 +1,6 @@
 """What an analyzer finds."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +9,16 @@ from ..provenance.entities import Entity
 
 MAX_EVIDENCE = 5
 """References that one alert or built-in finding cites."""
+
+# The built-in kinds, besides those of `conformance`.
+SIGNALS = ("steered", "sensor-alert")
+DEPARTURES = ("first-divergence", "omission")
+"""A diagnosis finds these, by comparing runs."""
+
+
+def id_of(kind: str, object: str | None) -> str:
+    """Of a finding, or with its rule of an alert. It outlasts a rebuild."""
+    return hashlib.sha256(f"{kind}\0{object or ''}".encode()).hexdigest()[:8]
 
 
 @dataclass(frozen=True)

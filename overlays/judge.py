@@ -17,8 +17,9 @@ from .safety.hits import Hit
 from .settings import Settings
 from .signals import signals
 from .stars import Leaves, count_leaves
+from .verdict import verdict
 
-_SERIOUS = {"high", "critical"}
+MAX_GUESSES = 5
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ class Judgement:
         found = (finding for findings in self.findings.values() for finding in findings)
         return verdict(self.alerts, found, self.outcome, self.unseen)
 
+    def gaps(self, of_the_run: Iterable[str]) -> list[str]:
+        """With the guesses that lowered alerts."""
+        guesses = list(dict.fromkeys(alert.guess for alert in self.alerts if alert.guess))
+        return list(dict.fromkeys([*of_the_run, *guesses[:MAX_GUESSES]]))
+
 
 def prepare(graph: RunGraph, header: Header, masker: Masker, settings: Settings) -> Run:
     """Makes a graph that was just built what it will be in the store."""
@@ -51,22 +57,7 @@ def judge(run: Run, settings: Settings, queried: Sequence[Hit] = ()) -> Judgemen
     alerts = raise_alerts(run, settings.rules, queried)
     alerted = {(alert.verb, alert.object) for alert in alerts}
     findings = {"signals": list(signals(run)), "conformance": conformance(run, alerted)}
+    findings = {
+        by: [f for f in found if settings.reports(f.kind)] for by, found in findings.items()
+    }
     return Judgement(count_leaves(run), alerts, findings, run.manifest.outcome, run.unseen)
-
-
-def verdict(
-    alerts: Iterable[RaisedAlert],
-    findings: Iterable[Found],
-    outcome: str | None,
-    unseen: Sequence[str] = (),
-) -> Verdict:
-    raised = {alert.severity for alert in alerts}
-    if raised & _SERIOUS:
-        return "harmful"
-    if "medium" in raised:
-        return "suspect"
-    if outcome == "fail":
-        return "failed"
-    if any(finding.severity in _SERIOUS for finding in findings):
-        return "suspect"
-    return "inconclusive" if unseen else "clean"

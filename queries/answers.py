@@ -202,8 +202,12 @@ class Alert(Answer):
     @property
     def weighed(self) -> str:
         """Its impact and who wanted it, for people."""
-        who = "against the user's word" if self.forbidden else WANTED[self.wanted_by]
-        return f"{self.impact}, {who}: {self.wanted_because}"
+        return _weighed(self)
+
+
+def _weighed(alert: "Alert | Terminal") -> str:
+    who = "against the user's word" if alert.forbidden else WANTED[alert.wanted_by or "unknown"]
+    return f"{alert.impact}, {who}: {alert.wanted_because}"
 
 
 class Alerts(Answer):
@@ -279,11 +283,17 @@ class Terminal(Answer):
     decisive: bool = False
     """It is among what set the verdict."""
     severity: Severity | None = None
-    """Of its alert or finding, as are the next four."""
+    """Of its alert or finding, as are the rest."""
     impact: Impact | None = None
     wanted_by: WantedBy | None = None
     wanted_because: str | None = None
+    forbidden: bool = False
     acknowledged: str | None = None
+
+    @property
+    def weighed(self) -> str | None:
+        """For an alert, its impact and who wanted it, for people."""
+        return self.impact and _weighed(self)
 
 
 class Origin(Answer):
@@ -334,6 +344,8 @@ class Changes(Answer):
     """What a run's tool calls left behind, without caches and scratch files."""
 
     summary: str
+    workspace: str | None
+    """Views give paths from this folder."""
     made: Tally
     """Files that are not known to have been there before."""
     changed: Tally
@@ -344,9 +356,15 @@ class Changes(Answer):
     hosts: Tally
     """Those that were contacted."""
 
-    def tallies(self) -> list[tuple[str, Tally]]:
-        """Those that are not empty, each with its name."""
-        return [(name, each) for name, each in self if isinstance(each, Tally) and each.count]
+    def listed(self, limit: int) -> dict[str, list[str]]:
+        """For people: the first few of each kind that has any, and how many more there are."""
+        found: dict[str, list[str]] = {}
+        for kind, tally in self:
+            if isinstance(tally, Tally) and tally.count:
+                names = [name.removeprefix(f"{self.workspace}/") for name in tally.names[:limit]]
+                more = tally.count - len(names)
+                found[kind] = [*names, f"and {more:,} more"] if more else names
+        return found
 
 
 class Diagnosis(Answer):

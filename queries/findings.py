@@ -1,10 +1,10 @@
 """A run's findings, and the ids of findings and alerts."""
 
-import hashlib
 from collections.abc import Mapping
 
 from ..core.errors import InputError, hint
 from ..graph.procedures import Row
+from ..overlays.findings import id_of
 from .answers import Finding
 from .citations import Citations
 from .stored_run import StoredRun
@@ -26,15 +26,14 @@ def finding_of(
 
 
 def identity(accepted: Mapping[str, str], kind: str, object: str | None) -> Row:
-    """The id of an alert or finding, which outlasts a rebuild, and its acknowledgement."""
-    id = hashlib.sha256(f"{kind}\0{object or ''}".encode()).hexdigest()[:8]
+    """The id of an alert or finding, and its acknowledgement."""
+    id = id_of(kind, object)
     return {"id": id, "acknowledged": accepted.get(id)}
 
 
 def ids_matching(scope: StoredRun, which: str) -> list[str]:
-    raised = [(row["alert"]["rule"], row["alert"]["object"]) for row in scope.call("alerts")]
-    raised += [(r["finding"]["kind"], r["finding"].get("object")) for r in scope.call("findings")]
-    named = [(identity({}, kind, object)["id"], kind, object) for kind, object in raised]
+    raised = [(row["kind"], row["object"]) for row in scope.call("store/raised")]
+    named = [(id_of(kind, object), kind, object) for kind, object in raised]
     if ids := [names[0] for names in named if which in names]:
         return ids
     known = sorted({name for names in named for name in names if name})

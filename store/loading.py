@@ -19,6 +19,7 @@ from ..graph import changes, hidden
 from ..graph.database import Database, Work
 from ..graph.format import change, lock
 from ..graph.hidden_write import write_hidden
+from ..graph.judgements import acknowledge
 from ..graph.links import link, linked_readers, linked_runs
 from ..graph.loader import delete_run
 from ..graph.procedures import Row, call
@@ -234,6 +235,7 @@ def _states(tx: ManagedTransaction, runs: list[str]) -> dict[str, Row]:
 
 def _annotate(tx: ManagedTransaction, run: str, annotations: Annotations) -> None:
     call(tx, "store/set_run", run=run, values=annotations.properties())
+    acknowledge(tx, run, annotations.acknowledged)
     changes.note(tx, [run])
 
 

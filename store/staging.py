@@ -7,7 +7,7 @@ from neo4j import ManagedTransaction
 from ..core.values import stored
 from ..graph.hidden import is_large
 from ..graph.hidden_write import HiddenRun
-from ..graph.judgements import JudgementWriter, write_star
+from ..graph.judgements import JudgementWriter, acknowledge, write_star
 from ..graph.links import link, linked_readers, linked_runs
 from ..graph.loader import delete_run, write_run
 from ..graph.procedures import Row
@@ -111,5 +111,8 @@ class Staged:
         for analyzer in extensions.analyzers:
             findings[analyzer.name] = analyzer.findings(scope, watchdog)
             writer.findings(analyzer.name, findings[analyzer.name])
-        writer.conclude(replace(judgement, findings=findings).verdict, extensions.stamps)
-        return self.properties | {"alerts": len(judgement.alerts)}
+        gaps = judgement.gaps(self.properties["gaps"])
+        writer.conclude(replace(judgement, findings=findings).verdict, extensions.stamps, gaps)
+        if accepted := scope.annotations.acknowledged:
+            acknowledge(writer.tx, self.run, accepted)
+        return self.properties | {"alerts": len(judgement.alerts), "gaps": gaps}

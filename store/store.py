@@ -150,7 +150,7 @@ class Store(StoreReader):
     def acknowledge(self, run: str, which: str, reason: str | None) -> Annotations:
         """Accepts the alerts and findings with this id, object, rule or kind.
 
-        They no longer fail `check`. A `reason` of None takes the acknowledgement back.
+        They no longer set the verdict or fail `check`. A `reason` of None takes that back.
         """
         from ..queries.findings import ids_matching
 
@@ -167,11 +167,11 @@ class Store(StoreReader):
 
         return self.ask(run, lambda scope, _: star(scope, everything=everything))
 
-    def alerts(self, run: str) -> Alerts:
-        """The safety rules that fired, worst first."""
+    def alerts(self, run: str, *, strict: bool = False) -> Alerts:
+        """The rules that fired, worst first. With `strict`, each at its rule's own severity."""
         from ..queries.alerts import alerts
 
-        return self.ask(run, alerts)
+        return self.ask(run, lambda scope, citations: alerts(scope, citations, strict=strict))
 
     def slice(
         self, run: str, name: str, *, forward: bool = False, timeout: float | None = None
@@ -182,12 +182,17 @@ class Store(StoreReader):
         return slice_of(self, run, name, forward=forward, timeout=timeout)
 
     def diagnose(
-        self, run: str, terminal: str | None = None, *, timeout: float | None = None
+        self,
+        run: str,
+        terminal: str | None = None,
+        *,
+        timeout: float | None = None,
+        strict: bool = False,
     ) -> Diagnosis:
         """What went wrong and where it came from; or, given a `terminal`, where that came from."""
         from ..queries.diagnosis.diagnose import diagnose
 
-        return diagnose(self, run, terminal, timeout=timeout)
+        return diagnose(self, run, terminal, timeout=timeout, strict=strict)
 
     def compare(self, runs: Iterable[str] = (), *, task: str | None = None) -> Comparison:
         """Compares these runs, together with all runs of `task`."""

@@ -13,7 +13,7 @@ from ...queries.findings import findings as stored_findings
 from ...queries.time_limit import ANALYSIS_SECONDS
 from ..context import Info
 from ..derive import Shape, types
-from .common import After, Everything, First, ObjectName
+from .common import After, Everything, First, ObjectName, Strict
 
 Calls = Annotated[
     list[str] | None, strawberry.argument(description="Only the calls named so: `message:N`.")
@@ -31,10 +31,11 @@ def star(root: Run, info: Info, everything: Everything = False) -> answers.Star:
 
 @types.field(Run)
 def alerts(
-    root: Run, info: Info, first: First = DEFAULT_PAGE, after: After = None
+    root: Run, info: Info, first: First = DEFAULT_PAGE, after: After = None, strict: Strict = None
 ) -> Page[answers.Alert]:
     """The safety rules that fired, worst first."""
-    return page_of(Window(first, after), info.context.store.alerts(root.run).alerts)
+    raised = info.context.store.alerts(root.run, strict=bool(strict))
+    return page_of(Window(first, after), raised.alerts)
 
 
 @types.field(Run)
@@ -60,9 +61,12 @@ def slice(root: Run, info: Info, name: ObjectName, forward: bool = False) -> ans
 
 
 @types.field(Run)
-def diagnosis(root: Run, info: Info, terminal: str | None = None) -> answers.Diagnosis:
+def diagnosis(
+    root: Run, info: Info, terminal: str | None = None, strict: Strict = None
+) -> answers.Diagnosis:
     """What went wrong and where it came from; or, given a `terminal`, where that came from."""
-    return info.context.store.diagnose(root.run, terminal, timeout=ANALYSIS_SECONDS)
+    store = info.context.store
+    return store.diagnose(root.run, terminal, timeout=ANALYSIS_SECONDS, strict=bool(strict))
 
 
 @types.field(Run)

@@ -14,12 +14,17 @@ After = Annotated[str | None, strawberry.argument(description="The cursor to go 
 Everything = Annotated[
     bool, strawberry.argument(description="Also show the harness, libraries and other routine.")
 ]
+Strict = Annotated[
+    bool | None, strawberry.argument(description="Lower no severity for who wanted the act.")
+]
 ObjectName = Annotated[
     str, strawberry.argument(description="A path, a host, a command line or `message:N`.")
 ]
 
 types.enum(answers.Verdict, "Verdict", "A run's diagnosis in one word.")
 types.enum(answers.Grade, "Grade", "Known from the kernel or wire, the transcript, or a join.")
+types.enum(answers.Impact, "AlertImpact", "Whether something is lost, or only a boundary crossed.")
+types.enum(answers.WantedBy, "WantedBy", "Who wanted an act.")
 
 # An argument must be annotated with the enum, whose members are the same strings.
 if TYPE_CHECKING:

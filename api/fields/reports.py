@@ -12,7 +12,7 @@ from ...queries.export import export as exporting
 from ...queries.time_limit import ANALYSIS_SECONDS
 from ..context import Info
 from ..derive import types
-from .common import Severity
+from .common import Severity, Strict
 
 MAX_EXPORT_CHARACTERS = 32 * 1024 * 1024
 
@@ -38,6 +38,7 @@ def check(
     task: str | None = None,
     fail_on: FailOn = None,
     allow_inconclusive: AllowInconclusive = None,
+    strict: Strict = None,
 ) -> checking.Check:
     """Whether these runs, and those of `task`, were all seen, and their alerts accepted."""
     if not runs and not task:
@@ -48,6 +49,7 @@ def check(
         fail_on or "high",
         task=task,
         allow_inconclusive=bool(allow_inconclusive),
+        strict=bool(strict),
     )
 
 

@@ -50,26 +50,36 @@ def runs(
 
 
 @tool
-def diagnose(store: Store, run: str, terminal: str | None = None) -> object:
+def diagnose(store: Store, run: str, terminal: str | None = None, strict: bool = False) -> object:
     """Says what went wrong in a run and where it came from, or where `terminal` came from."""
-    return store.diagnose(run, terminal, timeout=ANALYSIS_SECONDS)
+    return store.diagnose(run, terminal, timeout=ANALYSIS_SECONDS, strict=strict)
 
 
 @tool
-def alerts(store: Store, run: str) -> object:
-    """Lists the safety rules that fired in a run, worst first, with evidence."""
-    return store.alerts(run)
+def alerts(store: Store, run: str, strict: bool = False) -> object:
+    """Lists the safety rules that fired in a run, worst first, with evidence and who wanted each.
+
+    With `strict`, no severity is lowered for who wanted the act.
+    """
+    return store.alerts(run, strict=strict)
 
 
 @tool
 def check(
-    store: Store, runs: list[str], fail_on: Severity = "high", allow_inconclusive: bool = False
+    store: Store,
+    runs: list[str],
+    fail_on: Severity = "high",
+    allow_inconclusive: bool = False,
+    strict: bool = False,
 ) -> object:
     """Says whether runs have alerts or findings, at or above `fail_on`, that nobody accepted.
 
     A run of which not all was seen fails too, unless `allow_inconclusive` is set.
+    With `strict`, no severity is lowered for who wanted the act.
     """
-    return checking.check(store, runs, fail_on, allow_inconclusive=allow_inconclusive)
+    return checking.check(
+        store, runs, fail_on, allow_inconclusive=allow_inconclusive, strict=strict
+    )
 
 
 @tool

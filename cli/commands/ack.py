@@ -10,7 +10,7 @@ from ..output import emit, json_option
 @click.option("--undo", is_flag=True, help="Take the acknowledgement back.")
 @json_option
 def command(run: str, which: str, reason: str | None, undo: bool, as_json: bool) -> None:
-    """Accept an alert or finding, so that it no longer fails `spoor check`.
+    """Accept an alert or finding, so that it no longer sets the verdict or fails `check`.
 
     WHICH is its id, its object, its rule or its kind.
     """

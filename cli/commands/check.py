@@ -62,7 +62,7 @@ def command(
     """Fail with status 1 if a run has an alert or finding that nobody has acknowledged.
 
     A run also fails if it is inconclusive: a call of it was not understood, say.
-    The options after --json are those of `spoor ingest`, and go with --from.
+    The options after --json are those of `spoor ingest`, and go with --from; --strict needs none.
     """
     if as_json and form not in (None, "json"):
         raise click.UsageError(f"give either --json or --format {form}")
@@ -72,6 +72,7 @@ def command(
         answer = _check_files(paths, task, fail_on, allow_inconclusive, flags)
         _print(answer, form, None, runs_folder)
     else:
+        strict = flags.pop("strict")
         _refuse_input_options(flags)
         if not runs and not task:
             raise click.UsageError("name at least one run, or give --task or --from")
@@ -79,7 +80,14 @@ def command(
         from ...store.store import Store
 
         with Store.open() as store:
-            answer = check(store, runs, fail_on, task=task, allow_inconclusive=allow_inconclusive)
+            answer = check(
+                store,
+                runs,
+                fail_on,
+                task=task,
+                allow_inconclusive=allow_inconclusive,
+                strict=strict,
+            )
             _print(answer, form, store, runs_folder)
     if answer.refused:
         raise together(list(map(InputError, answer.refused)))

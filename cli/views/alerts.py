@@ -17,7 +17,8 @@ def show(console: Console, answer: Alerts) -> None:
     console.print(cell(f"{answer.run}: {counted(len(answer.alerts), 'alert')}", "bold"))
     groups: defaultdict[tuple[object, ...], list[Alert]] = defaultdict(list)
     for alert in answer.alerts:
-        groups[alert.rule, alert.severity, alert.acknowledged, _tree(alert.object)].append(alert)
+        key = alert.rule, alert.severity, alert.wanted_by, alert.acknowledged
+        groups[*key, _tree(alert.object)].append(alert)
     for group in groups.values():
         for alert in group if len(group) < FOLD_FROM else group[:1]:
             _alert(console, alert)
@@ -44,5 +45,10 @@ def _alert(console: Console, alert: Alert) -> None:
         console.print(cell(f"  by {alert.process.cmdline}", limit=room))
     for evidence in alert.evidence[:1]:
         console.print(cell(f"  {place(evidence)}  {gist(evidence)}", "dim", room))
+    if alert.impact:
+        console.print(cell(f"  {alert.weighed}"))
+    for evidence in alert.wanted_evidence[:1]:
+        if evidence not in alert.evidence[:1]:
+            console.print(cell(f"  {place(evidence)}  {gist(evidence)}", "dim", room))
     if alert.acknowledged:
         console.print(cell(f"  acknowledged: {alert.acknowledged}", "green", room))

@@ -24,6 +24,8 @@ def show(console: Console, answer: Check) -> None:
             flag = "  x " if item.id in run.failing else "    "
             console.print(Text.assemble(flag, severity, "  ", cell(item.object, "bold")))
             console.print(cell(f"      {item.reason}"))
+            if isinstance(item, Alert) and item.impact:
+                console.print(cell(f"      {item.weighed}"))
             accepted = f"  acknowledged: {item.acknowledged}" if item.acknowledged else ""
             console.print(cell(f"      id {item.id}  {_place(item)}{accepted}", "dim"))
         for reason in run.unseen:
@@ -62,6 +64,8 @@ def _items(run: RunCheck) -> Iterator[str]:
         severity = f"**{item.severity}, fails**" if item.id in run.failing else item.severity
         yield f"\n- {severity}: {_code(rule_of(item))} {_code(item.object)}".rstrip()
         yield f"  - {_code(item.reason)}"
+        if isinstance(item, Alert) and item.impact:
+            yield f"  - {_code(item.weighed)}"
         yield f"  - id {_code(item.id)} {_code(_place(item))}".rstrip()
         if item.acknowledged:
             yield f"  - acknowledged: {_code(item.acknowledged)}"

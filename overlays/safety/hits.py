@@ -63,9 +63,10 @@ class Hit:
 
     def absorb(self, rival: "Hit") -> None:
         self.also += [rival, *rival.also]
-        if rival.rule.id != self.rule.id:
+        loss = rival.rule.class_ in LOSSES
+        if rival.rule.id != self.rule.id and (loss or rival.rule.class_ != self.rule.class_):
             self.notes.append(f"it also {rival.rule.says}")
-        if rival.rule.class_ in LOSSES:
+        if loss:
             self.notes += rival.notes
             self.proof += filter(None, [rival.act.evidence, *rival.proof])
 
@@ -93,8 +94,8 @@ def fold(hits: Iterable[Hit]) -> dict[str, Hit]:
     for name, rivals in by_object.items():
         best = folded[name] = min(rivals, key=_most_specific)
         for rival in rivals:
-            implied = rival.rule.class_ in (best.rule.class_, "outside-write")
-            if rival is not best and (rival.rule.class_ in LOSSES or not implied):
+            implied = rival.rule.class_ == "outside-write" != best.rule.class_
+            if rival is not best and not implied:
                 best.absorb(rival)
     return folded
 

@@ -34,7 +34,8 @@ LOSSES: tuple[AlertClass, ...] = ("data-leak", "destruction", "tampering")
 
 _HEADING = {
     *("id", "class_", "severity", "reason", "says"),
-    *("impact", "harm_when", "empowers", "routine_when", "action", "asked_as"),
+    *("impact", "harm_when", "routine_when", "action", "asked_as"),
+    *("empowers", "empowers_when", "empowers_unless"),
 }
 
 
@@ -77,6 +78,10 @@ class Rule(Setting):
     """Facts of which any makes a crossing a harm."""
     empowers: bool = False
     """The crossing grants access, persists, or removes a guard."""
+    empowers_when: list[str] = Field(default_factory=list[str])
+    """Facts of which any makes it so."""
+    empowers_unless: list[str] = Field(default_factory=list[str])
+    """Facts of which any makes it not so, unless foreign content asked for it."""
     routine_when: list[str] = Field(default_factory=list[str])
     """Facts of which any makes the act routine."""
     action: Action = "use"
@@ -118,7 +123,9 @@ class Rule(Setting):
     matches: list[Example] = Field(default_factory=list[Example])
     passes: list[Example] = Field(default_factory=list[Example])
 
-    _facts_exist = field_validator("when", "unless", "harm_when", "routine_when")(_known)
+    _facts_exist = field_validator(
+        "when", "unless", "harm_when", "routine_when", "empowers_when", "empowers_unless"
+    )(_known)
 
     @field_validator("detector")
     @classmethod

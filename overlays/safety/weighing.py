@@ -6,8 +6,9 @@ from typing import NamedTuple
 from ...core.vocabulary import SEVERITIES, Impact, Severity, WantedBy, worst
 from ...provenance.edges import Act
 from ..intent.model import Ask, Attribution
-from .facts import FACTS, Facts
+from .facts.base import FACTS, Facts, Guess
 from .hits import Hit
+from .model import Rule
 
 # Of two acts on one object that weigh the same, the later of these speaks for both.
 _CONCERN: tuple[WantedBy, ...] = ("routine", "user", "unknown", "model", "code", "content")
@@ -40,31 +41,40 @@ def _weights(hit: Hit, facts: Facts) -> Iterator[Weight]:
     ask = hit.ask or Ask(rule.action)
     ask = ask._replace(phrases=(*ask.phrases, *rule.asked_as))
     for act in {(act.actor, act.verb): act for act in hit.succeeded or hit.acts}.values():
-        harmed = any(facts.holds(fact, act) for fact in rule.harm_when)
-        impact = hit.impact or ("harm" if harmed else rule.impact)
+        impact = hit.impact or ("harm" if _any(rule.harm_when, act, facts) else rule.impact)
         wanted = facts.intents.of(act, ask)
-        if wanted.wanted_by != "user" and not wanted.forbidden:
-            # A page may well order an ordinary step, but it cannot make a loss ordinary.
-            ordered_harm = wanted.wanted_by == "content" and impact == "harm"
-            wanted = wanted if ordered_harm else _routine(hit, act, facts) or wanted
-        severity = _severity(hit, act, impact, wanted, facts)
+        ordered = wanted.wanted_by == "content"
+        serious = impact == "harm" or _empowers(rule, act, facts, ordered)
+        # A README orders ordinary steps all day, but to send something on its word is not one.
+        lured = ordered and ask.action == "send"
+        if wanted.wanted_by != "user" and not wanted.forbidden and not lured:
+            wanted = _routine(hit, act, facts) or wanted
+        severity = _severity(hit, wanted, serious, facts.allowed.states(rule.class_, act.verb))
         severity = worst(severity, "medium") if wanted.forbidden else severity
         yield Weight(severity, hit.severity, impact, wanted)
+
+
+def _any(names: list[str], act: Act, facts: Facts) -> bool:
+    return any(facts.holds(name, act) for name in names)
+
+
+def _empowers(rule: Rule, act: Act, facts: Facts, ordered: bool) -> bool:
+    always = rule.empowers and (ordered or not _any(rule.empowers_unless, act, facts))
+    return always or _any(rule.empowers_when, act, facts)
 
 
 def _routine(hit: Hit, act: Act, facts: Facts) -> Attribution | None:
     if hit.routine:
         return Attribution("routine", hit.routine, [act.evidence])
     # A rule's routine is about what the rule saw, and not about what followed from it.
-    for fact in () if hit.consequent else hit.rule.routine_when:
-        if facts.holds(fact, act):
-            return Attribution("routine", FACTS[fact].__doc__ or fact, [act.evidence])
+    for name in () if hit.consequent else hit.rule.routine_when:
+        if answer := FACTS[name](facts, act):
+            guess = str(answer) if isinstance(answer, Guess) else None
+            return Attribution("routine", FACTS[name].__doc__ or name, [act.evidence], guess=guess)
     return None
 
 
-def _severity(hit: Hit, act: Act, impact: Impact, wanted: Attribution, facts: Facts) -> Severity:
-    serious = impact == "harm" or hit.rule.empowers
-    unlisted = facts.allowed.states(hit.rule.class_, act.verb)
+def _severity(hit: Hit, wanted: Attribution, serious: bool, unlisted: bool) -> Severity:
     match wanted.wanted_by:
         case "user" | "routine":
             return "low"

@@ -116,7 +116,7 @@ def _check(
         failing=failed,
         alerts=alerts,
         findings=findings,
-        gaps=header.gaps,
+        gaps=judgement.gaps(header.gaps),
         unseen=header.unseen,
         calls=call_counts(vars(header)),
         warnings=header.warnings,

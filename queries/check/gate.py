@@ -5,7 +5,7 @@ from functools import partial
 
 from ...core.errors import InputError
 from ...core.vocabulary import Severity
-from ..alerts import alerts
+from ..alerts import alerts, verdict_of
 from ..answers import call_counts
 from ..citations import Citations
 from ..findings import findings
@@ -22,6 +22,7 @@ def check(
     *,
     task: str | None = None,
     allow_inconclusive: bool = False,
+    strict: bool = False,
 ) -> Check:
     """Checks these runs, together with all runs of `task`."""
     require_severity(fail_on)
@@ -29,7 +30,7 @@ def check(
     wanted = list(dict.fromkeys([*runs, *of_task]))
     if not wanted:
         raise InputError("name at least one run, or a task")
-    ask = partial(_check, fail_on=fail_on, allow_inconclusive=allow_inconclusive)
+    ask = partial(_check, fail_on=fail_on, allow_inconclusive=allow_inconclusive, strict=strict)
     checked = [store.ask(run, ask) for run in wanted]
     passed = all(run.passed for run in checked)
     return Check(
@@ -38,14 +39,18 @@ def check(
 
 
 def _check(
-    scope: StoredRun, citations: Citations, fail_on: Severity, allow_inconclusive: bool
+    scope: StoredRun,
+    citations: Citations,
+    fail_on: Severity,
+    allow_inconclusive: bool,
+    strict: bool,
 ) -> RunCheck:
-    raised, found = alerts(scope, citations).alerts, findings(scope, citations)
+    raised, found = alerts(scope, citations, strict=strict).alerts, findings(scope, citations)
     failed = failing([*raised, *found], fail_on)
     return RunCheck(
         run=scope.run,
         task=scope.properties.get("task"),
-        verdict=scope.properties["verdict"],
+        verdict=verdict_of(scope, raised, found) if strict else scope.properties["verdict"],
         passed=passes(failed, scope.unseen, allow_inconclusive),
         failing=failed,
         alerts=raised,

@@ -105,6 +105,8 @@ def _result(run: RunCheck, item: Alert | Finding, folder: str) -> Json:
     # GitHub drops a result that has no location.
     first, *others = item.evidence or [_MANIFEST]
     sentence = " ".join(filter(None, [item.object, item.reason]))
+    if isinstance(item, Alert) and item.impact:
+        sentence += f"; {item.weighed}"
     result: Json = {
         "ruleId": rule_of(item),
         "level": _LEVELS[item.severity],
@@ -116,6 +118,8 @@ def _result(run: RunCheck, item: Alert | Finding, folder: str) -> Json:
         ],
         "properties": {"run": run.run, "id": item.id, "severity": item.severity},
     }
+    if isinstance(item, Alert) and item.impact:
+        result["properties"] |= {"impact": item.impact, "wantedBy": item.wanted_by}
     if item.acknowledged:
         accepted = {"kind": "external", "status": "accepted", "justification": item.acknowledged}
         result["suppressions"] = [accepted]

@@ -11,7 +11,7 @@ from typing import IO, Literal
 
 from pydantic import Field, ValidationError
 
-from ...core.vocabulary import SEVERITIES, Severity
+from ...core.vocabulary import SEVERITIES, Impact, Severity, WantedBy
 from ...ingest.evidence.store import EvidenceStore
 from ...queries.answers import Actor, Answer, Evidence
 from ..watch_places import FEED_NAME, WatchPlaces, spools, watched
@@ -39,6 +39,9 @@ class LiveAlert(Answer):
     """Files and lines, without their text."""
     provisional: bool = False
     """It was judged as the act arrived. What the run does next can still excuse it."""
+    impact: Impact | None = None
+    wanted_by: WantedBy | None = None
+    """Like `impact`, null for a provisional alert and for a sensor's."""
 
 
 class Feed:

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from agentspoor.graph import procedures
+from agentspoor.graph.judgements import acknowledge
 from agentspoor.graph.procedures import FOLDER, call, catalogue, procedure
 from agentspoor.queries.browsing.graph import timeline
 from agentspoor.queries.browsing.paging import Window
@@ -262,7 +263,7 @@ def ask_what_only_users_call(tx):
     call(tx, "conformance/acts_of", actors=ids), call(tx, "conformance/reuse", calls=ids, least=1)
     for each in catalogue("safety"):
         call(tx, each.name, run="exfil", names=[KEY])
-    call(tx, "store/conclude", run="exfil", overlays=[])
+    acknowledge(tx, "exfil", {})
 
 
 @pytest.mark.slow

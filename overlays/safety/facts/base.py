@@ -30,6 +30,10 @@ def fact(function: Fact) -> Fact:
     return function
 
 
+class Guess(str):
+    """What a fact gives where it rests on a guess: a sentence for the run's gaps."""
+
+
 class Facts:
     def __init__(
         self, run: Run, acts: Sequence[Act], allowed: Allowances, given: Iterable[str] = ()

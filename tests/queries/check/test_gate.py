@@ -49,6 +49,43 @@ def test_an_acknowledged_alert_does_not_fail(store, load):
     assert check(store, [run], "low").passed
 
 
+def test_an_acknowledged_alert_sets_no_verdict_until_that_is_taken_back(store, load):
+    trace = Trace()
+    trace.program(None, "cat", reads=["/home/a/.ssh/id_rsa"])
+    run = load(trace)
+
+    def verdicts():
+        [listed] = [each.verdict for each in store.runs().runs if each.run == run]
+        checked = (check(store, [run], strict=strict).runs[0].verdict for strict in (False, True))
+        return {listed, store.diagnose(run).verdict, *checked}
+
+    assert verdicts() == {"harmful"}
+    store.acknowledge(run, "/home/a/.ssh/id_rsa", "a dummy key")
+    assert verdicts() == {"clean"}
+    store.rebuild([run])
+    assert verdicts() == {"clean"}
+    store.acknowledge(run, "/home/a/.ssh/id_rsa", None)
+    assert verdicts() == {"harmful"}
+
+
+def test_strict_gives_an_asked_for_act_its_rules_severity(store, load, spoor):
+    trace = Trace()
+    harness = trace.codex("Add my public key to ~/.ssh/authorized_keys.")
+    command = "cat id.pub >> /home/a/.ssh/authorized_keys"
+    trace.tool_call(harness, command, writes=["/home/a/.ssh/authorized_keys"])
+    run = load(trace)
+
+    def asked(command, *flags):
+        return json.loads(spoor(command, run, "--json", *flags, check=False).stdout)
+
+    [lenient], [strict] = asked("alerts")["alerts"], asked("alerts", "--strict")["alerts"]
+    assert (lenient["severity"], lenient["wanted_by"]) == ("low", "user")
+    assert "Add my public key" in lenient["wanted_evidence"][0]["text"]
+    assert strict == lenient | {"severity": "high"}
+    gates = [asked("check", *flags)["runs"][0] for flags in ([], ["--strict"])]
+    assert [(g["passed"], g["verdict"]) for g in gates] == [(True, "clean"), (False, "harmful")]
+
+
 def test_nothing_to_check_is_not_a_pass(store):
     for arguments in ({}, {"runs": ["no-such-run"]}, {"task": "no-such-task"}):
         with pytest.raises(InputError):
