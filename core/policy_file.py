@@ -38,8 +38,9 @@ def read_policy(path: Path) -> Allow:
 
 
 def _parsed(text: str, path: Path) -> object:
+    is_json = path.suffix == ".json" or text.lstrip().startswith("{")
     try:
-        return json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+        return json.loads(text) if is_json else tomllib.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg}", file=path, line=error.lineno) from None
     except tomllib.TOMLDecodeError as error:
