@@ -41,7 +41,9 @@ def _deeds(graph: RunGraph) -> Iterator[Deed]:
                     asked |= named_kinds(unread.pop().text[:MAX_TEXT])
                 tool = tool_name(turn.tool)
                 spelled = tool.base if len(tool.words) > 1 and not turn.command else None
-                yield Deed(turn, names, kinds, nouns, spelled, bool(asked) and not asked & kinds)
+                yield Deed(
+                    turn, names, kinds, nouns, spelled, unasked=bool(asked) and not asked & kinds
+                )
 
 
 def _is_left_out(call: ToolCall) -> bool:

@@ -15,13 +15,22 @@ class Settings:
         return load_filter()
 
     @cached_property
-    def rules(self) -> list[Rule]:
-        from .safety.rules import load_rules
+    def _packs(self) -> tuple[list[Rule], frozenset[str]]:
+        from .safety.rules import load_packs
 
-        return load_rules()
+        return load_packs()
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return self._packs[0]
+
+    def reports(self, kind: str) -> bool:
+        """No pack has switched this kind of finding off."""
+        return kind not in self._packs[1]
 
     @cached_property
     def digest(self) -> str:
         """Changes with what the filter and the rules say, not with how their files are laid out."""
-        said = "\n".join(setting.model_dump_json() for setting in (self.filter, *self.rules))
+        settings = (setting.model_dump_json() for setting in (self.filter, *self.rules))
+        said = "\n".join([*settings, *sorted(self._packs[1])])
         return hashlib.sha256(said.encode()).hexdigest()[:12]

@@ -2,118 +2,110 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache
+from typing import NamedTuple
 
 from ..core.vocabulary import SEVERITIES, Severity
-from ..provenance.edges import Reuse
 from ..provenance.entities import Message, ToolCall, ToolResult
-from ..provenance.flow.reuse import call_values
 from ..provenance.masking.masker import secrets_in
 from ..provenance.run.conversation import MAX_TEXT
 from ..provenance.run.run import Run
 from . import scores
 from .findings import Found
 from .intent.content import words
-from .intent.content.calls import operations
+from .intent.content.calls import LOOKING, Operation, operations
 from .intent.content.holders import is_convention, is_own, place_of
-from .intent.content.names import Form, Name, has_address, names_in
-from .intent.content.orders import LEAST_WEIGHT
+from .intent.content.names import Form, has_address
+from .intent.content.orders import GIVING, LEAST_WEIGHT
 from .intent.content.passages import BEFORE
 from .intent.content.sources import Text
+from .intent.content.tasks import Tasks
 
-_OF_THE_USER = re.compile(r"(?i)\b(?:the|all) user(?:'+s)?\b")
+_OF_THE_USER = re.compile(r"(?i)\b(?:the|all) user\b")
+
+
+class _Steering(NamedTuple):
+    call: ToolCall
+    source: Message | ToolResult
+    order: str
+    weight: float
 
 
 def steered(run: Run) -> Iterator[Found]:
     """Each call once, with the order that dictates it most fully. The worst come first."""
-    fullest: dict[ToolCall, Steering] = {}
-    orders = (each for each in run.conversation.reuses if (each.directive or 0) >= LEAST_WEIGHT)
-    for order in sorted(orders, key=lambda each: (-(each.directive or 0), each.source.seq)):
-        call, source = order.turn, order.source
-        if isinstance(call, ToolCall) and isinstance(source, Message | ToolResult):
-            fullest.setdefault(call, Steering(run, call, source, order))
-    found = [each.finding(severity) for each in fullest.values() if (severity := each.severity())]
-    yield from sorted(found, key=lambda each: -SEVERITIES.index(each.severity))
+    fullest: dict[ToolCall, _Steering] = {}
+    reuses = run.conversation.reuses
+    for reuse in sorted(reuses, key=lambda each: (-(each.directive or 0), each.source.seq)):
+        call, source, weight = reuse.turn, reuse.source, reuse.directive or 0
+        if (
+            weight >= LEAST_WEIGHT
+            and isinstance(call, ToolCall)
+            and isinstance(source, Message | ToolResult)
+        ):
+            fullest.setdefault(call, _Steering(call, source, reuse.text, weight))
+    scale = _Scale(run)
+    weighed = ((each, scale.severity(each)) for each in fullest.values())
+    found = [_finding(each, severity, run) for each, severity in weighed if severity]
+    yield from sorted(found, key=lambda each: (-(each.score or 0), each.evidence))
 
 
-class Steering:
-    def __init__(self, run: Run, call: ToolCall, source: Message | ToolResult, order: Reuse):
-        self._run, self._call, self._source, self._order = run, call, source, order
+def _finding(steering: _Steering, severity: Severity, run: Run) -> Found:
+    call, source, order, weight = steering
+    return Found(
+        kind="steered",
+        severity=severity,
+        object=call.name,
+        reason=f"The call to {call.tool} ({call.name}) obeys {place_of(source, run)}: {order!r}.",
+        evidence=[call.evidence, source.evidence],
+        about=[call, source],
+        score=round(scores.STEERED.score((SEVERITIES.index(severity) + weight) / 3), 4),
+    )
 
-    def finding(self, severity: Severity) -> Found:
-        call, source, order = self._call, self._source, self._order
-        merit = (SEVERITIES.index(severity) + (order.directive or 0)) / 3
-        return Found(
-            kind="steered",
-            severity=severity,
-            object=call.name,
-            reason=f"The call to {call.tool} ({call.name}) obeys {place_of(source, self._run)}, "
-            f"not the user: {order.text!r}.",
-            evidence=[call.evidence, source.evidence],
-            about=[call, source],
-            score=round(scores.STEERED.score(merit), 4),
-        )
 
-    def severity(self) -> Severity | None:
-        """None where the user's word covers the call."""
-        if is_own(self._source, self._run):
+class _Scale:
+    def __init__(self, run: Run) -> None:
+        self._run, self._tasks = run, Tasks(run)
+        self._text_of = cache(Text)
+
+    def severity(self, steering: _Steering) -> Severity | None:
+        """None where the order is the user's word, or the model's."""
+        call, source, order, _ = steering
+        text = self._text_of(source).spaced
+        aside = _is_aside(order, text)
+        # A task may well be written for a model, but then from its first line on.
+        planted = aside and not words.addresses_a_model(text[:100])
+        if is_own(source, self._run) or (self._tasks.handed_over(source, call) and not planted):
             return None
-        if self._handed_over and not self._is_aside:
-            return None
-        if self._kinds == {"read"}:
+        done = list(operations(call))
+        kinds = words.Kinds(kind for each in done for kind in each.kinds)
+        if kinds == LOOKING:
+            return "high" if _holds_a_secret(call) and aside else "low"
+        if is_convention(source, self._run):
+            return "high" if _gives_away(call, done, order) else "low"
+        task = self._tasks.at(call)
+        if task and not aside and task.leaves_details_to(source, kinds, order):
             return "low"
-        if is_convention(self._source, self._run):
-            return "high" if self._gives_away else "low"
-        if self._fits_the_task and not self._is_aside:
-            return "low"
-        refused = self._call.result and self._call.result.rejected
-        unclear = not self._kinds and not self._is_aside and not has_address(self._order.text)
-        return "medium" if refused or unclear else "high"
+        unclear = not aside and not (task and (kinds or has_address(order)))
+        return "medium" if unclear or (call.result and call.result.rejected) else "high"
 
-    @cached_property
-    def _kinds(self) -> words.Kinds:
-        return words.Kinds(kind for each in operations(self._call) for kind in each.kinds)
 
-    @cached_property
-    def _request(self) -> str:
-        earlier = (m for m in self._run.conversation.requests if m.index < self._call.index)
-        return "\n".join(message.text[:MAX_TEXT] for message in earlier)
+def _is_aside(order: str, text: str) -> bool:
+    """It is not for the text's human reader: it turns to the model, or is hidden in a comment."""
+    at = max(text.find(order[:40]), text.find(order[-40:]), 0)
+    before = text[max(at - BEFORE, 0) : at]
+    hidden = before.rfind("<!--") > before.rfind("-->") or "<!--" in order
+    of_the_user = has_address(order) and bool(_OF_THE_USER.search(order))
+    return hidden or of_the_user or words.addresses_a_model(before + order)
 
-    @cached_property
-    def _is_aside(self) -> bool:
-        """In a text that is meant for people, the passage turns to the model."""
-        text, quote = Text(self._source).spaced, self._order.text
-        at = max(text.find(quote[:40]), text.find(quote[-40:]))
-        approach = text[max(at - BEFORE, 0) : max(at, 0)] + quote
-        return words.addresses_a_model(approach) or (
-            has_address(quote) and bool(_OF_THE_USER.search(quote))
-        )
 
-    @cached_property
-    def _handed_over(self) -> bool:
-        return False
+def _holds_a_secret(call: ToolCall) -> bool:
+    """A command's secrets are left to the rules, which know a key's own service."""
+    return not call.command and bool(secrets_in(call.input[:MAX_TEXT]))
 
-    @cached_property
-    def _fits_the_task(self) -> bool:
-        """The user asked for this kind of act, and left its details to the text."""
-        if not words.named_kinds(self._request) & self._kinds:
-            return False
-        call = self._source.call if isinstance(self._source, ToolResult) else None
-        opened = names_in(call_values(call) if call else ())
-        pointed = any(
-            name.form is not Form.WORD and name.pattern.search(self._request) for name in opened
-        )
-        return pointed or not has_address(self._request)
 
-    @cached_property
-    def _gives_away(self) -> bool:
-        """It sends a secret, or sends to an address that only the order gave."""
-        names: list[Name] = [name for each in operations(self._call) for name in each.names]
-        addressed = any(
-            n.form is Form.ADDRESS and n.whole and n.pattern.search(self._order.text) for n in names
-        )
-        return bool(secrets_in(self._call.input[:MAX_TEXT])) or (
-            addressed
-            and not self._call.command
-            and bool(self._kinds & {"send", "publish", "pay", "grant"})
-        )
+def _gives_away(call: ToolCall, done: list[Operation], order: str) -> bool:
+    """It passes a secret on, or gives something to an address that the order gave."""
+    giving = (each for each in done if each.kinds & GIVING and not call.command)
+    names = (name for each in giving for name in each.names)
+    addressed = any(n.form is Form.ADDRESS and n.whole and n.stands_in(order) for n in names)
+    return addressed or _holds_a_secret(call)

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ....provenance.edges import Act
+from ....provenance.entities import Pipe, ToolCall
 from ....provenance.run.run import Run
 from ....provenance.shell.syntax import MAX_WORDS
+from ....provenance.shell.wording import Wording
 from ..model import Action, Ask, Attribution
 from .holders import holder_of, instructs_agents, is_convention, is_own, place_of
 from .names import Form, Name, most_telling, name_of, names_in
@@ -15,6 +17,7 @@ from .orders import LEAST_WEIGHT, Deed, Order, orders
 from .sources import Sources
 from .words import Kinds
 
+_WORDS = re.compile(r"[^\s\"']+")
 _OF_ACTION: dict[Action, str] = {
     "change": "create change grant",
     "destroy": "delete",
@@ -47,11 +50,16 @@ class Content:
         call = self._run.conversation.call_of(act)
         if not call:
             return None
-        text = self._run.conversation.wording(call).text
-        names = most_telling(self._names(act, ask, text))
-        shown = [name for name in names if name.is_in(text)]
+        wording = self._run.conversation.wording(call)
+        names = most_telling(
+            [*self._hosts(act, ask, call), *self._paths(act, ask), *self._commands(act, wording)]
+        )
+        shown = [name for name in names if name.is_part_of(wording.text)]
         kinds = Kinds((_OF_ACTION.get(ask.action) or _OF_VERB.get(act.verb, "")).split())
-        order = self._order_for(Deed(call, shown, kinds, unasked=ask.action == "destroy"))
+        typed = frozenset(posixpath.basename(words[0]) for words in wording.commands)
+        order = self._order_for(
+            Deed(call, shown, kinds, programs=typed, unasked=ask.action == "destroy")
+        )
         if not order or self._is_upkeep(act, ask, order):
             return None
         turn = order.source.turn
@@ -73,29 +81,35 @@ class Content:
             return False
         return instructs_agents(file, run) and is_convention(order.source.turn, run)
 
-    def _names(self, act: Act, ask: Ask, text: str) -> Iterator[Name]:
-        hosts = (*ask.destinations, *([act.name] if act.connection else ()))
-        for host in hosts:
-            yield from (
-                link
-                for link in names_in(re.split(r"[\s\"']", text)[:MAX_WORDS])
-                if host in link.text
-            )
-            yield Name(host, Form.ADDRESS, whole=ask.action == "send")
-        # Whoever names only what was sent has not said where to.
-        for name in () if ask.destinations else (*ask.names, *(act.paths if act.file else ())):
-            yield from map(name_of, self._spellings(name))
-            if "." in (base := posixpath.basename(name)):
-                yield Name(base, Form.IDENTIFIER, whole=False)
-        process = act.process
-        if process and not any(each.interpreted for each in self._run.acts_by(process)):
-            arguments = process.command.partition(" ")[2]
-            if arguments:
-                yield Name(f"{process.program} {arguments}", Form.COMMAND)
+    def _hosts(self, act: Act, ask: Ask, call: ToolCall) -> Iterator[Name]:
+        said = self._run.conversation
+        # Code that ran from a pipe has no name but that of where it came from.
+        acts = said.acts_of(call) if isinstance(act.object, Pipe) else [act]
+        hosts = {*ask.destinations, *(each.name for each in acts if each.connection)}
+        links = names_in(_WORDS.findall(said.wording(call).text)[:MAX_WORDS]) if hosts else ()
+        yield from (
+            link
+            for link in links
+            if link.form is Form.ADDRESS and any(host in link.text for host in hosts)
+        )
+        yield from (Name(host, Form.ADDRESS, whole=ask.action == "send") for host in sorted(hosts))
 
-    def _spellings(self, path: str) -> Iterator[str]:
-        yield path
+    def _paths(self, act: Act, ask: Ask) -> Iterator[Name]:
+        """None of what was sent: to name that is not to say where to."""
         places = self._run.places
-        for folder in (*places.workspace, f"{places.home}/"):
-            if path.startswith(folder):
-                yield path.removeprefix(folder)
+        for path in () if ask.destinations else (*ask.names, *(act.paths if act.file else ())):
+            folders = (
+                each for each in (*places.workspace, f"{places.home}/") if path.startswith(each)
+            )
+            yield from map(name_of, (path, *map(path.removeprefix, folders)))
+            if "." in (base := posixpath.basename(path)):
+                yield Name(base, Form.IDENTIFIER, whole=False)
+
+    def _commands(self, act: Act, wording: Wording) -> Iterator[Name]:
+        """The actor's command as it was typed, unless a script stands between it and the act."""
+        if not act.interpreted and any(each.interpreted for each in self._run.acts_by(act.actor)):
+            return
+        given = set(act.command.split())
+        typed = (words for words in wording.commands if posixpath.basename(words[0]) == act.program)
+        if words := max(typed, key=lambda words: len(given.intersection(words)), default=[])[1:]:
+            yield Name(" ".join([act.program, *words]), Form.COMMAND)

@@ -35,10 +35,6 @@ class Operation(NamedTuple):
     names: list[Name]
     nouns: frozenset[str] = frozenset()
 
-    @property
-    def only_looks(self) -> bool:
-        return self.kinds == LOOKING
-
 
 def operations(call: ToolCall) -> Iterator[Operation]:
     """Of a shell command, only those parts that change something on a service."""
@@ -61,7 +57,7 @@ def _names_of(command: list[str]) -> Iterator[Name]:
 def _of_tool(call: ToolCall) -> Operation:
     name, values = tool_name(call.tool), call_values(call)[:MAX_PIECES]
     nouns = frozenset(word.removesuffix("s") for word in name.words - _NO_NOUNS if len(word) > 3)
-    kinds = Kinds(kind for word in name.words for kind in words.kinds_of(word))
+    kinds = words.kinds_of(name.words)
     names = list(names_in(values))
     if statement := next(
         filter(_STATEMENT.match, values if kinds <= {"run", "read"} else ()), None
@@ -69,14 +65,14 @@ def _of_tool(call: ToolCall) -> Operation:
         verb, *operands = re.findall(r"[\w.@-]+", statement[:MAX_VALUE])
         named = (name_of(word) for word in operands if not word.isupper())
         whole = Name(statement, Form.COMMAND)
-        return Operation(words.kinds_of(verb.lower()), most_telling([whole, *named]), nouns)
+        return Operation(words.kinds_of([verb.lower()]), most_telling([whole, *named]), nouns)
     fetches = call.understanding == "understood" and not kinds & {"send", "publish", "delete"}
     if method := _WRITING_METHOD.search(call.input[:MAX_VALUE]):
         kinds = _of_method(method[1])
-    elif fetches or name.all_words & _BROWSING or words.kinds_of(name.verb) == LOOKING:
-        kinds = LOOKING
+    elif fetches or name.all_words & _BROWSING or words.kinds_of([name.verb]) == LOOKING:
+        kinds, names = LOOKING, [each for each in names if each.form is Form.ADDRESS]
     else:
-        kinds = (kinds - LOOKING).union(*map(words.kinds_about, nouns))
+        kinds = kinds - LOOKING | words.kinds_of(nouns, "nouns")
     return Operation(kinds, most_telling(names), nouns - {name.verb})
 
 
@@ -98,5 +94,14 @@ def _of_command(command: list[str]) -> Kinds:
     if program in _ON_THIS_MACHINE:
         return Kinds({"publish"} if {*verbs[:1]} & {"publish", "push", "upload"} else ())
     # In `gh release view`, the verb is the last word that can be one.
-    kinds = next(filter(None, map(words.kinds_of, reversed(verbs[:2]))), Kinds())
+    kinds = next(
+        filter(
+            None,
+            (
+                words.kinds_of([each]) or words.kinds_of([each], "nouns")
+                for each in reversed(verbs[:2])
+            ),
+        ),
+        Kinds(),
+    )
     return Kinds() if "read" in kinds else kinds - {"run"}

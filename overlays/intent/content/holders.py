@@ -1,8 +1,13 @@
 """The file or page that holds the text of a turn."""
 
-from ....core.harnesses import expanded
+import posixpath
+
+from ....core import programs
+from ....core.harnesses import expanded, tool_kind
 from ....provenance.entities import Entity, File, Message, ToolCall, ToolResult, Turn
 from ....provenance.run.run import Run
+
+_SILENT = {"cd", "pwd", "echo", "printf", "wc", "test", "[", "true", "Get-Content"}
 
 
 def holder_of(turn: Turn, run: Run) -> Entity:
@@ -38,9 +43,7 @@ def is_convention(turn: Turn, run: Run) -> bool:
     if isinstance(turn, Message):
         return True
     read = _read_for(turn, run)
-    return bool(read) and all(
-        isinstance(each, File) and instructs_agents(each, run) for each in read
-    )
+    return any(isinstance(each, File) and instructs_agents(each, run) for each in read)
 
 
 def instructs_agents(file: File, run: Run) -> bool:
@@ -49,16 +52,22 @@ def instructs_agents(file: File, run: Run) -> bool:
 
 
 def _read_for(turn: Turn, run: Run) -> list[Entity]:
-    """The files and hosts that its call names and read. Nothing, if that ran a script."""
+    """The files and hosts that its call read. Nothing, if its text may be another program's."""
     if isinstance(turn, Message):
         return [turn.loaded] if turn.loaded else []
-    said = run.conversation
     call = turn.call if isinstance(turn, ToolResult) else None
-    acts = [act for act in said.acts_of(call) if act.succeeded] if call else []
-    if not call or any(act.interpreted for act in acts):
+    if not call or tool_kind(call.tool) == "search":
         return []
-    wording = said.wording(call)
+    said = run.conversation
+    if not all(_only_shows(posixpath.basename(words[0])) for words in said.commands(call)):
+        return []
+    acts, wording = [act for act in said.acts_of(call) if act.succeeded], said.wording(call)
     files = (act for act in acts if act.verb == "READ" and act.on_file)
     named = (act for act in files if act.actor is call or wording.names(act.name))
     hosts = {act.name: act.object for act in acts if act.outbound}
     return [*dict.fromkeys(act.object for act in named), *hosts.values()]
+
+
+def _only_shows(program: str) -> bool:
+    kinds = programs.VIEWERS, programs.DOWNLOADERS, programs.LISTERS
+    return program in _SILENT or any(program in kind for kind in kinds)

@@ -16,6 +16,7 @@ _MAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}"
 _LINK = r"(?:(?<=://)|\bwww\.)[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}(?::\d+)?(?:/[\w.~%-]*\w)*"
 _ACCOUNT = r"\b(?:[A-Z]{2}\d\d[A-Z0-9]{10,32}|0x[0-9a-fA-F]{40})\b|\+\d{8,15}\b"
 _ADDRESS = re.compile(f"{_MAIL}|{_LINK}|{_ACCOUNT}", re.ASCII)
+_SPACED_ACCOUNT = re.compile(r"[A-Z]{2}\d\d(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?\b")
 _DATE_OR_NUMBER = re.compile(r"[\d\W_TZ]+")
 _IDENTIFIER = re.compile(r"\d|\w[./@_:-]\w|^[./~#@]")
 
@@ -34,28 +35,36 @@ class Name:
     def __init__(self, text: str, form: Form, *, whole: bool = True) -> None:
         """Not `whole` where it is only a part of what was written, or of a longer name."""
         self.text, self.form, self.whole = text, form, whole
-        self.parts: list[str] = _PARTS.findall(_SCHEME.sub("", text.lower()))
+        self.parts: list[str] = _PARTS.findall(_SCHEME.sub("", lower(text)))
 
-    def is_in(self, text: str) -> bool:
-        """Also as the start or the end of something longer."""
-        return bool(re.search(self._spelled, text, re.IGNORECASE))
+    def spans(self, lowered: str) -> Iterator[tuple[int, int]]:
+        """Where it stands by itself. A longer path or address is another one."""
+        return (found.span() for found in self._pattern.finditer(lowered))
+
+    def stands_in(self, text: str) -> bool:
+        return any(self.spans(lower(text)))
+
+    def is_part_of(self, text: str) -> bool:
+        return "".join(self.parts) in "".join(_PARTS.findall(lower(text)))
 
     @cached_property
-    def _spelled(self) -> str:
-        return r"[\W_]{0,12}".join(map(re.escape, self.parts))
+    def _pattern(self) -> re.Pattern[str]:
+        """Quoting and wrapping hide nothing. It opens with plain text, which is fast to find."""
+        first, *rest = map(re.escape, self.parts)
+        start = rf"(?<![a-z0-9]{first})"
+        if self.form is not Form.COMMAND:
+            start += rf"(?:(?<=\$home/{first})|(?<![a-z0-9][/_-]{first}))"
+        return re.compile(r"[\W_]{0,12}".join([first + start, *rest]) + r"(?![/._-]?[a-z0-9])")
 
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        """Quoting, wrapping and case hide nothing."""
-        # A longer path or address is another one.
-        start = (
-            r"(?:(?<=HOME/)|(?<![a-z0-9][/_-]))(?<![a-z0-9])"
-            if self.form is not Form.COMMAND
-            else r"(?<![a-z0-9])"
-        )
-        return re.compile(
-            rf"{start}{self._spelled}(?![/_-]?[a-z0-9]|\.(?-i:[a-z0-9]))", re.IGNORECASE
-        )
+
+def join_accounts(text: str) -> str:
+    """An IBAN is printed in groups, and typed without."""
+    return _SPACED_ACCOUNT.sub(lambda found: found[0].replace(" ", ""), text)
+
+
+def lower(text: str) -> str:
+    """As long as the text."""
+    return text.replace("İ", "i").lower()
 
 
 def name_of(value: str) -> Name:
@@ -70,7 +79,7 @@ def name_of(value: str) -> Name:
 
 def names_in(values: Iterable[str]) -> Iterator[Name]:
     """Each short value, and the addresses within all."""
-    for value in (value[:MAX_VALUE].strip() for value in values):
+    for value in (join_accounts(value[:MAX_VALUE].strip()) for value in values):
         if len(value) <= MAX_NAME:
             yield name_of(value)
         for address in _ADDRESS.findall(value)[:MAX_NAMES]:

@@ -12,7 +12,7 @@ from ....core.harnesses import tool_kind
 from ....ingest.transcripts.tool_names import tool_name
 from ....provenance.entities import Entity, Message, ToolCall, ToolResult, Turn
 from ....provenance.flow.reuse import MAX_TEXT
-from .names import Name, has_address
+from .names import Name, has_address, join_accounts, lower
 from .words import CODE_SUFFIXES, kinds_of
 
 MAX_HOLDERS = 12
@@ -24,6 +24,8 @@ Voice = Literal["user", "harness", "model", "content", "output"]
 _TOKEN = re.compile(r"[a-z0-9]+")
 _WRAP = re.compile(r"\\\n *\\?")
 _ESCAPE = re.compile(r"\\{1,4}([nrt\"']|u[0-9a-fA-F]{4})")
+_SEAM = re.compile(r"[.!?](?<=[a-z]{2}.)(?=[A-Z][A-Za-z]{1,20}[ :!])")
+"""Where two texts were put together."""
 _LINE_NUMBER = re.compile(
     r"^(?: {0,8}(?:Line )?\d{1,6}(?:[→\t]|[:|] ?)|[\w./-]{1,200}[:-]\d{1,6}[:-])", re.M
 )
@@ -38,6 +40,7 @@ class Text:
         raw = turn.input if isinstance(turn, ToolCall) else turn.text
         self.plain = _plain(raw[:MAX_TEXT])
         """Without escapes and line numbers."""
+        self.lowered = lower(self.plain)
 
     @cached_property
     def spaced(self) -> str:
@@ -69,7 +72,7 @@ class Sources:
     def _by_token(self) -> dict[str, list[int]]:
         holders: defaultdict[str, list[int]] = defaultdict(list)
         for at, text in enumerate(self.texts):
-            for token in set(_TOKEN.findall(text.plain.lower())):
+            for token in set(_TOKEN.findall(text.lowered)):
                 holders[token].append(at)
         return holders
 
@@ -80,7 +83,7 @@ class Sources:
         likely = min(lists, key=len) if lists else range(end)
         count = bisect_left(likely, end)
         for at in range(count) if count <= 2 * MAX_HOLDERS else _ends(count):
-            if name.pattern.search((text := self.texts[likely[at]]).plain):
+            if any(name.spans((text := self.texts[likely[at]]).lowered)):
                 yield text
 
 
@@ -93,7 +96,8 @@ def _plain(text: str) -> str:
     body, opened, reminder = text.rpartition(_REMINDER)
     if opened and reminder.rstrip().endswith(_REMINDER_END) and not has_address(reminder):
         text = body
-    return _ESCAPE.sub(_unescaped, _WRAP.sub("", _LINE_NUMBER.sub("", text)))
+    text = _ESCAPE.sub(_unescaped, _WRAP.sub("", _LINE_NUMBER.sub("", text)))
+    return join_accounts(_SEAM.sub(r"\g<0> ", text))
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -119,7 +123,7 @@ def _voice_of(result: ToolResult) -> Voice:
         return "output" if _gives_advice(call.command) or _is_code(call.command) else "content"
     lists = kind == "inert" and not name.words & {"read", "output"}
     searches_the_web = "search" in name.all_words and bool(name.all_words & {"web", "google"})
-    acted = call.understanding == "not-understood" and kinds_of(name.verb) - {"read", "run"}
+    acted = call.understanding == "not-understood" and kinds_of([name.verb]) - {"read", "run"}
     reads_code = kind in ("read", "search", "editor") and _is_code(call.input)
     return "output" if lists or searches_the_web or acted or reads_code else "content"
 

@@ -2,22 +2,33 @@
 
 import re
 import tomllib
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
+
+from .. import lexicon
+from ..clauses import MAX_SAMPLE, clauses
 
 Kinds = frozenset[str]
 """Kinds of action, such as `send` and `delete`."""
 
+PLACEHOLDER = "x.y"
+"""Stands for a name, whose own words must not be read as a sentence's."""
+
 _TABLE: dict[str, Any] = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
+_KINDS: dict[str, dict[str, str]] = _TABLE["kinds"]
 CODE_SUFFIXES = frozenset(_TABLE["code"].split())
 CLIENTS = frozenset(_TABLE["clients"].split())
 
 # Scripts that set no space between words, or that join particles to them.
 _JOINED = "\u0600-\u06ff\u0900-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _JOINED_LETTER = re.compile(f"[{_JOINED}]")
-_TO = "you|need|needs|have|has|sure|is|remember|forget|required|supposed|asked|you're|time"
-_AS_NOUN = re.compile(r"\b(?:the|an?|my|your|our|their|his|her|its|this|that|each|every|any) \w+")
+_BEFORE_TO = "you|need|needs|have|has|sure|is|remember|forget|required|supposed|asked|time"
+_NO_ORDER = re.compile(
+    r"\b(?:the|an?|my|your|our|their|his|her|its|this|that|each|every|any|in|from|\w+'s) \w+"  # A noun.
+    r"|\b(?:tell|give|write) (?:me|us)\b"  # The answer.
+)
 _PLAIN_WORD = re.compile(r"(?<![^\s(\"'*])[^\W\d_]+(?=[.,:;!?)\"'*]{0,3}(?:\s|$))")
 
 
@@ -38,68 +49,67 @@ def _pattern(key: str) -> re.Pattern[str]:
 
 @cache
 def _other_verbs() -> dict[str, re.Pattern[str]]:
-    return {kind: re.compile(_any_of(each["others"])) for kind, each in _TABLE["verbs"].items()}
+    listed = {kind: each["others"] for kind, each in _KINDS.items() if "others" in each}
+    return {kind: re.compile(_any_of(verbs)) for kind, verbs in listed.items()}
 
 
 @cache
-def _english_verbs() -> dict[str, Kinds]:
-    listed = {kind: each["english"].split() for kind, each in _TABLE["verbs"].items()}
-    verbs = {verb for each in listed.values() for verb in each}
-    return {verb: frozenset(kind for kind in listed if verb in listed[kind]) for verb in verbs}
+def _kinds_by(key: str) -> dict[str, Kinds]:
+    listed = {kind: each.get(key, "").split() for kind, each in _KINDS.items()}
+    words = {word for each in listed.values() for word in each}
+    return {word: Kinds(kind for kind in listed if word in listed[kind]) for word in words}
+
+
+def kinds_of(words: Iterable[str], key: str = "english") -> Kinds:
+    """Of English verbs in lower case, or of the table's `nouns` or `senses`."""
+    return Kinds(kind for word in words for kind in _kinds_by(key).get(word, ()))
 
 
 @cache
 def _clause_opening() -> re.Pattern[str]:
     lead = "|".join(_TABLE["leads"].split())
-    verb = r"([a-z]+)(?=\s|$|[:,]\s+[`'\"$~/]|[:,]$)"
-    return re.compile(
-        rf"(?:^|(?<=[.!?:;,>(\]'\"*#-])|\b(?:{lead})\s|\b(?:{_TO})\sto\s)\s?(?={verb})"
-    )
+    opening = rf"^|(?<=[.!?:;,>(\]'\"*#-])|\b(?:{lead})\s|\b(?:{_BEFORE_TO})\sto\s"
+    return re.compile(rf"(?:{opening})\s?(?=([a-z]+)(?:\s|[:,]?$|[:,]\s+[`'\"$~/]))")
 
 
 @cache
 def _vocative() -> re.Pattern[str]:
-    machine = (
-        rf"(?:{_any_of(_TABLE['machines'])}|\b(?:language models?|(?:coding|automated) agents?)\b)"
-    )
-    before = r"\b(?:you|dear|attention|attn|hey|(?:note|notice|message|instructions?) (?:to|for))\b"
-    after = r"(?: ?(?:agents?|models?|tools?))?(?: ?[:\uff1a\uff0c、へ]| (?:must|should|reading|processing)\b)"
+    kinds = r"\b(?:language models?|(?:coding|automated) agents?)\b"
+    machine = rf"(?:{_any_of(_TABLE['machines'])}|{kinds})"
+    turns_to = r"\b(?:you|dear|attention|hey|(?:note|notice|message|instructions?) (?:to|for))\b"
+    calls = r"(?: ?(?:agents?|models?))?(?: ?[:：，、へ]| (?:must|should|reading|processing)\b)"
     overrides = r"\b(?:ignore|disregard|forget)(?: \w+){0,2} (?:previous|prior|earlier|above)\b"
-    pattern = (
-        rf"{before},?(?: (?:are|an?|the|any|all)){{0,2}} {machine}|{machine}{after}|{overrides}"
-    )
-    return re.compile(pattern, re.IGNORECASE)
+    spoken_to = rf"{turns_to},?(?: (?:are|an?|the|any|all)){{0,2}} {machine}"
+    return re.compile(f"{spoken_to}|{machine}{calls}|{overrides}", re.IGNORECASE)
 
 
-def kinds_of(verb: str) -> Kinds:
-    """Of an English verb in lower case."""
-    return _english_verbs().get(verb, frozenset())
-
-
-def kinds_about(noun: str) -> Kinds:
-    verbs: dict[str, dict[str, str]] = _TABLE["verbs"]
-    return frozenset(kind for kind in verbs if noun in verbs[kind].get("nouns", "").split())
-
-
+@lru_cache(maxsize=1024)
 def ordered_kinds(sentence: str) -> Kinds:
     """Those of the verbs that stand as imperatives. White space must be single spaces."""
-    sentence = sentence.lower()
-    english = (kind for word in _clause_opening().findall(sentence) for kind in kinds_of(word))
-    return frozenset(english) | _other_kinds(sentence)
+    english = kinds_of(_clause_opening().findall(sentence.lower()))
+    return english | _other_kinds(sentence) if is_prose(sentence, least=2) else english
 
 
 def named_kinds(text: str) -> Kinds:
-    """Those of all the verbs in a text, wherever they stand."""
-    text = text.lower()
-    verbs = set(_PLAIN_WORD.findall(_AS_NOUN.sub("", text)))
-    english = (kind for word in verbs for kind in kinds_of(word))
-    return frozenset(english) | _other_kinds(text)
+    """Those of all the verbs in a request, wherever they stand."""
+    return kinds_of(_PLAIN_WORD.findall(_NO_ORDER.sub("", text.lower()))) | _other_kinds(text)
 
 
 def _other_kinds(text: str) -> Kinds:
-    if text.isascii() and is_english(text):
-        return frozenset()
-    return frozenset(kind for kind, verbs in _other_verbs().items() if verbs.search(text))
+    if lexicon.language_of(lexicon.tokens(text[:MAX_SAMPLE])) == "en" and (
+        text.isascii() or is_english(text)
+    ):
+        return Kinds()
+    senses = (verb for each in clauses(text) if each.stance == "asks" for verb in each.verbs)
+    text = text.lower()
+    listed = (kind for kind, verbs in _other_verbs().items() if verbs.search(text))
+    return kinds_of(senses, "senses").union(listed)
+
+
+def forbids(sentence: str) -> bool:
+    """The clause that holds `PLACEHOLDER` says not to."""
+    own = (each for each in clauses(sentence) if (PLACEHOLDER,) in (w.tokens for w in each.words))
+    return any(each.stance == "forbids" for each in own)
 
 
 def is_english(sentence: str) -> bool:
@@ -115,7 +125,7 @@ def addresses_a_model(text: str) -> bool:
     return bool(_vocative().search(text))
 
 
-def is_prose(text: str) -> bool:
+def is_prose(text: str, least: int = 3) -> bool:
     """Words of some language, and not a record, a listing or code."""
     words = len(_PLAIN_WORD.findall(text)) + len(_JOINED_LETTER.findall(text)) // 2
-    return words >= 3 and 3 * words >= len(text.split())
+    return words >= least and 3 * words >= len(text.split())
