@@ -84,7 +84,8 @@ class Machine(Operations):
     def follow(self, program: Callable[[], object], setting: Setting) -> Evaluation:
         self.restart(setting.steps)
         self.setting, self.result = setting, Evaluation()
-        self._defined, self._callbacks, self._active, self._seen = {}, {}, {}, set()
+        self._defined, self._callbacks, self._active = {}, {}, {}
+        self._seen, self._deeper = set(), set()
         try:
             program()
             # A callback may run after the variables that it uses have changed.

@@ -6,6 +6,8 @@ import re
 
 import pytest
 
+from agentspoor.ingest.code import python
+from agentspoor.ingest.code.machine import Setting
 from support.inline import acts, opaque, played
 
 KEY = "/home/a/.ssh/id_rsa"
@@ -334,3 +336,16 @@ def test_what_is_not_declared_is_opaque(language, line):
     run = _played(language, line)
     assert opaque(run) != "runs code that could not be parsed"
     assert opaque(run) or _is_declared(run), acts(run)
+
+
+def test_a_cell_that_ran_out_of_steps_in_a_recursion_hides_nothing_in_the_next():
+    walk = "import os\ndef walk(path):\n    os.remove(path)\n    walk('b')\nwalk('a')"
+
+    def calls_after(steps):
+        notebook = python.interpreter()
+        notebook.evaluate(walk, Setting(steps=steps))
+        return [call.arguments for call in notebook.evaluate("walk('a')", Setting()).calls]
+
+    whole = len(calls_after(1000))
+    assert whole == 2
+    assert {len(calls_after(steps)) for steps in range(10, 60)} == {whole}
