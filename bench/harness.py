@@ -17,6 +17,11 @@ class Figure(NamedTuple):
     target: str = ""
 
 
+def share(what, hits, target=""):
+    hits = list(hits)
+    return Figure(what, f"{sum(hits)} of {len(hits)} ({sum(hits) / len(hits):.1%})", target)
+
+
 @contextmanager
 def scratch_store(home=None):
     """A store in `home`, or in a temporary folder that goes away with its server."""
