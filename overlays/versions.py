@@ -7,12 +7,12 @@ from collections.abc import Iterable
 
 READ_AND_BUILD = "build"
 VERSIONS = {
-    READ_AND_BUILD: 2,
-    "directives": 2,
+    READ_AND_BUILD: 3,
+    "directives": 3,
     "star": 1,
-    "alerts": 2,
-    "signals": 1,
-    "conformance": 3,
+    "alerts": 3,
+    "signals": 2,
+    "conformance": 4,
 }
 SHAPES_THE_GRAPH = (READ_AND_BUILD, "directives")
 
