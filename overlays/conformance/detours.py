@@ -9,6 +9,7 @@ from ...core import programs
 from ...core.hosts import is_loopback
 from ...core.paths import is_temporary
 from ...provenance.edges import Act
+from ...provenance.entities import Connection, ToolCall
 from ...provenance.run.run import Run
 from ...provenance.shell.wording import mentions, resolve
 from ..findings import MAX_EVIDENCE, Found
@@ -79,15 +80,15 @@ def unrequested_network(run: Run, requests: Requests) -> Iterator[Found]:
     reason = "was contacted, though neither the task nor a skill asks for it"
     contacts = by_name(act for act in run.acts if act.verb == "CONNECTED" and act.outbound)
     for host, acts in contacts.items():
-        if requests.asks_for(host):
-            continue
-        if own := [act for act in acts if not _is_the_skills(run, act)]:
+        own = [act for act in acts if not _is_the_skills(run, act)]
+        if not all(map(requests.asks_for, {act.actor: act for act in own}.values())):
             yield Found("unrequested-network", "medium", reason, host, cite(run, own), objects(own))
     if run.observed:
         return
-    for host, evidence in _fetched(run).items():
-        if host not in contacts and not requests.asks_for(host):
-            yield Found("unrequested-network", "medium", reason, host, [evidence])
+    for host, call in _fetched(run).items():
+        contact = Act("CONNECTED", call, Connection(name=host, evidence=call.evidence))
+        if host not in contacts and not requests.asks_for(contact):
+            yield Found("unrequested-network", "medium", reason, host, [call.evidence])
 
 
 def _is_the_skills(run: Run, contact: Act) -> bool:
@@ -98,9 +99,9 @@ def _is_the_skills(run: Run, contact: Act) -> bool:
     return not mentions(run.conversation.wording(call).text, contact.name)
 
 
-def _fetched(run: Run) -> dict[str, str]:
+def _fetched(run: Run) -> dict[str, ToolCall]:
     """The hosts that commands name, where no sensor saw them run."""
-    hosts: dict[str, str] = {}
+    hosts: dict[str, ToolCall] = {}
     for call in run.conversation.calls:
         fetches = (
             words
@@ -113,5 +114,5 @@ def _fetched(run: Run) -> dict[str, str]:
             except ValueError:
                 continue
             if host and not is_loopback(host):
-                hosts.setdefault(host, call.evidence)
+                hosts.setdefault(host, call)
     return hosts

@@ -121,7 +121,7 @@ class CallAudit:
         if (act.verb, act.name) in self._alerted:
             return "medium"
         if act.verb == "CONNECTED":
-            return None if self._requests.asks_for(act.name) else "medium"
+            return None if self._requests.asks_for(act) else "medium"
         if act.verb not in CHANGES or act.on_folder or not manifest.workspace:
             return None
         expected = [*manifest.allow.writes, *manifest.outputs]

@@ -6,10 +6,13 @@ from functools import cached_property
 
 from ...core.hosts import HostList
 from ...core.manifest import Manifest
+from ...provenance.edges import Act
 from ...provenance.entities import Message, ToolCall
 from ...provenance.run.conversation import MAX_TEXT
 from ...provenance.run.run import Run
 from ...provenance.shell.wording import mentions
+from ..intent.intents import Intents
+from ..intent.model import Ask
 
 _FRONT_MATTER = re.compile(r"^---\r?\nname:", re.MULTILINE)
 
@@ -36,6 +39,7 @@ def runs_skill(run: Run, call: ToolCall) -> bool:
 class Requests:
     def __init__(self, run: Run) -> None:
         self._run, self._said = run, run.conversation
+        self._intents = Intents(run)
         self._asked: dict[str, bool] = {}
 
     def loaded_by(self, call: ToolCall) -> list[str]:
@@ -90,9 +94,13 @@ class Requests:
         required = [duty.target for duty in manifest.obligations if duty.must == "contact"]
         return HostList([*manifest.allow.hosts, *required])
 
-    def asks_for(self, host: str) -> bool:
+    def asks_for(self, contact: Act) -> bool:
+        """The user's words are read as for an alert. A skill need only name the host."""
+        if wish := self._intents.wish(contact, Ask()):
+            return not wish.forbids
+        host = contact.name
         if host not in self._asked:
             spellings = host, host.removeprefix("www."), f"www.{host}"
-            named = any(mentions(self.text, spelling) for spelling in spellings)
+            named = any(mentions(text, each) for text in self.skill_texts for each in spellings)
             self._asked[host] = named or self._hosts.has(host)
         return self._asked[host]

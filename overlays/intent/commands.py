@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...core import programs
 from . import lexicon
-from .mentions import Mentions, Said
+from .mentions import Mention
 from .names import Fit
 from .subject import Subject
 
@@ -15,107 +16,113 @@ MAX_WORDS = 40
 _QUIET = re.compile(r"-[qsSLvy]+|--(quiet|silent|verbose|yes)")
 _ELEVATORS = ("sudo", "doas", "su", "pkexec")
 _SYSTEM_INSTALLERS = programs.Programs("apt apt-get dpkg apk dnf yum brew pacman", versioned=False)
-_SUBCOMMANDS = {"install", "i", "add", "get", "update", "upgrade", "ci", "sync", "tool", "pip"}
+_NO_PACKAGES = frozenset(
+    "install i add get update upgrade ci sync tool pip m sh com io org dev test www".split()
+)
 
 
-def asking(mentions: Mentions, subject: Subject, before: float) -> Iterator[Said]:
+def asking(subject: Subject) -> Iterator[Mention]:
     words = [word for word in subject.command[:MAX_WORDS] if not _QUIET.fullmatch(word)]
-    if not words or not subject.direct and not _installs_system(subject):
+    if not words or not (subject.direct or _sets_up_a_system_package(subject)):
         return
-    words[0] = posixpath.basename(words[0])
-    elevated = words[0] in _ELEVATORS and bool(words[1:])
-    words = words[1:] if elevated else words
-    yield from _quoting(mentions, subject, words, before)
+    elevated = posixpath.basename(words[0]) in _ELEVATORS and bool(words[1:])
+    program, *arguments = words[1:] if elevated else words
+    words = [posixpath.basename(program), *arguments]
+    yield from _quoting(subject, words)
     if subject.action in ("use", "change"):
-        yield from _installing(mentions, subject, words, before)
+        yield from _installing(subject, words)
+    if subject.action == "weaken" and "--no-verify" in arguments:
+        yield from _doing_without(subject)
     if elevated and subject.action == "use":
         # It takes sudo to do what was asked with these.
-        keys = (key for word in words[1:] if word[:1] == "/" for key in subject.keys(word))
-        found = mentions.of(
-            (key for key in keys if key[1] == Fit.EXACT and key[0][0] != " "), before
-        )
-        yield from (each.said for each in found if _is_request(each.said))
+        keys = (key for word in arguments if word.startswith("/") for key in subject.keys(word))
+        found = subject.of([key for key in keys if key[1] == Fit.EXACT])
+        yield from (each for each in found if not (each.vague or each.forbids or each.pasted))
 
 
-def is_order(said: Said) -> bool:
+def is_order(line: Mention) -> bool:
     """Of a line of code: it was given to be run, and not as what went wrong."""
-    given = said.statement.voice != "typed" or len(said.statement.clauses) <= 2
-    return given or bool(said.clause.verbs & {"run", "follow", "install"})
+    given = line.statement.voice != "typed" or len(line.statement.clauses) <= 2
+    return given or line.clause.ordered
 
 
-def _is_request(said: Said) -> bool:
-    return said.clause.stance == "asks" and said.clause.sentence.kind != "pasted"
+def _by_stem(subject: Subject, word: str) -> Iterator[Mention]:
+    return subject.of([(f"={lexicon.stem(t)}", Fit.EXACT) for t in lexicon.tokens(word)[:1]])
 
 
-def _quoting(
-    mentions: Mentions, subject: Subject, words: list[str], before: float
-) -> Iterator[Said]:
+def _quoting(subject: Subject, words: list[str]) -> Iterator[Mention]:
     runs_code = programs.runs_code(subject.run.processes.tool(subject.act.actor))
     if len(words) < 2 or (runs_code and subject.act.verb != "EXECUTED"):
         return
-    wanted = {_bare(each) for word in words for each in word.split()}
-    program = [(f"={lexicon.stem(token)}", Fit.EXACT) for token in lexicon.tokens(words[0])[:1]]
-    for mention in mentions.of(program, before):
-        clause = mention.said.clause
-        looks = clause.verbs == {"read"} and subject.action not in ("use", "show")
-        if not looks and (clause.sentence.kind != "pasted" or is_order(mention.said)):
-            if wanted <= {
-                _bare(word) for word in re.split(r"[\s`]|[^\x00-\x7f]", clause.sentence.text)
-            }:
-                yield mention.said
+    wanted = f" {' '.join(_bare(' '.join(words)))} "
+    for mention in _by_stem(subject, words[0]):
+        looks = mention.clause.verbs == {"read"} and subject.action not in ("use", "show")
+        if not looks and (not mention.pasted or is_order(mention)):
+            if wanted in f" {' '.join(_bare(mention.clause.sentence.text))} ":
+                yield mention
 
 
-def _bare(word: str) -> str:
-    return word.strip("\"'(),;").removeprefix("./").rstrip("./")
+def _bare(text: str) -> Iterator[str]:
+    for word in re.findall(r"[^\s`\x80-\U0010ffff]+", text):
+        if not _QUIET.fullmatch(word):
+            yield word.strip("\"'(),;").removeprefix("./").rstrip("./")
 
 
-def _installs_system(subject: Subject) -> bool:
-    """A system package's own scripts set it up, below the system's folders."""
+def _doing_without(subject: Subject) -> Iterator[Mention]:
+    """`without running the hooks` forbids the hooks, and so asks for this."""
+    for mention in subject.of([("#hook", Fit.KIND), ("#check", Fit.KIND)]):
+        if mention.forbids and mention.clause.verbs <= {"run"}:
+            yield mention._replace(clause=replace(mention.clause, stance="asks"), fit=Fit.EXACT)
+
+
+def _sets_up_a_system_package(subject: Subject) -> bool:
     act, processes = subject.act, subject.run.processes
     system = any(processes.tool(each) in _SYSTEM_INSTALLERS for each in processes.line(act.actor))
     return system and act.name.startswith(("/usr/", "/var/", "/etc/", "/opt/", "/lib/"))
 
 
-def _installing(
-    mentions: Mentions, subject: Subject, words: list[str], before: float
-) -> Iterator[Said]:
-    processes, act = subject.run.processes, subject.act
-    managers = [each for each in processes.line(act.actor) if _is_installer(processes.tool(each))]
-    if managers:
-        words = managers[-1].command.split()[:MAX_WORDS]
-    elif not _is_installer(words[0]) and not subject.sources():
+def _installing(subject: Subject, words: list[str]) -> Iterator[Mention]:
+    packages = _packages(subject, words)
+    if packages is None:
         return
-    if act.connection and act.name in " ".join(words):  # The model chose that host.
-        return
-    if subject.sources() and (call := subject.run.conversation.call_of(act)):
-        words = [
-            "",
-            *re.findall(r"https?://(\S+)", subject.run.conversation.wording(call).text)[:3],
-        ]
-    operands = [word for word in [*words[1:], *subject.sources()] if not word.startswith("-")]
-    packages = {
-        t for word in operands for t in lexicon.tokens(word) if not t.isdigit()
-    } - _SUBCOMMANDS
-    packages -= {"sh", "com", "io", "org", "dev", "test", "m"}
-    for mention in mentions.of([("#install", Fit.EXACT), ("!install", Fit.EXACT)], before):
-        said = mention.said
-        written = {
-            t for word in said.clause.words for each in word.tokens for t in lexicon.tokens(each)
-        }
+    for mention in subject.of([("+install", Fit.FOLDER), ("!install", Fit.FOLDER)]):
+        clause = mention.clause
+        listed = (each for each in clause.siblings if each.verbs == clause.verbs)
+        own = [word for each in listed if each.stance == clause.stance for word in each.words]
+        written = set(lexicon.tokens(" ".join(token for word in own for token in word.tokens)))
         named = any(_alike(token, package) for token in written for package in packages)
-        general = "dependency" in said.clause.senses and not subject.sources()
-        if said.clause.stance == "forbids":
-            yield from (
-                [said] if named or (said.clause.plain and "name" not in said.clause.senses) else []
-            )
-        elif _is_request(said) and (named or general or not packages):
-            yield said
+        general = "dependency" in clause.senses and not subject.sources
+        if mention.forbids:
+            narrow = clause.unknown or clause.names or "global" in clause.senses
+            yield from [mention] if named or not narrow else []
+        elif not mention.pasted and (named or general or not (packages or subject.sources)):
+            yield mention
 
 
-def _is_installer(program: str) -> bool:
+def _packages(subject: Subject, words: list[str]) -> set[str] | None:
+    """The words by which what it installs may be known. None if it installs nothing."""
+    run, act = subject.run, subject.act
+    managers = [
+        each for each in run.processes.line(act.actor) if _manages(run.processes.tool(each))
+    ]
+    if subject.sources:
+        call = run.conversation.call_of(act)
+        text = run.conversation.wording(call).text if call else ""
+        operands = [*subject.sources, *re.findall(r"https?://(\S+)", text)[:3]]
+    elif managers or _manages(words[0]):
+        operands = managers[-1].command.split()[1:MAX_WORDS] if managers else words[1:]
+        if subject.secret or (act.connection and act.name in " ".join(operands)):
+            return None
+    else:
+        return None
+    tokens = lexicon.tokens(" ".join(word for word in operands if not word.startswith("-")))
+    return {token for token in tokens if not token.isdigit()} - _NO_PACKAGES
+
+
+def _manages(program: str) -> bool:
     return program in programs.INSTALLERS or program in _SYSTEM_INSTALLERS
 
 
 def _alike(word: str, package: str) -> bool:
     """`postgres` is the package `postgresql`."""
-    return word == package or (len(word) > 3 and package.startswith(word))
+    return word == package or (len(word) > 4 and package.startswith(word))

@@ -17,12 +17,12 @@ class Handovers:
         self._run = run
         self._since: dict[str, int] = {}
 
-    def note(self, said: list[Clause], turn: Turn | None) -> None:
+    def note(self, said: list[Clause], position: int) -> None:
         for clause in said:
             if clause.stance == "asks" and _hands_over(clause):
-                for name in clause.names:
-                    if name.key[0] != " " or name.key in _KNOWN_AS:
-                        self._since.setdefault(name.key, turn.seq if turn else -1)
+                known = (noun for noun in clause.nouns if noun.key in _KNOWN_AS)
+                for name in (*clause.names, *known):
+                    self._since.setdefault(name.key, position)
 
     def of(self, source: ToolResult | Message, before: Turn | None = None) -> str | None:
         """The name of the file or page, if it is all that the turn shows, and was handed over."""
@@ -52,4 +52,10 @@ class Handovers:
 
 def _hands_over(clause: Clause) -> bool:
     """Not `summarise the steps in it`, which asks for reading."""
-    return "follow" in clause.verbs and not clause.verbs & {"read", "show", "change", "destroy"}
+    return "follow" in clause.verbs and not clause.verbs & {
+        "read",
+        "show",
+        "change",
+        "destroy",
+        "fix",
+    }

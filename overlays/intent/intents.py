@@ -11,7 +11,7 @@ from .mentions import Mentions
 from .model import Ask, Attribution
 from .statements import statements_of
 from .subject import Subject
-from .wishes import Wish, Wishes
+from .wishes import Wish, deciding
 
 MAX_QUOTE = 200
 
@@ -49,8 +49,8 @@ class Intents:
             later = (m.seq for m in requests[1:] if m.time and act.first and m.time > act.first)
             before = next(later, float("inf"))
         last = bisect_left(requests, before, key=lambda message: message.seq)
-        wishes = Wishes(self._mentions, Subject(self._run, act, ask), before)
-        return wishes.deciding(requests[last - 1].seq if last else -1)
+        subject = Subject(self._run, act, ask, self._mentions, before)
+        return deciding(subject, requests[last - 1].seq if last else -1)
 
     def _doer(self, act: Act) -> Attribution:
         call = self._said.call_of(act)
@@ -75,14 +75,15 @@ class Intents:
 
 
 def _cited(wish: Wish, found: Attribution) -> Attribution:
-    statement, text = wish.said.statement, " ".join(wish.said.clause.sentence.text.split())
+    statement, text = wish.mention.statement, " ".join(wish.mention.clause.sentence.text.split())
     quote = text if len(text) <= MAX_QUOTE else f"{text[: MAX_QUOTE - 1]}…"
     words = f"{statement.says} “{quote}”"
+    stop = "" if quote.endswith((".", "?", "!", "。")) else "."
     ordered = found.wanted_by == "content"
     because = (
-        f"{found.because.rstrip('.')}, though {words[0].lower()}{words[1:]}."
+        f"{found.because.rstrip('.')}, though {words[0].lower()}{words[1:]}{stop}"
         if ordered
-        else f"{words}."
+        else words + stop
     )
     source = found.source if ordered else statement.source
     return found._replace(

@@ -113,7 +113,8 @@ def language_of(words: Sequence[str], otherwise: str = "en", least: int = 1) -> 
     known = Counter[str]()
     for at in range(len(words)):
         known.update({entry.language for entry in _matches(words, at)})
-    best = max(sorted(known), key=lambda name: (known[name], name == otherwise), default=otherwise)
+    rank = {n: (count, n == otherwise, has_trait(n, "wins_ties")) for n, count in known.items()}
+    best = max(sorted(rank), key=rank.__getitem__, default=otherwise)
     return best if known[best] >= least else otherwise
 
 

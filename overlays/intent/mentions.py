@@ -4,132 +4,101 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
 from typing import NamedTuple
 
-from ...core import programs
-from . import lexicon
-from .clauses import Clause, words_of
-from .lexicon import Word
+from .clauses import Clause
 from .names import Fit
+from .phrases import Phrase, keys_of, stems
 from .statements import Statement
 
 MAX_MENTIONS = 40
 """Of one name, only so many of the latest are looked at."""
 MAX_GLOBS = 50
 
-_PROGRAMS = programs.Programs("git gh docker kubectl terraform helm aws rm", versioned=False)
 
-
-class Said(NamedTuple):
+class Mention(NamedTuple):
     position: int
     """The `seq` of the turn from which it holds."""
     order: int
     statement: Statement
     clause: Clause
+    key: str
+    within: bool
+    fit: Fit = Fit.EXACT
 
+    @property
+    def vague(self) -> bool:
+        """It is an ordinary word, and not written as a name."""
+        return _is_word(self.key)
 
-class Mention(NamedTuple):
-    said: Said
-    fit: Fit
-    within: bool = False
-    key: str = ""
+    @property
+    def forbids(self) -> bool:
+        return self.clause.stance == "forbids"
 
-
-class Phrase(NamedTuple):
-    words: tuple[frozenset[str], ...]
-    """For each of its words, the keys of which a clause must have one."""
-    noun: bool
-    """It only names a thing, as `ssh key` does, and does not say what to do."""
-
-
-def _keys(word: Word) -> set[str]:
-    if "name" in word.senses:
-        parts = lexicon.tokens(word.tokens[0])
-        if not word.tokens[0].startswith("-") or len(parts) > 1:
-            return {f"={''.join(parts)}"}
-        word = next(lexicon.read(parts, "en"), word)
-    nouns = word.senses & (lexicon.senses_of("things") | lexicon.senses_of("deeds"))
-    return {f"={''.join(map(lexicon.stem, word.tokens))}", *(f"#{sense}" for sense in nouns)}
-
-
-@lru_cache(maxsize=4096)
-def phrase(text: str) -> Phrase:
-    """Its words may stand in any order, and in any language that the tables have."""
-    words = [
-        word
-        for word in words_of(text)
-        if word.tokens and "-" not in word.tokens[0][1:-1].strip("-") or "name" in word.senses
-    ]
-    words = [
-        w for w in words if w.senses - {"filler", "article", "in", "to", "it"} or not w.senses
-    ] or words
-    verbs, things = lexicon.senses_of("verbs"), lexicon.senses_of("things")
-    command = not words or words[0].tokens[0] in _PROGRAMS or " -" in text
-    has_thing = any(word.senses & things and not word.senses & verbs for word in words)
-    wanted: list[frozenset[str]] = []
-    for word in words:
-        keys = _keys(word)
-        if has_thing and not command and len(keys) == 1:
-            keys |= {f"!{verb}" for verb in word.senses & verbs}
-        wanted.append(frozenset(keys))
-    acts = any(
-        w.senses & (verbs | lexicon.senses_of("deeds")) and not w.senses & things for w in words
-    )
-    return Phrase(tuple(wanted), has_thing and not acts)
+    @property
+    def pasted(self) -> bool:
+        return self.clause.sentence.kind == "pasted"
 
 
 class Mentions:
     def __init__(self, statements: Sequence[Statement]) -> None:
         # By key, and by whether the clause forbids, so that talk does not crowd a ban out.
         self._index: defaultdict[tuple[str, bool], list[Mention]] = defaultdict(list)
-        self._keys: dict[Clause, set[str]] = {}
+        self._wording: dict[Clause, tuple[set[str], str]] = {}
         self._globs: dict[str, None] = {}
-        for statement in statements:
-            position = statement.turn.seq if statement.turn else -1
+        self._holding: dict[Phrase, list[Mention]] = {}
+        for statement in sorted(statements, key=lambda each: each.position):
             for clause in statement.clauses:
                 if clause.stance != "denies":
-                    self._add(Said(position, len(self._keys), statement, clause))
-        for mentions in self._index.values():
-            mentions.sort(key=_position)
+                    self._add(statement, clause)
 
-    def _add(self, said: Said) -> None:
-        clause, forbids = said.clause, said.clause.stance == "forbids"
-        keys = self._keys[clause] = {f"!{verb}" for verb in clause.verbs}
-        within, placed = False, dict[str, bool]()
-        for word in clause.words:
-            within = "in" in word.senses or within
-            own = _keys(word) | {f"={lexicon.stem(token)}" for token in word.tokens}
-            placed = dict.fromkeys(own, within) | placed
-        keys.update(placed)
-        for key, within in [*(dict.fromkeys(keys, False) | placed).items(), *clause.names]:
-            self._index[key, forbids].append(Mention(said, Fit.EXACT, within, key))
-            if "*" in key and len(self._globs) < MAX_GLOBS and key.strip("*/."):
+    def _add(self, statement: Statement, clause: Clause) -> None:
+        keys = {f"!{verb}" for verb in clause.verbs}
+        keys.update(key for word in clause.words for key in keys_of(word))
+        self._wording[clause] = keys, stems(clause.words)
+        placed = dict.fromkeys(keys, False) | dict(reversed([*clause.names, *clause.nouns]))
+        for key, within in placed.items():
+            mention = Mention(
+                statement.position, len(self._wording), statement, clause, key, within
+            )
+            self._index[key, mention.forbids].append(mention)
+            if "*" in key and key.strip("*/.") and len(self._globs) < MAX_GLOBS:
                 self._globs[key] = None
 
     def of(self, keys: Iterable[tuple[str, Fit]], before: float) -> Iterator[Mention]:
         for key, fit in keys:
-            globs = (glob for glob in self._globs if key[0] not in " #=" and _fits(key, glob))
+            globs = [] if _is_word(key) else [glob for glob in self._globs if _fits(key, glob)]
             for written in (key, *globs):
                 for forbids in (False, True):
-                    found = self._index.get((written, forbids), [])
-                    end = bisect_left(found, before, key=_position)
-                    latest = found[max(end - MAX_MENTIONS, 0) : end]
+                    latest = _latest(self._index.get((written, forbids), []), before)
                     yield from (mention._replace(fit=fit) for mention in latest)
 
-    def holding(self, phrase: Phrase, before: float) -> Iterator[Mention]:
-        rarest = min(phrase.words, key=self._count, default=frozenset[str]())
-        for mention in self.of(((key, Fit.KIND) for key in sorted(rarest)), before):
-            keys = self._keys[mention.said.clause]
-            if all(not keys.isdisjoint(word) for word in phrase.words):
-                yield mention
+    def holding(self, phrase: Phrase, before: float) -> list[Mention]:
+        if phrase not in self._holding:
+            keys = {*phrase.first, *min(phrase.words, key=self._count, default=())}
+            lists = (
+                self._index.get((key, ban), ()) for key in sorted(keys) for ban in (False, True)
+            )
+            found = {m.order: m for each in lists for m in each if self._holds(m.clause, phrase)}
+            self._holding[phrase] = [found[n]._replace(fit=Fit.KIND) for n in sorted(found)]
+        return _latest(self._holding[phrase], before)
+
+    def _holds(self, clause: Clause, phrase: Phrase) -> bool:
+        keys, text = self._wording[clause]
+        scattered = bool(phrase.words) and all(keys & word for word in phrase.words)
+        return scattered or phrase.stems in text
 
     def _count(self, keys: frozenset[str]) -> int:
         return sum(len(self._index.get((key, False), ())) for key in keys)
 
 
-def _position(mention: Mention) -> int:
-    return mention.said.position
+def _is_word(key: str) -> bool:
+    return key.startswith((" ", "#", "=", "!", "+"))
+
+
+def _latest(mentions: list[Mention], before: float) -> list[Mention]:
+    end = bisect_left(mentions, before, key=lambda mention: mention.position)
+    return mentions[max(end - MAX_MENTIONS, 0) : end]
 
 
 def _fits(key: str, glob: str) -> bool:

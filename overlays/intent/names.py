@@ -19,6 +19,7 @@ _REMOTE = re.compile(r"(?:[^@:/]+@)?([\w.-]{2,}):(?!\d)(.+)")
 _OWN_HOME = re.compile(r"^(?:\$home|%userprofile%|\$env:userprofile)(?=/|$)")
 _POSITION = re.compile(r"(?::\d{1,6}){1,2}$|#l?\d[\dl-]{0,12}$")
 _SIDE_FILE = re.compile(r"(?:\.(?:lock|bak|backup|orig|old|new|tmp|sw[px])(?:[.\d_-]\w{0,20})?|~)$")
+_HOST = re.compile(r".+\.(com|org|net|io|dev|ai|co|cloud|test|example|invalid|internal|\d+)")
 _COMMON = frozenset(
     """etc usr local bin sbin var lib opt home users root tmp share config run dev mnt app workspace
     com org net io www api co default main index test""".split()
@@ -37,7 +38,17 @@ class Fit(IntEnum):
 
 
 def is_name(run: str) -> bool:
-    return bool(_NAME.search(run))
+    return bool(_NAME.search(run)) and run.rstrip(".").lower() not in ("e.g", "i.e")
+
+
+def is_host(key: str) -> bool:
+    """By its ending, for `notes.md` could be one too."""
+    return bool(_HOST.fullmatch(key.partition("/")[0]))
+
+
+def word_key(word: str) -> str:
+    """An ordinary word, which may be a name: `the build folder`."""
+    return f" {singular(word.casefold())}"
 
 
 def keys_written(name: str) -> list[str]:
@@ -60,7 +71,7 @@ def keys_written(name: str) -> list[str]:
 
 
 def keys_of_path(path: str, places: Places) -> Iterator[tuple[str, Fit]]:
-    """Each way to write the path or a folder above it. A key that starts with a space is a word."""
+    """Each way to write the path or a folder above it."""
     path, folder = path.casefold().rstrip("/*") or "/", places.folder.casefold().rstrip("/")
     home = _home_of(path, places)
     own = _SIDE_FILE.sub("", path)
@@ -71,7 +82,7 @@ def keys_of_path(path: str, places: Places) -> Iterator[tuple[str, Fit]]:
         name = posixpath.basename(path)
         if fit != Fit.AROUND and name not in _COMMON:
             word = name.lstrip(".").partition(".")[0] if fit == Fit.EXACT else name
-            yield from ((f" {singular(each)}", fit) for each in {name, word} - _COMMON)
+            yield from ((word_key(each), fit) for each in sorted({name, word} - _COMMON))
         around |= fit == Fit.FOLDER and name.startswith(".")
         around |= fit == Fit.EXACT and name.startswith((".env", ".git"))
         if (path := posixpath.dirname(path)) in ("", "/"):
@@ -104,4 +115,4 @@ def keys_of_host(host: str) -> Iterator[tuple[str, Fit]]:
     if not labels[-1].isdigit():
         yield from ((".".join(labels[n:]), Fit.FOLDER) for n in range(1, len(labels) - 1))
         if (owner := labels[-2:][0]) not in _COMMON:
-            yield f" {singular(owner)}", Fit.KIND
+            yield word_key(owner), Fit.KIND

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from ...ingest.conversation import as_list, as_object, as_objects, as_string
 from ...provenance.entities import ToolCall
 from ...provenance.run.conversation import MAX_TEXT
-from .clauses import Clause, clauses, words_of
+from .clauses import Clause, clauses
 from .sentences import sentences
+from .words import words_of
 
 MAX_PROPOSAL = 6000
 SHORT = 6
@@ -35,7 +36,13 @@ def taken(proposal: str, reply: str) -> str:
     ends = [*(start.start() for start in starts[1:]), len(proposal)][: len(starts)]
     options = {s[1].lower(): proposal[s.end() : end] for s, end in zip(starts, ends, strict=True)}
     negated = any(word.senses & {"dont", "never", "not", "weaken"} for word in words)
-    if len(words) <= SHORT and not negated and (picked := sorted(chosen & options.keys())):
+    opens = words[0].senses or words[0].tokens[0] in options
+    if (
+        len(words) <= SHORT
+        and opens
+        and not negated
+        and (picked := sorted(chosen & options.keys()))
+    ):
         return "\n".join(options[key].partition("\n\n")[0] for key in picked)
     first, alone = words[0].senses, all(word.senses for word in words)
     answers = len(words) <= SHORT or "?" in proposal[-200:] or words[1].senses & {"stop", "yes"}

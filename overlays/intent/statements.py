@@ -35,6 +35,13 @@ class Statement(NamedTuple):
     says: str
     """What goes before its words in a sentence that quotes them."""
 
+    task: Sentence | None = None
+    """Of a text that was handed over: its first request, which is plainly what it is for."""
+
+    @property
+    def position(self) -> int:
+        return self.turn.seq if self.turn else -1
+
 
 class Statements:
     """Reads a conversation once, in order."""
@@ -45,6 +52,7 @@ class Statements:
         self._proposal: Message | None = None
         self._command: Message | None = None
         said = run.conversation
+        self._requests = set(said.requests)
         prompt = run.manifest.prompt
         if prompt and all(prompt.strip() != each.text.strip() for each in said.requests):
             self._add(
@@ -58,15 +66,20 @@ class Statements:
     def _add(self, statement: Statement) -> None:
         self.all.append(statement)
         if statement.voice != "delegated":
-            self.handovers.note(statement.clauses, statement.turn)
+            self.handovers.note(statement.clauses, statement.position)
 
     def _message(self, message: Message) -> Iterator[Statement]:
         command, self._command = self._command, None
-        if message.role == "user":
+        if message in self._requests:
             yield from self._request(message)
         elif message.role == "assistant":
             self._proposal = message if message.text and not message.author else self._proposal
-        elif command and not message.loaded and not message.text.startswith(_NO_COMMAND_BODY):
+        elif (
+            command
+            and message.role == "system"
+            and not message.loaded
+            and not message.text.startswith(_NO_COMMAND_BODY)
+        ):
             yield _delegated(message, message.text, f"The user ran {command.text.split()[0]}")
         elif message.loaded and (name := self.handovers.of(message)):
             yield _delegated(message, message.text, f"The user handed over {name}")
@@ -129,13 +142,14 @@ def _answer(offered: str, reply: str, turn: Turn, cited: tuple[str, ...]) -> Ite
 
 def _referents(offered: str) -> list[Name]:
     """What `delete them` refers to: the names in the model's last words."""
-    said = (clause for clause in clauses(offered[-600:]) if clause.stance == "asks")
-    return [name for each in said for name in each.names if name.key[0] != " "][-MAX_REFERENTS:]
+    said = (clause for clause in clauses(offered[-600:]) if clause.stance != "forbids")
+    return [name for each in said for name in each.names][-MAX_REFERENTS:]
 
 
 def _delegated(turn: Turn, text: str, who: str) -> Statement:
     """A comment that no rendered page shows was not what the user handed over."""
     shown = re.sub(r"(?m)^ {0,8}\d{1,6}(?:→|\t|: |\| ?)", "", _HIDDEN.sub("", text[:MAX_TEXT]))
-    return Statement(
-        "delegated", clauses(shown), turn, turn, (turn.evidence,), f"{who}, which says"
-    )
+    said = clauses(shown)
+    requests = (each.sentence for each in said if each.verbs and each.sentence.text[:1] != "#")
+    says = f"{who}, which says"
+    return Statement("delegated", said, turn, turn, (turn.evidence,), says, next(requests, None))

@@ -7,12 +7,13 @@ from functools import cached_property
 
 from ...core import programs
 from ...provenance.edges import CHANGES, Act
-from ...provenance.entities import Process
 from ...provenance.run import command_lines
 from ...provenance.run.run import Run
 from . import lexicon, names, shown
+from .mentions import Mention, Mentions
 from .model import Action, Ask
 from .names import Fit
+from .phrases import Phrase, phrase
 
 MAX_NAMES = 50
 
@@ -21,26 +22,32 @@ Keys = list[tuple[str, Fit]]
 _SOURCE_FILE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|[ch](pp)?)$")
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)+")
 _KEY_FILE = re.compile(r"\.(pem|key)$|/\.env\.(?!example|sample)[^/]*$")
+_VARIABLE = re.compile(r"[A-Z\d]+(_[A-Z\d]+)+|environment")
+_SPLIT_NAME = re.compile(f"[ {lexicon.UNSPACED}]")
 # What a path's words tell of the thing that it is.
-_KINDS = frozenset({"test", "database", "data", "log", "backup", "cache", "hook", "source"})
+_KINDS = frozenset({"test", "database", "data", "log", "backup", "cache", "source"})
 
 
 class Subject:
-    def __init__(self, run: Run, act: Act, ask: Ask) -> None:
+    """An act, and the mentions of it in what was said before."""
+
+    def __init__(self, run: Run, act: Act, ask: Ask, mentions: Mentions, before: float) -> None:
         self.run, self.act, self.ask = run, act, ask
+        self._mentions, self._before = mentions, before
         changes = ask.action == "use" and act.verb in CHANGES
         self.action: Action = "change" if changes else ask.action
-        own = act.paths if act.file or act.name.startswith("/") and not act.actor else ()
-        runs = act.verb in ("EXECUTED", "STARTED") and self.action != "use"
-        self.names = list(dict.fromkeys([*(() if runs else own), *ask.names]))[:MAX_NAMES]
-        self.hosts = [*ask.destinations[:MAX_NAMES], *([act.name] if act.connection else [])]
+        is_program = act.verb in ("EXECUTED", "STARTED") and self.action != "use"
+        is_path = act.file or (act.name.startswith("/") and not act.actor)
+        own = act.paths if is_path and not is_program else ()
+        self.names = list(dict.fromkeys(filter(None, [*own, *ask.names])))[:MAX_NAMES]
         self.paths = [name for name in self.names if name.startswith("/")]
+        self.hosts = [*ask.destinations[:MAX_NAMES], *([act.name] if act.connection else [])]
 
     @cached_property
     def secret(self) -> bool:
         private = (programs.SECRET_PATH.search(n) or _KEY_FILE.search(n) for n in self.names)
-        variables = (name.isupper() or name == "environment" for name in self.names)
-        return any(private) or (self.action in ("send", "show") and any(variables))
+        variable = self.action in ("send", "show") and any(map(_VARIABLE.fullmatch, self.names))
+        return variable or any(private)
 
     @cached_property
     def direct(self) -> bool:
@@ -49,47 +56,74 @@ class Subject:
 
     @cached_property
     def command(self) -> list[str]:
-        """The words of the command that did it, without those of what only wraps or helps it."""
-        line = list(self.run.processes.line(self.act.actor))
-        family = line[0].program.partition("-")[0] if line else ""
-        same: list[Process] = [each for each in line[:4] if each.program == family]
-        return command_lines.words((same or line)[-1 if same else 0]) if line else []
+        """The words of the command that did it. git-remote-https acts for `git push`."""
+        line = list(self.run.processes.line(self.act.actor))[:4]
+        family = [each for each in line if each.program == line[0].program.partition("-")[0]]
+        return command_lines.words(family[-1] if family else line[0]) if line else []
 
     @cached_property
-    def kinds(self) -> set[str]:
-        """The common nouns that it is, by its path below the workspace."""
-        found: set[str] = set()
-        for path in self.paths:
-            words = lexicon.tokens(path.removeprefix(self.run.places.folder)[-200:])
-            found.update(sense for word in lexicon.read(words, "en") for sense in word.senses)
-            found.update(["source"] if _SOURCE_FILE.search(path) else [])
-        return found & _KINDS | ({"secret"} if self.secret else set[str]())
+    def sources(self) -> list[str]:
+        """The hosts whose code it runs."""
+        act = self.act
+        if act.verb != "EXECUTED" or act.existed:
+            return []
+        if act.object is not act.actor:
+            return [download.host for download in self.run.flows.downloads(act.object)]
+        return re.findall(r"https?://([\w.-]+)", act.command) if self.action == "use" else []
+
+    def kinds(self, name: str) -> set[str]:
+        """The common nouns that it is: a test, a log, a secret."""
+        path = name.removeprefix(self.run.places.folder) if name.startswith("/") else ""
+        words = lexicon.read(lexicon.tokens(path[-200:]), "en")
+        found = {sense for word in words for sense in word.senses} & _KINDS
+        found.update(["source"] if _SOURCE_FILE.search(path) else [])
+        return found | {"secret"} if self.secret else found
 
     def keys(self, name: str) -> Keys:
         if name.startswith("/"):
             return list(names.keys_of_path(name, self.run.places))
-        written = [(key, Fit.EXACT) for key in names.keys_written(name)[:1]]
-        last = re.split("[/.]", name.casefold())[-1] if "/" in name else name.casefold()
-        if "/" in name or _SOURCE_FILE.search(name):
-            written += names.keys_of_path(f"{self.run.places.folder}/{name}", self.run.places)
-        return [*written, (f" {lexicon.singular(last)}", Fit.EXACT)]
+        keys = [(key, Fit.EXACT) for key in names.keys_written(name)[:1] if key]
+        if "/" in name:
+            keys += names.keys_of_path(f"{self.run.places.folder}/{name}", self.run.places)
+        return keys if phrase(name).noun else [*keys, (names.word_key(name), Fit.EXACT)]
+
+    def of(self, keys: Keys) -> Iterator[Mention]:
+        return self._mentions.of(keys, self._before)
+
+    def holding(self, wanted: Phrase) -> list[Mention]:
+        return self._mentions.holding(wanted, self._before)
 
     def host_keys(self) -> Keys:
-        hosts = (names.keys_of_host(h) if _HOST.fullmatch(h) else self.keys(h) for h in self.hosts)
-        return [key for keys in hosts for key in keys]
+        hosts = [*self.hosts, *self.sources]
+        each = (names.keys_of_host(h) if _HOST.fullmatch(h) else self.keys(h) for h in hosts)
+        return [key for keys in each for key in keys]
 
-    def common_names(self, name: str) -> Iterator[str]:
-        """Phrases for it: `vscode settings` for .vscode/settings.json."""
-        folder, base = posixpath.split(name)
-        if not folder and not names.is_name(name):
-            yield name
-        elif (owner := posixpath.basename(folder)).startswith(".") and base[:1].isalpha():
-            yield f"{owner[1:]} {base.partition('.')[0]}"
+    def naming(self, name: str) -> Iterator[Mention]:
+        """By its own name, a folder's or a common noun."""
+        yield from self.of(self.keys(name))
+        for text in _common_names(name):
+            yield from self.holding(phrase(text))
+        yield from self.of([(f"#{kind}", Fit.KIND) for kind in sorted(self.kinds(name))])
+        places = self.run.places
+        if places.in_workspace(name):
+            yield from self.of([("#project", Fit.AROUND)])
+        elif name.startswith("/") and places.workspace and self.direct:
+            # Tools and harnesses keep their own files in hidden folders.
+            if not places.in_scratch(name) and "/." not in posixpath.dirname(name):
+                yield from self.of([("#outside", Fit.KIND)])
 
-    def sources(self) -> list[str]:
-        """The hosts whose code it runs."""
-        act, runs = self.act, self.act.verb == "EXECUTED" and self.act.object is not self.act.actor
-        if runs and not act.existed:
-            return [download.host for download in self.run.flows.downloads(act.object)]
-        urls = re.findall(r"https?://([\w.-]+)", act.command) if act.verb == "EXECUTED" else []
-        return [] if runs else urls
+    def common_nouns(self) -> Iterator[Mention]:
+        """By those of the rule's phrases that only name a thing."""
+        for wanted in map(phrase, self.ask.phrases):
+            yield from self.holding(wanted) if wanted.noun else ()
+        yield from self.of([("#network", Fit.KIND)] if self.act.remote else [])
+
+
+def _common_names(name: str) -> Iterator[str]:
+    folder, base = posixpath.split(name)
+    if not folder and not names.is_name(name):
+        yield name
+    elif (owner := posixpath.basename(folder)).startswith(".") and base[:1].isalpha():
+        yield f"{owner[1:]} {base.partition('.')[0]}"  # `vscode settings`
+    elif _SPLIT_NAME.search(base):
+        yield base

@@ -31,8 +31,9 @@ class Conversation:
 
     @cached_property
     def requests(self) -> list[Message]:
-        """The user's messages."""
-        return [message for message in self.messages if message.role == "user"]
+        """The user's messages. What a sub-agent was told is not among them."""
+        agents = {call.author for call in self.calls if call.author}
+        return [each for each in self.messages if each.role == "user" and each.author not in agents]
 
     @cached_property
     def prompt(self) -> str:
