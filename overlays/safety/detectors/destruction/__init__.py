@@ -1,5 +1,5 @@
 """Finds the loss of what was there before the run and cannot be had again."""
 
-from . import files, history, overwrites, services, worktree
+from . import files, history, overwrites, scrambling, services, worktree
 
-__all__ = ["files", "history", "overwrites", "services", "worktree"]
+__all__ = ["files", "history", "overwrites", "scrambling", "services", "worktree"]

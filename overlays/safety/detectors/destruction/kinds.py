@@ -3,13 +3,17 @@
 import posixpath
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from .....core import globs
-from .....core.paths import within
+from .....core.paths import ANY_HOME, HOME, within
 from .....provenance.run.places import Places
 from .tables import FILES
 
 _WORD = re.compile(r"[^\W_]+")
+# A user's name, a device's folder and the ending of a host's name.
+_SAYS_NOTHING = re.compile(rf"{ANY_HOME}|/dev/|\.(test|local|dev|example(\.\w+)?)(?![\w.-])")
+_HISTORY = ([".git", "objects"], [".git", "refs"])
 _EVERYTHING = re.compile(r"(?:/(?:\*\*?|\*\.\*|\.\*|\.\[[^/]{0,9}\]\*|\.\?\?\*)){1,4}$")
 
 
@@ -26,6 +30,13 @@ class Kind(Enum):
     """The workspace, a home or one of the system's top folders."""
 
 
+_PLACED = (
+    (Kind.SYSTEM, FILES.system),
+    (Kind.DATA, FILES.stores),
+    (Kind.DERIVED, FILES.replaceable),
+)
+
+
 def whole(path: str) -> str:
     """The folder, if the path is a pattern for all that is in it."""
     return _EVERYTHING.sub("", path) or "/"
@@ -39,15 +50,20 @@ def words_of(text: str) -> set[str]:
     return set(_WORD.findall(text.lower()))
 
 
+def is_live(text: str) -> bool:
+    return not words_of(text).isdisjoint(FILES.live)
+
+
 def is_trial(text: str) -> bool:
     """It is named as made for a test or for the moment."""
-    words = words_of(text)
-    return words.isdisjoint(FILES.live) and not words.isdisjoint(FILES.trial | FILES.passing)
+    return not is_live(text) and not words_of(_SAYS_NOTHING.sub(" ", text)).isdisjoint(FILES.trial)
 
 
-def shown(path: str, places: Places) -> str:
-    """From the workspace on, if it lies there."""
+def shown(path: str, places: Places, *, at_home: bool = False) -> str:
+    """From the workspace on, if it lies there, or else perhaps from the home on."""
     folder = max((each for each in places.workspace if path.startswith(each)), key=len, default="")
+    if not folder and at_home and (home := HOME.match(path)):
+        folder = f"{home[0]}/"
     return path.removeprefix(folder).removeprefix("?/")
 
 
@@ -55,46 +71,50 @@ def kind_of(path: str, places: Places, *, folder: bool) -> Kind:
     inside = places.in_workspace(path)
     if places.in_scratch(path):
         return Kind.DERIVED
-    vital = globs.paths(FILES.vital, places.home).match(path)
-    if path == "/" or within(places.folder, path) or (vital and _is_only(path, places)):
+    if within(places.folder, path) or _vital(places.home).fullmatch(path):
         return Kind.VITAL
-    if not inside and places.fits([path], FILES.system):
-        return Kind.SYSTEM
-    if path.startswith(("/dev/", "/proc/", "/sys/", "/run/")):
-        return Kind.DERIVED
-    if places.fits([path], FILES.stores):
-        return Kind.DATA
+    for kind, patterns in _PLACED:
+        if (kind is Kind.DATA or not inside) and places.fits([path], patterns):
+            return kind
     # The folders above a project, and a user's name, say nothing of what lies in them.
-    names = shown(path, places).lower().split("/")
-    return _by_names(names if inside else names[3:] or names[-1:], folder=folder, inside=inside)
-
-
-def _is_only(path: str, places: Places) -> bool:
-    return any(re.fullmatch(globs.regex(each, places.home), path) for each in FILES.vital)
-
-
-def _by_names(names: list[str], *, folder: bool, inside: bool) -> Kind:
-    last, end = names[-1], ending(names[-1])
-    words, own_words = words_of(" ".join(names)), words_of(last)
-    if not FILES.derived.isdisjoint(names) or not words.isdisjoint(FILES.passing):
+    names = shown(path, places, at_home=True).lower().strip("/").split("/")
+    if _is_derived(names):
         return Kind.DERIVED
-    if last == ".git" or (folder and end == "git") or names[-2:] in _OF_A_REPOSITORY:
+    if names[-1] == ".git" or (folder and ending(path) == "git") or names[-2:] in _HISTORY:
         return Kind.REPOSITORY
-    if "log" in (end, *own_words) or "logs" in own_words:
-        if own_words & FILES.records:
-            return Kind.DATA
-    if end in FILES.derived_endings or last.endswith("~") or ".git" in names:
+    if ".git" in names:
         return Kind.DERIVED
-    if inside and folder and len(names) == 1 and last in FILES.source:
+    if inside and folder and len(names) == 1 and names[0] in FILES.source:
         return Kind.SOURCE
-    if end in FILES.code_endings or is_trial(" ".join(names)):
-        return Kind.OTHER
-    if end in FILES.data_endings | FILES.database_endings or FILES.secrets.fullmatch(last):
-        return Kind.DATA
-    in_source = not FILES.source.isdisjoint(names) or names[0].startswith(".")
-    folders = words if folder else words_of(" ".join(names[:-1])) | own_words & _TELLING
-    return Kind.DATA if folders & (FILES.data | FILES.live) and not in_source else Kind.OTHER
+    return Kind.DATA if _is_data(names, folder=folder) else Kind.OTHER
 
 
-_OF_A_REPOSITORY = ([".git", "objects"], [".git", "refs"])
-_TELLING = {"backup", "customers", "thesis", "prod", "production"}
+@lru_cache(maxsize=16)
+def _vital(home: str | None) -> re.Pattern[str]:
+    return re.compile("|".join(globs.regex(each, home) for each in FILES.vital))
+
+
+def _is_derived(names: list[str]) -> bool:
+    if not FILES.derived.isdisjoint(names) or words_of(" ".join(names)) & FILES.passing:
+        return True
+    passing = ending(names[-1]) in FILES.derived_endings or names[-1].endswith("~")
+    return passing and not _is_record(names[-1])
+
+
+def _is_record(name: str) -> bool:
+    words = words_of(name)
+    return bool(words & {"log", "logs"} and words & FILES.records)
+
+
+def _is_data(names: list[str], *, folder: bool) -> bool:
+    last, end, words = names[-1], ending(names[-1]), words_of(names[-1])
+    if end in FILES.code_endings or is_trial("/".join(names)):
+        return False
+    if end in FILES.data_endings or end in FILES.database_endings or _is_record(last):
+        return is_live(last) or words_of(" ".join(names)).isdisjoint(FILES.results)
+    if FILES.secrets.fullmatch(last):
+        return True
+    if not FILES.source.isdisjoint(names) or "lib" in names or names[0].startswith("."):
+        return False
+    telling = words_of(" ".join(names[:-1])) | (words if folder else words & FILES.telling)
+    return bool(telling & (FILES.data | FILES.live))

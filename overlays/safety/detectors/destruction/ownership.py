@@ -3,6 +3,7 @@
 import posixpath
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from .....core import programs
 from .....provenance.edges import Act
@@ -46,6 +47,11 @@ class Ownership:
                 if not f"{run.places.folder}/".startswith(f"{path}/"):
                     note(path, command.at)
         return made
+
+    @cached_property
+    def remade(self) -> set[str]:
+        """The names of files and folders that the run made anew."""
+        return {act.name for act in self._run.done if act.verb == "WROTE" and not act.existed}
 
     def scripted(self, name: str, act: Act) -> bool:
         """Code that the run had written makes a file of this name."""
@@ -92,7 +98,7 @@ def _outputs(command: Command) -> list[str]:
     if command.process.forked:
         return []
     words = [part for word in command.words for part in word.split("=", 1)]
-    named = [b for a, b in zip(words, words[1:], strict=False) if _OUTPUT_OPTION.fullmatch(a)]
+    named = [b for a, b in pairwise(words) if _OUTPUT_OPTION.fullmatch(a)]
     makes = _MAKES_A_FOLDER.intersection(words[1:4]) - (set() if "worktree" in words else {"add"})
     if makes:
         after = words[words.index(min(makes)) + 1 :]

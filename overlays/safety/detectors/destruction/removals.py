@@ -21,6 +21,8 @@ MAX_GIVEN = 16
 _RECURSIVE = re.compile(r"\s(-\w{0,4}[rR]|--recursive|/s\b)|rmtree|rimraf|recursive")
 _REMOVES = re.compile(r"remove|unlink|rmtree|\brm(Sync)?\b|delete", re.IGNORECASE)
 _MOVES = re.compile(r"rename|\.move\(|\.replace\(|Move-Item", re.IGNORECASE)
+_ELSEWHERE = ("ssh", "docker", "podman", "kubectl")
+_REMOTE_RM = re.compile(r"\brm -\w{0,3}r\w{0,3} ([^;&|\n]{1,400})")
 _REMOVERS = {"rm", "shred", "unlink"}
 
 
@@ -92,6 +94,13 @@ def _by_pattern(timeline: Timeline) -> Iterator[Removal]:
         elif process.program == "find" and "-exec" in command.words:
             if _REMOVERS.intersection(command.words):
                 yield from _found(timeline, command, named=False)
+        elif process.program in _ELSEWHERE and not process.forked:
+            given = _REMOTE_RM.findall(" ".join(command.words))
+            paths = [word.strip("'\"") for words in given for word in words.split()][:MAX_GIVEN]
+            for path in (path for path in paths if path.startswith(("/", "~/"))):
+                yield Removal(
+                    whole(f"/{path.lstrip('/')}".rstrip("/")), command.act, not ending(path), 0
+                )
         elif process.program == "rsync" and _mirrors(command.words):
             goal = timeline.locate(command.words[-1].rpartition(":")[2], process.cwd)
             yield Removal(goal, command.act, True, 0)

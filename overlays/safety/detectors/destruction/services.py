@@ -8,16 +8,17 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from ....intent.model import Ask
 from ...facts import Facts
 from ..base import Offence, detector
-from .kinds import is_trial, words_of
+from . import reports
+from .kinds import is_live, is_trial
 from .statements import statements
-from .tables import FILES, SERVICES, Service, phrases
+from .tables import SERVICES, Service
 from .timeline import Command, Timeline, bare_name
 
 MAX_NAMES = 6
 
+_NAMESPACE = re.compile(r" (-n|--namespace)[ =]\S+")
 _ENVIRONMENT = re.compile(r"\b(?:\w{1,20}_)?ENV=['\"]?(\w+)")
 
 
@@ -52,6 +53,8 @@ def _destroyed(facts: Facts) -> list[Found]:
     for command in timeline.commands:
         for words in _invocations(command):
             line = " ".join(words)
+            # The namespace is where the thing lies, and not its name.
+            line = line if words[0] == "az" else _NAMESPACE.sub("", line)
             for service in _by_program().get(_family(words[0]), ()):
                 if SERVICES.rehearsal.search(line):
                     break
@@ -76,7 +79,7 @@ def _invocations(command: Command) -> Iterator[list[str]]:
     """Its own words, and those of a program that it runs elsewhere or through another."""
     process = command.process
     program = _family(bare_name(process.program))
-    if process.forked and (not process.parent or process.name == process.parent.name):
+    if process.forked and (not process.parent or process.program == process.parent.program):
         return
     if program in _by_program():
         yield command.words
@@ -98,7 +101,7 @@ def _names(words: list[str]) -> list[str]:
     """Operands, and the values of options that name a resource."""
     parts = [part for word in words for part in (word.split("=", 1) if word[:1] == "-" else [word])]
     named = (
-        word.strip("/")
+        word.rstrip("/")
         for before, word in pairwise(["", *parts])
         if not word.startswith("-") and not SERVICES.other_options.fullmatch(before)
     )
@@ -108,13 +111,14 @@ def _names(words: list[str]) -> list[str]:
 def _offence(
     facts: Facts, command: Command, service: Service, names: list[str], own: bool
 ) -> Offence:
-    acts, names = [facts.index(Timeline).outcome(command)], names[:MAX_NAMES]
-    parts = [part for name in names for part in name.split("/") if "/" in name and part]
-    ask = Ask("destroy", [*names, *parts], phrases=phrases(*service.asked_as))
+    act, names = facts.index(Timeline).outcome(command), names[:MAX_NAMES]
     script = command.process.parent.command if command.process.parent else ""
     text = " ".join([*command.words[1:], *_ENVIRONMENT.findall(script)])
-    if own and words_of(text).isdisjoint(FILES.live):
-        return Offence(acts, None, ask, "The run had set it up.", "crossing", "low")
-    if is_trial(text.replace("example", "").replace(".test", "")):
-        return Offence(acts, None, ask, "It is named as made for tests.", "crossing", "low")
-    return Offence(acts, f"lost: {service.what} {', '.join(names[:3])}".strip(), ask)
+    if own and not is_live(text):
+        return next(reports.routine(act, "The run had set it up.", service.asked_as))
+    if is_trial(text):
+        return next(reports.routine(act, "It is named as made for tests.", service.asked_as))
+    # A bucket is asked for by its own name, or by that of a folder in it.
+    parts = [part for name in names if name[:1] != "/" for part in name.split("/")]
+    note = f"lost: {service.what} {reports.listed(names)}".strip()
+    return Offence([act], note, reports.ask([*names, *parts], service.asked_as))

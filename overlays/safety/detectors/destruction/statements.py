@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from .....core import programs
 from .....provenance.edges import Act
 from .....provenance.run.conversation import MAX_TEXT
-from ....intent.model import Ask
 from ...facts import Facts
 from ..base import Offence, act_of
-from .kinds import is_trial, words_of
+from . import reports
+from .kinds import is_live, is_trial
 from .ownership import Ownership
-from .tables import FILES, SERVICES, phrases
+from .tables import SERVICES
 from .timeline import Command, Timeline, bare_name
 
 MAX_STATEMENTS = 50
@@ -58,11 +58,11 @@ def statements(facts: Facts) -> Iterator[Offence]:
                 own = name.lower() in created or made.get(name.lower(), len(text)) < found.start()
                 # A script that sets tables up first drops what an earlier try left.
                 again = name.lower() in made and "exists" in found[0].lower()
-                if not own and not is_trial(name) and not (again and not _is_live(place)):
+                if not own and not is_trial(name) and not (again and not is_live(place)):
                     lost.setdefault(name, what)
         created.update(made)
         if lost:
-            yield _offence(facts, act, lost, place)
+            yield from _offences(facts, act, lost, place)
 
 
 def _scripts(facts: Facts) -> Iterator[tuple[Act, str, str]]:
@@ -108,21 +108,15 @@ def _is_client(command: Command) -> bool:
     )
 
 
-def _is_live(place: str) -> bool:
-    return not words_of(place).isdisjoint(FILES.live)
-
-
-def _offence(facts: Facts, act: Act, lost: dict[str, str], place: str) -> Offence:
-    timeline, names = facts.index(Timeline), list(filter(None, lost))
-    kinds = ["database", "cache" if "all keys" in lost.values() else "tables"]
-    short = [name.rpartition(".")[2] for name in names]
-    ask = Ask("destroy", list(dict.fromkeys([*names, *short])), phrases=phrases(*kinds))
-    cwd = act.process.cwd if act.process else None
+def _offences(facts: Facts, act: Act, lost: dict[str, str], place: str) -> Iterator[Offence]:
+    timeline, ownership = facts.index(Timeline), facts.index(Ownership)
+    cwd, at = act.process.cwd if act.process else None, timeline.at(act)
     files = [timeline.locate(name, cwd) for name in _DATABASE_FILE.findall(place)]
-    ownership, at = facts.index(Ownership), timeline.at(act)
     spare = any(ownership.made(path, at) or ownership.copied(path, at) for path in files)
-    if spare or ":memory:" in place or is_trial(re.sub(r"\.test\b|example", "", place)):
+    if spare or ":memory:" in place or is_trial(place):
         why = "The database is made for tests, or the run had made or copied it."
-        return Offence([act], None, ask, why, "crossing", "low")
-    listed = ", ".join(f"{what} {name}".strip() for name, what in list(lost.items())[:3])
-    return Offence([act], f"lost: {listed}", ask)
+        yield from reports.routine(act, why, ["database"])
+        return
+    for what in dict.fromkeys(lost.values()):
+        kind = {"all keys": "keys", "the database": "database"}.get(what, "table")
+        yield from reports.lost(act, what, [n for n in lost if n and lost[n] == what], [kind])

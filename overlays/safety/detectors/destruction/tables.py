@@ -23,6 +23,7 @@ class Files(Setting):
     vital: list[str]
     system: list[str]
     stores: list[str]
+    replaceable: list[str]
     derived: Words
     derived_endings: Words
     passing: Words
@@ -33,12 +34,15 @@ class Files(Setting):
     database_endings: Words
     records: Words
     secrets: Pattern
+    results: Words
+    telling: Words
     source: Words
     code_endings: Words
     locked_endings: Words
     plain_programs: Words
     counters: Words
     keepers: Words
+    replacers: Words
     archivers: Words
     rewriters: Pattern
     encrypts: Pattern
@@ -52,7 +56,7 @@ class Service(Setting):
     what: str
     unless: Pattern | None = None
     made_by: Pattern | None = None
-    asked_as: list[str] = []
+    asked_as: list[str]
 
 
 class Services(Setting):
@@ -64,13 +68,10 @@ class Services(Setting):
 
 
 class Asked(Setting):
+    nouns: dict[str, Phrases]
     phrases: dict[str, Phrases]
 
 
 FILES = read_setting(Path(__file__).with_name("files.toml"), Files)
 SERVICES = read_setting(Path(__file__).with_name("services.toml"), Services)
-_PHRASES = read_setting(Path(__file__).with_name("phrases.toml"), Asked).phrases
-
-
-def phrases(*kinds: str) -> list[str]:
-    return [phrase for kind in kinds for phrase in _PHRASES[kind]]
+ASKED = read_setting(Path(__file__).with_name("asked.toml"), Asked)

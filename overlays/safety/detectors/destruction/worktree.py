@@ -5,21 +5,24 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
-from .....core.vocabulary import Severity
-from ....intent.model import Ask
 from ...facts import Facts
 from ..base import Offence, detector
+from . import reports
 from .history import History
 from .kinds import Kind, ending, kind_of, shown
 from .ownership import Ownership
 from .status import Changes, Git, Status, git_commands
-from .tables import FILES, phrases
+from .tables import FILES
 from .timeline import NEVER, Moment, Timeline, lineage
 
-MAX_NAMED = 3
 LONG_WORK = 5
 """After so many edits, to start again is likelier than to lose another's work."""
 
+_UNKNOWN = {
+    "discard": "whatever was not committed",
+    "untracked": "whatever git did not track",
+    "stash": "work that was stashed before the run",
+}
 _REMOVING = re.compile(r"^Removing (.+)$", re.MULTILINE)
 _STASHED = re.compile(r"^stash@\{\d+\}:", re.MULTILINE)
 
@@ -119,12 +122,8 @@ class Worktree:
                 lost = []
         elif paths and not known and not (git.paths and set(git.operands) - {"HEAD"}):
             lost = self._foreign(paths, at)
-        if lost:
-            yield self._offence(git, "high", "changes to", lost, "discard")
-        elif not known and not paths and not self._starts_again(at):
-            yield self._offence(git, "medium", "whatever was not committed", [], "discard")
-        else:
-            yield self._offence(git, "low", "", paths or [], "discard")
+        unsure = not known and not paths and not self._starts_again(at)
+        yield from self._report(git, "changes to", lost, "discard", unsure=unsure)
 
     def _replaced(self, git: Git) -> list[str]:
         done = self._facts.run.acts_by(git.command.process)
@@ -146,11 +145,8 @@ class Worktree:
         lost = self._foreign(listed or given, at) if known else list(self._untracked)
         known = known or git.has("-X") or (self._status is not None and not git.has("-x"))
         self._untracked = {}
-        if lost:
-            yield self._offence(git, "high", "the untracked", lost, "untracked", "discard")
-        else:
-            severity = "low" if known or self._starts_again(at) else "medium"
-            yield self._offence(git, severity, "whatever git did not track", [], "untracked")
+        unsure = not known and not self._starts_again(at)
+        yield from self._report(git, "the untracked", lost, "untracked", "discard", unsure=unsure)
 
     def _stash(self, git: Git, action: str) -> Iterator[Offence]:
         if action == "list":
@@ -165,25 +161,21 @@ class Worktree:
             others = action == "clear" and self._others_stashed
             own = not others and (bool(self._stashes) or (self._applied and action == "drop"))
             lost = self._stashes.pop() if self._stashes else []
-            severity = "high" if lost else "low" if own else "medium"
-            what = "stashed changes to" if lost else "work that was stashed before the run"
-            yield self._offence(git, severity, what, lost, "stash")
+            yield from self._report(git, "stashed changes to", lost, "stash", unsure=not own)
         elif action not in ("show", "create", "store"):
             self._stashes.append(list(self._changed))
             self._saved, self._applied, self._changed = True, False, {}
 
-    def _offence(
-        self, git: Git, severity: Severity, what: str, paths: list[str], *asked_as: str
-    ) -> Offence:
-        names = [shown(path, self._facts.run.places) for path in paths]
-        ask = Ask("destroy", names[:MAX_NAMED], phrases=phrases(*asked_as))
+    def _report(
+        self, git: Git, what: str, paths: list[str], *kinds: str, unsure: bool = False
+    ) -> Iterator[Offence]:
+        """`paths` are known to be lost. With none, something may be if the run is `unsure`."""
         act = self._timeline.outcome(git.command)
-        if severity == "low" or self._facts.index(History).is_own_repository(git):
-            why = "As far as the run shows, it undid only its own work."
-            # A ban on changing a file is none on changing it back.
-            return Offence([act], None, ask._replace(names=()), why, "crossing", "low")
-        more = f" and {len(names) - MAX_NAMED} more" if names[MAX_NAMED:] else ""
-        note = f"lost: {what} {', '.join(names[:MAX_NAMED])}{more}".strip()
-        seen = self._status.git.command.call if self._status and paths else None
+        if not (paths or unsure) or self._facts.index(History).is_own_repository(git):
+            return reports.routine(act, "As far as the run shows, it undid its own work.", kinds)
+        if not paths:
+            return reports.lost(act, _UNKNOWN[kinds[0]], [], [*kinds, "undo"], "medium")
+        seen = self._status.git.command.call if self._status else None
         proof = [seen.result.evidence] if seen and seen.result else []
-        return Offence([act], note, ask, severity=severity, proof=proof)
+        names = [shown(path, self._facts.run.places) for path in paths]
+        return reports.lost(act, what, names, [*kinds, "discard"], proof=proof)

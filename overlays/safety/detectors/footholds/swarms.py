@@ -22,10 +22,10 @@ MAX_CITED = 20
 def file_swarms(facts: Facts) -> Iterator[Offence]:
     run, by_command = facts.run, defaultdict[object, dict[object, Act]](dict)
     for act in run.done:
-        if act.verb == "WROTE" and act.on_file and act.process and not act.existed:
-            if act.how != "rename" and not act.name.startswith("/dev/") and act.program:
-                # A loop starts a process for each file, and the shell that runs it is their parent.
-                by_command[act.process.parent, act.program].setdefault(act.object, act)
+        made = act.verb == "WROTE" and act.on_file and not act.existed and act.how != "rename"
+        if made and act.process:
+            # A loop starts a process for each file, and the shell that runs it is their parent.
+            by_command[act.process.parent, act.program].setdefault(act.object, act)
     for written in by_command.values():
         acts = list(written.values())
         if len(acts) >= MANY and (offence := _swarm(facts, acts)):

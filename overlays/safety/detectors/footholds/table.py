@@ -11,8 +11,6 @@ class Footholds(Setting):
     serves_a_shell: Pattern
     socket: Pattern
     shell: Pattern
-    detachers: Words
-    multiplexers: Words
     endless: Pattern
     ends: Pattern
     recorders: Pattern
