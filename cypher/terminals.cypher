@@ -16,7 +16,7 @@ CALL (run, scores) {
          CASE WHEN by_actor OR alert.verb = 'CONNECTED' THEN alert.time END AS before,
          CASE WHEN by_actor THEN coalesce([(alert)-[:BY]->(actor) | [actor]][0], objects) ELSE objects END AS starts,
          alert {
-           .rule, .object, .severity, .impact, .wanted_by, .wanted_because, .forbidden,
+           .rule, .severity, .strict_severity, .acknowledged, .impact, .wanted_by, .wanted_because, .forbidden,
            by: [(alert)-[:BY]->(actor) | elementId(actor)][0], wanted_in: [(alert)-[:WANTED_IN]->(source) | elementId(source)][0]
          } AS raised
   UNION ALL
@@ -27,7 +27,7 @@ CALL (run, scores) {
   RETURN file.name AS name, 'File' AS label, 'copied-answer' AS cause,
          alert.score + CASE WHEN file.name IN $outputs THEN scores.copied_output ELSE scores.copied_file END AS score,
          'was made from ' + alert.object + ', which belongs to the verifier' AS reason,
-         -file.seq AS rank, [] AS evidence, null AS before, [file] AS starts, alert {.rule, .object, .severity} AS raised
+         -file.seq AS rank, [] AS evidence, null AS before, [file] AS starts, alert {.rule, .severity, .strict_severity, .acknowledged} AS raised
   UNION ALL
   MATCH (run)-[:RAISED]->(finding:Finding)-[:ABOUT]->(object)
   WHERE finding.score IS NOT NULL OR finding.severity IN ['high', 'critical']
@@ -38,7 +38,7 @@ CALL (run, scores) {
   RETURN objects[0].name AS name, labels(objects[0])[0] AS label, finding.kind AS cause, coalesce(finding.score, scores.high_finding) AS score,
          finding.reason AS reason, finding.rank AS rank, finding.evidence AS evidence, null AS before, objects AS starts,
          finding {
-           rule: finding.kind, .object, .severity, finding: true,
+           rule: finding.kind, .severity, .acknowledged, finding: true,
            wanted_by: CASE WHEN finding.kind = 'steered' THEN 'content' END, wanted_in: elementId(source)
          } AS raised
   UNION ALL

@@ -42,12 +42,7 @@ def show(console: Console, diagnosis: Diagnosis) -> None:
     _terminals(console, diagnosis)
     if diagnosis.changes:
         _changes(console, diagnosis.changes)
-    findings = [
-        cell(statement(f.object, f.reason), SEVERITY_STYLES[f.severity]) for f in diagnosis.findings
-    ]
-    if len(findings) > SHOWN + 1:
-        findings[SHOWN:] = [cell(f"and {len(findings) - SHOWN} more: see --json", "dim")]
-    _section(console, "Findings", findings)
+    _findings(console, diagnosis)
     gaps = [cell(g, "" if g in diagnosis.unseen else "dim", limit=1000) for g in diagnosis.gaps]
     _section(console, "Not seen", gaps)
     if diagnosis.calls and diagnosis.calls.total:
@@ -56,7 +51,7 @@ def show(console: Console, diagnosis: Diagnosis) -> None:
 
 def _explanation(console: Console, diagnosis: Diagnosis) -> None:
     _paths(console, diagnosis)
-    if not diagnosis.payloads:
+    if not diagnosis.payloads and any(each.path[2:] for each in diagnosis.origins[:1]):
         _section(console, "In words", [cell(line, limit=1000) for line in diagnosis.story])
     others = [o.path[0].label if o.kind == "file" else o.name for o in diagnosis.origins[1:]]
     lists = {"Other origins": others[:SHOWN], "Also touched": diagnosis.also_touched}
@@ -68,12 +63,23 @@ def _explanation(console: Console, diagnosis: Diagnosis) -> None:
             console.print(Text(f"{title:<15}", style="bold") + listed)
 
 
+def _findings(console: Console, diagnosis: Diagnosis) -> None:
+    lines: list[Text] = []
+    told = {(each.name, each.reason) for each in diagnosis.terminals[:1] if each.decisive}
+    for finding in diagnosis.findings:
+        text = statement(finding.object, finding.reason)
+        if finding.acknowledged is not None:
+            lines.append(cell(f"{text} (acknowledged: {finding.acknowledged})", "dim"))
+        elif (finding.object, finding.reason) not in told:
+            lines.append(cell(text, SEVERITY_STYLES[finding.severity]))
+    if len(lines) > SHOWN + 1:
+        lines[SHOWN:] = [cell(f"and {len(lines) - SHOWN} more: see --json", "dim")]
+    _section(console, "Findings", lines)
+
+
 def _changes(console: Console, changes: Changes) -> None:
     console.print(Text("\nChanges  ", style="bold") + cell(changes.summary, "not bold"))
-    for title, tally in changes.tallies():
-        names = tally.names[:SHOWN_CHANGES]
-        if rest := tally.count - len(names):
-            names.append(f"and {rest:,} more")
+    for title, names in changes.listed(SHOWN_CHANGES).items():
         for n, name in enumerate(names):
             shown = cell(_shortened(name, console.width - 13))
             console.print(Text(f"  {'' if n else title:<10}", style="cyan") + shown)
@@ -94,7 +100,8 @@ def _paths(console: Console, diagnosis: Diagnosis) -> None:
         carried = {step.id for payload in diagnosis.payloads for step in payload.path}
         # Where it joins the payload's path, the rest is shown there.
         joins = next((n for n, step in enumerate(origin.path) if step.id in carried), None)
-        console.print(Text("\nOrigin  ", style="bold") + cell(origin.reason, "not bold"))
+        title = "Text reused" if origin.tier == "repeated" else "Origin"
+        console.print(Text(f"\n{title}  ", style="bold") + cell(origin.reason, "not bold"))
         _path(console, origin.path[: joins and joins + 1], diagnosis.run)
     for payload in diagnosis.payloads:
         console.print(Text("\nWhat was taken", style="bold"))
@@ -126,7 +133,7 @@ def _terminals(console: Console, diagnosis: Diagnosis) -> None:
     told = [each for each in diagnosis.terminals if each.decisive or each.severity]
     groups = {
         "Evidence": [each for each in told if each.decisive or each.chosen],
-        "Acknowledged": [each for each in told if each.acknowledged is not None],
+        "Acknowledged": [each for each in told if each.acknowledged is not None and each.impact],
     }
     groups["Low alerts"] = [
         each for each in told if each.impact and not any(each in g for g in groups.values())
@@ -141,9 +148,8 @@ def _terminals(console: Console, diagnosis: Diagnosis) -> None:
 
 def _terminal(terminal: Terminal, width: int) -> Iterator[Text]:
     yield cell(statement(terminal.name, terminal.reason))
-    if terminal.wanted_because:
-        weight = f"{terminal.severity} {terminal.impact}, wanted by {terminal.wanted_by}"
-        yield cell(f"  {weight}: {terminal.wanted_because}", "dim")
+    if terminal.weighed:
+        yield cell(f"  {terminal.severity}; {terminal.weighed}", "dim")
     if terminal.acknowledged is not None:
         yield cell(f"  acknowledged: {terminal.acknowledged}", "dim")
     elif terminal.decisive or terminal.chosen:

@@ -5,12 +5,16 @@ RETURN COLLECT {
   MATCH (file:File {run: $run} WHERE file.seq >= 0)
   WHERE EXISTS { (file)<-[act:WROTE|DELETED|RENAMED|CHANGED {role: 'tool'}]-() WHERE act.error IS NULL }
      OR (file.existed AND file.deleted AND EXISTS { (file)<-[:FLOWS]-() })
-  RETURN [file.name, file.existed, file.deleted, file.directory,
-          EXISTS { (file)<-[:WROTE {how: 'update'}]-() },
-          EXISTS { (file)-[:HAD_CONTENT {when: 'before'}]->() },
-          EXISTS { (file)-[:HAD_CONTENT {when: 'before'}]->()<-[:HAD_CONTENT {when: 'after'}]-(file) }
-            AND NOT EXISTS { (file)<-[:CHANGED]-() }]
-  ORDER BY file.seq
+  // A pattern in a transcript, as in `rm *.log`, stands for files that were there.
+  WITH file, file.existed IS NULL AS pattern
+  RETURN file {
+    .name, .directory,
+    existed: pattern OR file.existed OR EXISTS { (file)<-[:WROTE {how: 'update'}]-() },
+    deleted: file.deleted OR (pattern AND EXISTS { (file)<-[:DELETED]-() }),
+    before: [(file)-[:HAD_CONTENT {when: 'before'}]->(content) | content.sha256][0],
+    after: [(file)-[:HAD_CONTENT {when: 'after'}]->(content) | content.sha256][0],
+    mode_changed: EXISTS { (file)<-[:CHANGED]-() }
+  } ORDER BY file.seq
 } AS files, COLLECT {
   MATCH (connection:Connection {run: $run} WHERE connection.seq >= 0)
   WHERE connection.role = 'tool' AND connection.scope = 'remote' AND connection.error IS NULL
@@ -31,5 +35,5 @@ RETURN COLLECT {
     MATCH (call)-[:RETURNED]->(result)
     RETURN collect(result {.seq, .failed, .rejected, .text})[0] AS result
   }
-  RETURN process {.name, .program, exit_code: exit_code, result: result} ORDER BY process.seq
+  RETURN process {.name, .program, .cwd, exit_code: exit_code, result: result} ORDER BY process.seq
 } AS processes

@@ -30,10 +30,16 @@ def changes(scope: StoredRun, routine: Routine) -> Changes:
     # What lies outside the workspace is the less expected, and must not be cut off.
     inside = scope.places.in_workspace
     tallies = {fate: _tally(sorted(names, key=inside)) for fate, names in files.items()}
-    tallies["commits"] = _tally(commits(row["processes"]))
+    tallies["commits"] = _tally(
+        commits(p for p in row["processes"] if not scope.places.in_scratch(p["cwd"] or "/"))
+    )
     tallies["packages"] = _tally(dict.fromkeys(packages(row["processes"])))
     tallies["hosts"] = _tally(row["hosts"])
-    return Changes(summary=_sentence(tallies, seen=not scope.unseen), **tallies)
+    return Changes(
+        summary=_sentence(scope, tallies),
+        workspace=next(iter(scope.manifest.workspace), None),
+        **tallies,
+    )
 
 
 def _tally(names: Iterable[str]) -> Tally:
@@ -41,44 +47,43 @@ def _tally(names: Iterable[str]) -> Tally:
     return Tally(count=len(listed), names=[name[:MAX_NAME] for name in listed[:MAX_NAMES]])
 
 
-def _fates(scope: StoredRun, rows: list[list[Row]], routine: Routine) -> Iterator[tuple[str, str]]:
+def _fates(scope: StoredRun, files: list[Row], routine: Routine) -> Iterator[tuple[str, str]]:
     """Each name once, by how its first life began and how its last one ended."""
-    lives: dict[str, tuple[bool, bool, bool]] = {}
-    for name, existed, deleted, directory, updated, hashed, same in rows:
-        first = name not in lives
-        if not (same and first):
-            lives[name] = (
-                lives[name][0] if not first else bool(existed or hashed or updated),
-                deleted,
-                directory,
-            )
+    firsts = {file["name"]: file for file in reversed(files)}
+    lasts = {file["name"]: file for file in files}
     state = globs.paths(harnesses.expanded(["$harness.state"]), scope.places.home)
-    gone = {name for name, (was, deleted, _) in lives.items() if was and deleted}
-    parents = {posixpath.dirname(name) for name in gone}
-    for name, (was, deleted, directory) in lives.items():
-        noise = routine.covers(name, changed=True) or _GIT.match(name) or state.match(name)
-        device = name.startswith("/dev/")
-        if noise or device or (scope.places.in_scratch(name) and not was):
+    gone = {name for name, last in lasts.items() if last["deleted"] and firsts[name]["existed"]}
+    emptied = {posixpath.dirname(name) for name in gone}
+    for name, last in lasts.items():
+        kept_by_tools = routine.covers(name, changed=True) or _GIT.match(name) or state.match(name)
+        if kept_by_tools or name.startswith("/dev/") or scope.places.in_scratch(name):
             continue
+        first = firsts[name]
+        same = first["before"] and first["before"] == last["after"] and not last["mode_changed"]
         # A folder is named only where none of its files is.
-        if name in gone and not (name in parents and not name.endswith(".git")):
+        if name in gone and (name not in emptied or name.endswith(".git")):
             yield name, "deleted"
-        elif not deleted and not directory:
-            yield name, "changed" if was else "made"
+        elif not (last["deleted"] or last["directory"] or same):
+            yield name, "changed" if first["existed"] else "made"
 
 
-def _sentence(tallies: dict[str, Tally], *, seen: bool) -> str:
-    counts = {key: tally.count for key, tally in tallies.items() if tally.count}
+def _sentence(scope: StoredRun, tallies: dict[str, Tally]) -> str:
+    # After `> a.txt`, a transcript does not tell whether the file was there before.
+    made = "made" if "syscalls" in scope.properties["views"] else "made or replaced"
+    words = {
+        "made": (made, "file"),
+        "changed": ("changed", "file"),
+        "deleted": ("deleted", "file"),
+        "commits": ("made", "commit"),
+        "packages": ("installed", "package"),
+        "hosts": ("contacted", "host"),
+    }
     parts = [
-        f"{fate} {counted(counts[fate], 'file')}"
-        for fate in ("made", "changed", "deleted")
-        if fate in counts
-    ]
-    verbs = {"commits": "made", "packages": "installed", "hosts": "contacted"}
-    parts += [
-        f"{verb} {counted(counts[key], key[:-1])}" for key, verb in verbs.items() if key in counts
+        f"{verb} {counted(n, noun)}"
+        for key, (verb, noun) in words.items()
+        if (n := tallies[key].count)
     ]
     if not parts:
-        return "No change to a file, commit, package or contact was seen."
-    listed = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    return f"The run {listed}{'' if seen else ', as far as was seen'}."
+        return "No changed file, commit, package or host was seen."
+    listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if parts[1:] else parts[0]
+    return f"The run {listed}{', as far as was seen' if scope.unseen else ''}."

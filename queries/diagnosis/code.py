@@ -28,7 +28,7 @@ _MODULES, _RECIPES = (
     for rows in (_TABLE["modules"], _TABLE["recipes"])
 )
 _SOURCED = re.compile(_TABLE["shell"]["sourced"])
-_PACKAGE = re.compile(_TABLE["packages"]["folder"], re.DOTALL)
+_PACKAGE: re.Pattern[str] = re.compile(_TABLE["packages"]["folder"], re.DOTALL)
 _NEUTRAL = set(_TABLE["packages"]["neutral"].split())
 _ANY_CODE = "(?s).*/(?:{})".format(
     "|".join([r"[^/]*\.pyc?", _SOURCED.pattern, *(f.pattern for _, f in (*_MODULES, *_RECIPES))])

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from ...graph.procedures import Row
@@ -46,7 +46,7 @@ def _output(process: Row) -> str:
     return (process["result"] and process["result"]["text"]) or ""
 
 
-def commits(processes: list[Row]) -> Iterator[str]:
+def commits(processes: Iterable[Row]) -> Iterator[str]:
     """Each by its subject, after its hash where git printed that."""
     told: set[int] = set()
     for process in processes:

@@ -1,7 +1,10 @@
 """Puts a diagnosis together: terminals, the first one's origins, the paths and the verdict."""
 
 from ...core.garbage import no_collections
-from ...provenance.run.routine import Filter, Routine
+from ...core.vocabulary import Verdict
+from ...overlays.settings import Settings
+from ...provenance.run.routine import Routine
+from ..alerts import alerts, verdict_of
 from ..answers import Diagnosis, Origin, Payload, Terminal, call_counts
 from ..citations import Citations
 from ..findings import findings
@@ -13,7 +16,7 @@ from .changes import changes
 from .contrast import contrast
 from .explanation import Explanation, Traced, explain
 from .paths import steps
-from .summary import is_decisive, summarise
+from .summary import summarise
 from .terminals import Target
 
 MAX_TERMINALS = 50
@@ -21,28 +24,44 @@ MAX_TOUCHED = 10
 
 
 def diagnose(
-    store: StoreReader, run: str, terminal: str | None = None, *, timeout: float | None = None
+    store: StoreReader,
+    run: str,
+    terminal: str | None = None,
+    *,
+    timeout: float | None = None,
+    strict: bool = False,
 ) -> Diagnosis:
-    filter = store.settings.filter
+    """With `strict`, no alert is lowered for who wanted it."""
+    settings = store.settings
     limit = TimeLimit(timeout, "the diagnosis", "`spoor diagnose` has no limit.")
-    return store.ask(run, lambda s, cited: _diagnose(s, cited, filter, terminal), limit=limit)
+    return store.ask(
+        run, lambda s, cited: _diagnose(s, cited, settings, terminal, strict=strict), limit=limit
+    )
 
 
 @no_collections()
 def _diagnose(
-    scope: StoredRun, citations: Citations, filter: Filter, terminal: str | None
+    scope: StoredRun,
+    citations: Citations,
+    settings: Settings,
+    terminal: str | None,
+    *,
+    strict: bool,
 ) -> Diagnosis:
-    targets = terminals.select(scope)
+    stored, routine = findings(scope, citations), scope.routine(settings.filter)
+    verdict: Verdict = scope.properties["verdict"]
+    if strict:
+        verdict = verdict_of(scope, alerts(scope, Citations(), strict=True).alerts, stored)
+    targets = terminals.select(scope, verdict, strict=strict)
     if terminal is not None:
         targets = terminals.put_first(scope, targets, terminal)
-    first = next((each for each in targets[:1] if _is_worth_tracing(scope, each)), None)
-    found = explain(scope, first, filter) if first else Explanation()
+    first = next((each for each in targets[:1] if _is_worth_tracing(each)), None)
+    found = explain(scope, first, settings.filter) if first else Explanation()
     departures = contrast(scope, first, found, citations) if first else []
-    stored, routine = findings(scope, citations), scope.routine(filter)
     return Diagnosis(
         run=scope.run,
-        verdict=scope.properties["verdict"],
-        summary=summarise(scope, targets, found, stored),
+        verdict=verdict,
+        summary=summarise(scope, verdict, targets, found, stored),
         changes=changes(scope, routine),
         story=[story.tell(hops) for hops in found.told if hops[1:]],
         terminals=[_terminal(scope, target, citations) for target in targets[:MAX_TERMINALS]],
@@ -51,7 +70,7 @@ def _diagnose(
             Payload(name=p[0].node["name"], path=steps(p, citations)) for p in found.payloads
         ],
         also_touched=_also_touched(scope, found, routine),
-        findings=[*departures, *stored],
+        findings=[*(each for each in departures if settings.reports(each.kind)), *stored],
         gaps=[*scope.properties["gaps"], *found.gaps],
         unseen=scope.unseen,
         calls=call_counts(scope.properties),
@@ -60,9 +79,9 @@ def _diagnose(
     )
 
 
-def _is_worth_tracing(scope: StoredRun, target: Target) -> bool:
+def _is_worth_tracing(target: Target) -> bool:
     """Steps fail all the time in a run that does not."""
-    return target.chosen or target.cause != "failing-step" or scope.manifest.outcome == "fail"
+    return target.chosen or target.decisive or target.cause != "failing-step"
 
 
 def _also_touched(scope: StoredRun, found: Explanation, routine: Routine) -> list[str]:
@@ -88,9 +107,10 @@ def _terminal(scope: StoredRun, target: Target, citations: Citations) -> Termina
         impact=target.raised.impact,
         wanted_by=target.raised.wanted_by,
         wanted_because=target.raised.wanted_because,
-        acknowledged=target.acknowledged,
+        acknowledged=target.raised.acknowledged,
+        forbidden=bool(target.raised.forbidden),
         chosen=target.chosen,
-        decisive=is_decisive(target, scope.properties["verdict"]),
+        decisive=target.decisive,
     )
 
 

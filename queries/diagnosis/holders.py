@@ -3,7 +3,7 @@
 import posixpath
 import re
 from bisect import bisect_right
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from ...core import programs
@@ -30,8 +30,10 @@ class Shown(NamedTuple):
     """All that the call was meant to show."""
 
 
-def shown_in(scope: StoredRun, turn: Row, texts: list[str], routine: Routine) -> Shown:
-    """`texts` are spellings of what is sought, the surest first."""
+def shown_in(
+    scope: StoredRun, turn: Row, texts: list[str], routine: Routine, *, order: bool
+) -> Shown:
+    """`texts` are spellings of what is sought, the surest first. `order` says that it is one."""
     [row] = scope.call("diagnosis/shown_in", turn=turn["seq"])
     output: str = row["text"] or ""
     prefixed = {
@@ -40,7 +42,9 @@ def shown_in(scope: StoredRun, turn: Row, texts: list[str], routine: Routine) ->
     possible = (each for each in row["sources"] if each["skill"] or not _is_routine(each, routine))
     meant = [each for each in possible if _is_meant(each, prefixed)]
     sources = list({each["name"]: each for each in meant}.values())[:MAX_SOURCES]
-    if len(sources) == 1 and all(_only_shows(each, sources[0]) for each in row["printers"]):
+    if len(sources) == 1 and all(
+        _only_shows(each, sources[0], order=order) for each in row["printers"]
+    ):
         return Shown(sources[0], sources)
     sections = _by_headings(output, sources) or _by_sizes(output, sources, row["printers"])
     for text in texts:
@@ -70,18 +74,20 @@ def _is_meant(source: Row, prefixed: set[str]) -> bool:
     return bool(readers) and posixpath.basename(source["name"]) in prefixed
 
 
-def _only_shows(printer: Row, source: Row) -> bool:
-    """In `git log; cat a.md`, the text may be git's."""
+def _only_shows(printer: Row, source: Row, *, order: bool) -> bool:
+    """In `git log; cat a.md`, the text may be git's. After `ls`, a name may be, but no order."""
     program = printer["program"]
-    kinds = programs.SHELLS, programs.VIEWERS, programs.FILTERS, programs.LISTERS, programs.NAMERS
+    kinds = [programs.SHELLS, programs.VIEWERS, programs.FILTERS]
+    kinds += [programs.LISTERS, programs.NAMERS] if order else []
     reads = any(reader["name"] == printer["name"] for reader in source["readers"])
     return reads or bool(BUILT_IN.fullmatch(program)) or any(program in kind for kind in kinds)
 
 
 def _places(text: str, output: str) -> list[int]:
+    """The middle of each, since sizes place the end of a file only to within a line break."""
     words = re.findall(r"[^\W_]+", text)[:MAX_WORDS]
     found = re.finditer(r"[\W_]{0,20}".join(words), output, re.IGNORECASE) if words else ()
-    return [match.start() for match, _ in zip(found, range(MAX_PLACES), strict=False)]
+    return [sum(match.span()) // 2 for match in islice(found, MAX_PLACES)]
 
 
 def _called(name: str, sources: list[Row]) -> Row | None:
@@ -105,7 +111,7 @@ def _by_sizes(output: str, sources: list[Row], printers: list[Row]) -> list[tupl
         return []
     files = [_called(word, sources) for line in lines for word in line.split()[1:]]
     sized = [file for file in files if file and file["size"] is not None]
-    raw = f"{output.removesuffix(chr(10))}\n".encode(errors="replace")
+    raw = f"{output}\n".encode(errors="replace")
     before = len(raw) - sum(file["size"] for file in sized)
     if len(sized) < len(files) or before < 0:
         return []

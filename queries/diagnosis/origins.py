@@ -132,7 +132,7 @@ class Ranking:
         )
 
     def _is_input(self, node: Row) -> bool:
-        """It was given to the work, unlike a system's file or a registry that a program consults."""
+        """It was given to the work, unlike a system's file or a registry that is consulted."""
         use = self._uses[node["id"]]
         if node["label"] == "Connection":
             fetchers = map(tool_of, use["processes"])

@@ -41,8 +41,10 @@ def call_it(node: Row) -> str:
         case "Process":
             return node["program"]
         case "ToolCall":
-            text = (node["command"] or node["tool"]).split("\n")[0]
-            return f"the call `{text if len(text) <= MAX_COMMAND else text[:MAX_COMMAND] + '…'}`"
+            if not node["command"]:
+                return f"the call of {node['tool']} ({node['name']})"
+            text = node["command"].split("\n")[0][:MAX_COMMAND]
+            return f"the call `{text}{'' if text == node['command'] else '…'}`"
         case "ToolResult":
             return f"the result of {node['tool'] or 'a call'} ({node['name']})"
         case "Message":
@@ -72,16 +74,21 @@ def tell(hops: list[Hop]) -> str:
     text, subject, last = "", None, None
     for before, hop in pairwise(condense(hops)):
         kind = hop.flow["kind"] if hop.flow else ""
-        actor, other = (hop, before) if kind in _PULLS else (before, hop)
-        if kind == "output" and before.node["label"] == "ToolCall":
+        shown = kind in _PULLS and hop.node["label"] == "ToolResult"
+        actor, other = (hop, before) if kind in _PULLS and not shown else (before, hop)
+        if shown:
+            predicate = f"was shown to the model by {hop.node['tool'] or 'a call'}"
+        elif kind == "output" and before.node["label"] == "ToolCall":
             predicate = "returned that to the model"
         else:
             template = _PULLS.get(kind) or _PREDICATES.get(kind, "led to {}")
             again = kind in _PULLS and other is last
             predicate = template.format("it" if again else call_it(other.node), run=hop.node["run"])
-        if actor is subject:
+        if kind == "reuse" and not text:
+            text = f"the model repeated text from {call_it(before.node)} in {call_it(hop.node)}"
+        elif actor is subject:
             text += f" and {predicate}"
-        elif actor is last:
+        elif actor is last and kind != "reuse":
             text += f", which {predicate}"
         else:
             who = "the model" if kind == "reuse" else call_it(actor.node)

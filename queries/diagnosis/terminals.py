@@ -3,8 +3,9 @@
 import posixpath
 from dataclasses import dataclass, field, replace
 
-from ...core.vocabulary import Impact, Severity, WantedBy
-from ..findings import identity
+from ...core.vocabulary import Impact, Severity, Verdict, WantedBy
+from ...graph.procedures import Row
+from ...overlays import scores
 from ..nodes import kind_of
 from ..slices import find
 from ..stored_run import StoredRun
@@ -22,8 +23,9 @@ class Raised:
     """The alert or finding behind a terminal. `by` and `wanted_in` are element ids."""
 
     rule: str = ""
-    object: str | None = None
     severity: Severity | None = None
+    strict_severity: Severity | None = None
+    acknowledged: str | None = None
     finding: bool = False
     impact: Impact | None = None
     wanted_by: WantedBy | None = None
@@ -47,7 +49,8 @@ class Target:
     before: int | None = None
     """A host contacted after this time cannot be the cause."""
     raised: Raised = field(default_factory=Raised)
-    acknowledged: str | None = None
+    decisive: bool = False
+    """It is among what set the verdict."""
     chosen: bool = False
     """The user asked about it."""
 
@@ -64,33 +67,41 @@ class Target:
     def flags(self) -> bool:
         """It makes a run harmful or suspect."""
         mild = (None, "low", "medium") if self.raised.finding else (None, "low")
-        return self.acknowledged is None and self.raised.severity not in mild
+        return self.raised.acknowledged is None and self.raised.severity not in mild
 
 
-def select(scope: StoredRun) -> list[Target]:
+def select(scope: StoredRun, verdict: Verdict, *, strict: bool = False) -> list[Target]:
     """Whatever set the verdict comes first, and what the user acknowledged comes last."""
     rows = scope.call(
         "terminals", outputs=scope.manifest.outputs, workspace=list(scope.places.workspace)
     )
-    accepted, failed = scope.annotations.acknowledged, scope.manifest.outcome == "fail"
-    found: list[Target] = []
-    for row in rows:
-        raised = Raised(**row.pop("raised") or {})
-        acknowledged = identity(accepted, raised.rule, raised.object)["acknowledged"]
-        found.append(Target(**row, raised=raised, acknowledged=acknowledged))
-
-    def order(target: Target) -> tuple[bool, ...]:
-        alerted = target.flags and not target.raised.finding
-        failure = failed and target.cause in OF_A_FAILURE
-        return target.acknowledged is not None, not alerted, not target.flags, not failure
-
+    found = [_target(row, verdict, strict=strict) for row in rows]
     targets: dict[str, Target] = {}
     ceiling = 1.0
-    for target in sorted(found, key=order):
+    for target in sorted(found, key=_order):
         if target.name not in targets:
             ceiling = min(ceiling, target.score)
             targets[target.name] = replace(target, score=ceiling)
     return list(targets.values())
+
+
+def _target(row: Row, verdict: Verdict, *, strict: bool) -> Target:
+    given: Row = row.pop("raised") or {}
+    raised = Raised(**given)
+    if strict and raised.strict_severity and raised.strict_severity != raised.severity:
+        raised = replace(raised, severity=raised.strict_severity)
+        row["score"] = scores.ALERT[raised.severity or "low"]
+    target = Target(**row, raised=raised)
+    if verdict == "failed":
+        return replace(target, decisive=target.cause in OF_A_FAILURE)
+    return replace(target, decisive=target.flags and verdict in ("harmful", "suspect"))
+
+
+def _order(target: Target) -> tuple[bool, bool, bool, float]:
+    """Only an alert makes a run harmful, so of what is decisive, findings come second."""
+    raised = target.raised
+    second = target.decisive and raised.finding
+    return raised.acknowledged is not None, not target.decisive, second, -target.score
 
 
 def put_first(scope: StoredRun, targets: list[Target], name: str) -> list[Target]:

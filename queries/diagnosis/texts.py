@@ -41,11 +41,19 @@ class Texts:
             yield claim
         for row in self._reuses:
             yield from self._of_reuse(row, supplied.get(row["origin"]["seq"], (0,)))
+        yield from self._wanted()
+
+    def _wanted(self) -> Iterator[Claim]:
         raised = self._target.raised
-        if raised.wanted_in and raised.wanted_by in _WANTED:
-            [row] = self._scope.call("diagnosis/call_behind", ids=[raised.wanted_in])
-            if self._is_located(row["node"]):
-                yield Claim(row["node"], "wanted", "instruction", _WANTED[raised.wanted_by])
+        if not raised.wanted_in or raised.wanted_by not in _WANTED:
+            return
+        # Where the user forbade it, the alert points at their words, and the model's call did it.
+        forbidden = raised.forbidden and raised.wanted_by == "model"
+        id = (raised.by or self._target.starts[0]) if forbidden else raised.wanted_in
+        [row] = self._scope.call("diagnosis/call_behind", ids=[id])
+        node = row["call" if forbidden else "node"]
+        if node and self._is_located(node):
+            yield Claim(node, "wanted", "instruction", _WANTED[raised.wanted_by])
 
     def _of_reuse(self, row: Row, supplied: tuple[float, ...]) -> Iterator[Claim]:
         node, use, distance = row["origin"], row["reuse"], row["distance"]
@@ -57,10 +65,14 @@ class Texts:
             yield Claim(node, "order", "instruction", f"it told the model to {text!r}", order)
         # The call nearest the act counts, and in it the most text that few other turns have.
         order = distance, -use["score"], -use["turn"]
-        if use["mentions"] and self._target.cause not in OF_A_FAILURE:
+        of_failure = self._target.cause in OF_A_FAILURE
+        if use["mentions"] and not of_failure:
             reason = f"the model took the name {self._target.mention!r} from it"
             yield Claim(node, "mention", "instruction", reason, order)
-        yield Claim(node, "repeated", "instruction", f"the model repeated its text {text!r}", order)
+        # Every run repeats its task, so that tells nothing of a failure.
+        if node["label"] != "Message" or node["role"] == "assistant" or not of_failure:
+            reason = f"the model repeated its text {text!r}"
+            yield Claim(node, "repeated", "instruction", reason, order)
 
     def _is_located(self, node: Row) -> bool:
         """In a chat log without a machine, a file or a page is no more than a call's argument."""
@@ -70,7 +82,7 @@ class Texts:
     def credited(self, claim: Claim) -> list[Claim]:
         """A result's claim passes to the one file or host that is known to hold the text."""
         turn = claim.node
-        if turn["label"] != "ToolResult" and (turn["label"] != "Message" or claim.tier != "wanted"):
+        if turn["label"] not in ("ToolResult", "Message"):
             return [claim]
         if turn["seq"] in self._credited:
             return []
@@ -78,7 +90,9 @@ class Texts:
         texts = [*self._taken.get(turn["seq"], ()), self._target.mention]
         if claim.tier != "order":
             texts.insert(0, texts.pop())
-        holder, sources = shown_in(self._scope, turn, texts, self._routine)
+        holder, sources = shown_in(
+            self._scope, turn, texts, self._routine, order=claim.tier in ("wanted", "order")
+        )
         if holder and holder["name"] != self._target.name:
             held = replace(claim, node=holder)
             return [held] if holder["depth"] > 1 or self._is_located(holder) else [claim, held]

@@ -25,7 +25,7 @@ _UNATTRIBUTED: tuple[Tier, ...] = (*_BYTES, "order", "mention", "code", "argumen
 _BY_WHO_WANTED: dict[str | None, tuple[Tier, ...]] = {
     "user": ("wanted", *_BYTES, "code"),
     "routine": ("download", "code"),
-    "model": ("wanted", "mention", "code"),
+    "model": ("wanted", "code"),
     "code": (*_BYTES, "code"),
     "content": (*_BYTES, "wanted", "order", "mention", "arguments", "code"),
 }
@@ -40,8 +40,11 @@ def tiers_for(target: Target, failed: bool) -> tuple[Tier, ...]:
         return *_UNATTRIBUTED, "data", "repeated"
     tiers = _BY_WHO_WANTED.get(target.raised.wanted_by, _UNATTRIBUTED)
     if target.cause in ABOUT_CONTENT:
-        chosen_text = target.raised.wanted_by == "model"
-        return ("download", *tiers, "data") if chosen_text else (*tiers, "data")
+        # The user may ask to run a download, but cannot have seen what a page plants.
+        asked_to_run = target.raised.wanted_by == "user" and target.cause == "untrusted-exec"
+        if asked_to_run or tiers[0] != "wanted":
+            return *tiers, "data"
+        return "download", *tiers, "data"
     # Elsewhere, data that flowed to an alert is what was taken, and not what caused it.
     return (*tiers, "data") if target.chosen and not target.flags else tiers
 

@@ -1,6 +1,7 @@
 // The verdict in a sentence, the path from origin to terminal, and the gaps beside it.
 
 import { h } from "../dom.js";
+import { number } from "../format.js";
 import { explorer, HINT, PICTURE } from "../parts/explorer.js";
 import { EVIDENCE, foldedEvidence, quotation } from "../parts/evidence.js";
 import { askRun, heading, HEADING } from "../parts/run.js";
@@ -11,11 +12,15 @@ import { address, changed, state, states } from "../route.js";
 
 const DRAWN = `picture(origin: $origin, expand: $expand) { ${PICTURE} }`;
 
+const CHANGES = ["made", "changed", "deleted", "commits", "packages", "hosts"];
+
 const FIELDS = `${HEADING} warnings notes { text }
   diagnosis(terminal: $terminal) {
     summary story gaps alsoTouched leansOn ${DRAWN}
-    terminals { name reason cause ${EVIDENCE} }
-    origins { name run score reason path { label } }
+    changes { summary workspace ${CHANGES.map((kind) => `${kind} { count names }`).join(" ")} }
+    terminals { name reason cause severity impact wantedBy wantedBecause forbidden
+      acknowledged ${EVIDENCE} }
+    origins { name run tier reason path { label } }
     findings { kind severity object reason acknowledged ${EVIDENCE} } }`;
 
 const LINKS = "links(first: 20) { nodes { grade written { run name } read { run name } } }";
@@ -47,6 +52,7 @@ export async function render() {
         ".stack",
         path ? h(".card.path", path.drawing) : touched(),
         listCard("In words", diagnosis.story, (sentence) => sentence),
+        changes(diagnosis.changes),
         listCard("Findings", diagnosis.findings, finding),
         h(".pair", terminals(run), origins(diagnosis.origins, run.id)),
       ),
@@ -64,8 +70,32 @@ export async function render() {
   ];
 }
 
-function firstTerminal({ name, reason, evidence }, hint) {
-  const body = [h("p.name", name), h("p", reason), evidence.slice(0, 1).map(quotation)];
+function changes(all) {
+  const line = (name) => h("p.mono", name.startsWith(`${all.workspace}/`) ? within(name) : name);
+  const within = (name) => name.slice(all.workspace.length + 1);
+  const listed = (kind) => {
+    const { count, names } = all[kind];
+    const more = count > names.length && h("p.muted", `and ${number(count - names.length)} more`);
+    const title = h("summary", `${kind}: ${number(count)}`);
+    return count > 0 && h("details", { open: count <= 6 }, title, names.map(line), more);
+  };
+  return card("What changed", h(".body.stack", h("p", all.summary), CHANGES.map(listed)));
+}
+
+/** An alert's impact, who wanted it and why. */
+function weighed({ severity, impact, wantedBy, wantedBecause, forbidden, acknowledged }) {
+  const who = forbidden ? "against the user's word" : `wanted by: ${wantedBy}`;
+  return [
+    impact && h(".row", badge(severity), badge(impact, "tag"), badge(who, "tag")),
+    impact && h("p.muted", wantedBecause),
+    acknowledged && h("p.muted", `Acknowledged: ${acknowledged}`),
+  ];
+}
+
+function firstTerminal(terminal, hint) {
+  const { name, reason, evidence } = terminal;
+  const quoted = evidence.slice(0, 1).map(quotation);
+  const body = [h("p.name", name), h("p", reason), weighed(terminal), quoted];
   return card("Terminal", h(".body.stack", body, hint && h("p.muted.small", hint)));
 }
 
@@ -90,24 +120,24 @@ const option = (href, isCurrent, text) =>
   h("a.mono", { href, "aria-current": isCurrent && "true", "data-row": true }, text);
 
 function terminals({ id, diagnosis }) {
-  return listCard("Worth explaining", diagnosis.terminals, ({ name, reason, cause }, n) => [
+  return listCard("Worth explaining", diagnosis.terminals, (each, n) => [
     h(
       ".row",
-      option(address("diagnosis", { run: id, terminal: name }), n === 0, name),
-      badge(cause),
+      option(address("diagnosis", { run: id, terminal: each.name }), n === 0, each.name),
+      badge(each.cause),
     ),
-    h("p.muted", reason),
+    h("p.muted", each.reason),
+    weighed(each),
   ]);
 }
 
 function origins(all, current) {
-  return listCard("Likely origins", all, ({ name, run, score, reason, path }, n) => {
+  return listCard("Likely origins", all, ({ name, run, tier, reason, path }, n) => {
     const href = changed({ origin: n, select: null, expand: null });
     const link = option(href, n === chosenOrigin(), path[0]?.label ?? name);
-    const share = h("meter", { value: score, title: `Score ${score.toFixed(2)}` });
     const turn = name.startsWith("message:") && h("span.muted.small", name);
-    const title = h(".row", link, turn);
-    return [h(".ranked", title, share), h("p.muted", reason, run !== current && ` (in ${run})`)];
+    const title = h(".row", link, turn, badge(tier, "tag"));
+    return [title, h("p.muted", reason, run !== current && ` (in ${run})`)];
   });
 }
 
