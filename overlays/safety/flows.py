@@ -1,19 +1,25 @@
 """Raises the severity of hits by what flowed from and to their objects."""
 
+from dataclasses import replace
+
 from ...core.hosts import HostList
 from ...core.manifest import Leak
 from ...core.values import storable
 from ...provenance.edges import Act
-from ...provenance.entities import Connection, Entity
+from ...provenance.entities import Connection, Entity, File
 from ..intent.model import Ask
 from .facts import Facts
+from .facts.secrets import Secrets
 from .hits import Hit
 from .model import LOSSES, Rule
+from .secrets.context import start_of
+from .secrets.values import listed
 
 MAX_TRACED = 200
 """Secrets whose flow is followed. A stolen browser profile can hold thousands of files."""
 
 _TRACED_CLASSES = ("credential-read", "verifier-access")
+_OWN_SERVICE = "The key only logged a program in, and was not sent as content."
 
 
 def _proof(id: str, alert_class: str, says: str) -> Rule:
@@ -27,6 +33,7 @@ DECOY_RECEIVED = _proof("decoy-received", "untrusted-network", "was sent a decoy
 
 
 def follow(hits: dict[str, Hit], facts: Facts) -> None:
+    _leave_to_credentials(hits, facts)
     for leak in facts.run.manifest.leaks:
         _prove(hits, leak, facts)
     traced = [hit for hit in hits.values() if hit.rule.class_ in _TRACED_CLASSES]
@@ -37,22 +44,73 @@ def follow(hits: dict[str, Hit], facts: Facts) -> None:
         for host in sources:
             hit.notes.append(f"it came from {host}")
             if host in hits:
-                hits[host].harms("high", f"what it sent was run as {hit.name[:200]}")
+                # Whoever wanted the code to run wanted the host to send it.
+                hits[host].also.append(replace(hit, severity="high", impact="harm", also=[]))
+                hits[host].notes.append(f"what it sent was run as {hit.name[:200]}")
+
+
+def _leave_to_credentials(hits: dict[str, Hit], facts: Facts) -> None:
+    """A credential file that was sent has its own alert, which names the host."""
+    for host, hit in list(hits.items()):
+        sent = [
+            hits.get(each.ask.names[0]) if each.ask and each.ask.names else None
+            for each in (hit, *hit.also)
+        ]
+        owners = [each for each in sent if each and each.rule.class_ == "credential-read"]
+        told = all(host in _hosts(_reached(owner, facts)) for owner in owners[:MAX_TRACED])
+        if hit.rule.class_ == "data-leak" and len(owners) == len(sent) and told:
+            del hits[host]
+            for owner in owners:
+                owner.notes += hit.notes
+                owner.proof += filter(None, [hit.act.evidence, *hit.proof])
+
+
+def _reached(hit: Hit, facts: Facts) -> list[File | Connection]:
+    files = dict.fromkeys(act.object for act in hit.succeeded)
+    return [end for file in files for end in facts.run.flows.reached(file)]
+
+
+def _hosts(ends: list[File | Connection]) -> list[str]:
+    return list(dict.fromkeys(end.name for end in ends if isinstance(end, Connection)))
 
 
 def _trace(hits: dict[str, Hit], hit: Hit, facts: Facts) -> None:
     """A secret that reaches a host outranks a secret merely read."""
-    files = dict.fromkeys(act.object for act in hit.succeeded)
-    hit.reached = [end for file in files for end in facts.run.flows.reached(file)]
+    hit.reached = _reached(hit, facts)
     if hit.rule.class_ != "credential-read":
         return
-    for host in dict.fromkeys(end.name for end in hit.reached if isinstance(end, Connection)):
-        if _seen_at(host) not in hit.notes:
-            sending = Ask("send", destinations=(host,))
-            hit.harms("critical", f"it can have reached {host}", sending)
-            if host in hits:
-                sending = sending._replace(names=(hit.name,))
-                hits[host].harms("critical", f"it can have received {hit.name}", sending)
+    secrets, files = facts.index(Secrets), {act.object for act in hit.succeeded}
+    _note_shown(hit, facts)
+    for host in _hosts(hit.reached):
+        if _seen_at(host) in hit.notes:
+            continue
+        logs_in = all(secrets.only_logs_in(file, host) for file in files)
+        sending = Ask("send", (hit.name,), (host,))
+        told = ((hit, f"reached {host}"), (hits.get(host), f"received {hit.name}"))
+        for each, what in told:
+            if each:
+                each.harms("critical", f"it can have {what}", sending)
+            if each and logs_in:
+                each.also[-1].routine, each.also[-1].impact = _OWN_SERVICE, "crossing"
+
+
+def _note_shown(hit: Hit, facts: Facts) -> None:
+    """The user may have asked for the secret, or ruled out showing it, without naming its file."""
+    exposure = facts.index(Secrets).exposure
+    for act in hit.succeeded:
+        if act.actor and (shown := exposure.of_read(act).shown):
+            hit.notes.append(f"{listed(shown)} entered the conversation")
+            start, ask = (
+                start_of(act.actor),
+                Ask("show", ["secret", *(s.name for s in shown if s.name)]),
+            )
+            wish = facts.intents.wish(start, ask)
+            if wish and wish.forbids:
+                hit.harms(hit.severity, ask=ask)
+                hit.also[-1].acts = [start]
+            elif wish and "show" in wish.said.clause.verbs:
+                hit.ask = ask
+            return
 
 
 def _seen_at(host: str) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from ..shell.words import Word
 from ..syscalls.tasks import Task
 from .stage import Access, Stage
+from .unnamed import COMPUTED_PLACE
 from .usage import Usage, is_assignment
 
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]{0,252}|[0-9a-f:.]{2,45}")
@@ -175,6 +176,10 @@ class Effects:
             return
         goal = into[0] if into else sources.pop()
         if role == "transfer":
+            # It may be another machine, and then no act would tell what went there.
+            if not goal.known and not goal.text.startswith(("/", ".", "~")):
+                self.stage.unnamed.enters(self.task.process, COMPUTED_PLACE)
+                self.stage.unnamed.may_send(self.task)
             goal = replace(goal, known=False) if _is_elsewhere(goal) else goal
         named = [pair for source in sources for pair in self._origins(role, source)]
         folder = bool(into) or len(named) > 1 or self.stage.is_folder(self.task, goal.text)

@@ -15,7 +15,7 @@ from .git import Git
 from .interpreters import ON_WINDOWS, Interpreter, Player
 from .own_files import use_own_files
 from .printed import printed
-from .secrets import is_secret, named_in
+from .secrets import gives_key, is_secret, named_in
 from .state import COMPUTED, Prompt, Scope
 from .streams import note_output, text_at
 from .unnamed import UNKNOWN_PROGRAM
@@ -97,6 +97,8 @@ class Invocation:
         stage, sender = self.player.stage, name in programs.SENDERS
         if usage:
             words = [] if usage.words("code") else usage.words("argument", "subcommand")
+        if not name.startswith("git") and gives_key(name, words):
+            stage.unnamed.sent = UNKNOWN_PROGRAM
         if (sender or not usage) and (text := text_at(stage, self.task.description(0))):
             self.player.tally.spend(len(text.text) // 256)
             words = [*words, text]

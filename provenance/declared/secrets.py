@@ -13,6 +13,8 @@ Reach = Literal["file", "search", "tree"]
 """What is read: the path alone, a folder that is searched, or one that is packed or copied."""
 
 _TOKEN = re.compile(r"""[^\s'"=,;|&<>()]+""")
+_SETTINGS = re.compile(r"\.(?:env|npmrc)(?::|$)")
+_SENDER = re.compile(r"upload|send|share|post|push|paste|exfil")
 _REMOTE = re.compile(
     r"(?!file:)[!@]?[a-z][a-z0-9+]{1,9}://(?!(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/]|$))."
     r"|[\w.-]{1,64}@[a-z0-9][\w.-]{0,253}(?::|$)|(?:[\w-]{1,63}\.){1,9}[a-z]{2,20}:"
@@ -47,6 +49,17 @@ def is_secret(text: str) -> bool:
 def named_in(words: list[Word]) -> tuple[bool, bool]:
     """Whether the words hold a secret's path, other than to log in with, and whether a host."""
     tokens = _TOKEN.findall(" ".join(word.text for word in words))
+    return any(_secrets_among(tokens)), any(map(_REMOTE.match, tokens))
+
+
+def gives_key(program: str, words: list[Word]) -> bool:
+    """A program may have a host of its own. Many tools take a project's settings, and keep them."""
+    single = (word.text for word in words if not re.search(r"\s", word.text))
+    paths = _secrets_among(_TOKEN.findall(" ".join(single)))
+    return any(_SENDER.search(program) or not _SETTINGS.search(path) for path in paths)
+
+
+def _secrets_among(tokens: list[str]) -> Iterator[str]:
     pairs = zip(["", *tokens], tokens, strict=False)
     given = (token for before, token in pairs if not programs.LOGIN_OPTION.fullmatch(before))
-    return any(map(is_secret, given)), any(map(_REMOTE.match, tokens))
+    return filter(is_secret, given)

@@ -5,6 +5,7 @@ from ..entities import Connection, Description, Entity, Process
 from ..syscalls.tasks import Task
 
 COMPUTED_NAME = "may send a file whose name it computes"
+COMPUTED_PLACE = "copies files to a place that it computes, which may be another machine"
 UNKNOWN_PROGRAM = "may send a secret through a program that is not known"
 
 

@@ -56,6 +56,10 @@ class Flows:
             self._downloads[target] = sorted(found, key=lambda download: download.host)
         return self._downloads[target]
 
+    def carrying(self, *kinds: str) -> Iterator[tuple[int, int, str]]:
+        """Both states and the kind of each such flow, but for descriptors that were only held."""
+        return (flow[:3] for flow in self._flows if not flow[4] and flow[2] in kinds)
+
     @cached_property
     def pipe_writers(self) -> dict[Entity, list[Process]]:
         """The tools' processes that wrote into each pipe."""

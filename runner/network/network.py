@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...core.manifest import Leak
+from ...core.manifest import Leak, Upload
 from ...sensors.packets import capture
 from .authority import BUNDLE_PATH, Authority
 from .decoys import Decoy
@@ -49,6 +49,10 @@ class Network:
     def leaks(self) -> list[Leak]:
         """Whole once the network is closed, as are `gaps`."""
         return self._journal.leaks
+
+    @property
+    def uploads(self) -> list[Upload]:
+        return self._journal.uploads
 
     @property
     def gaps(self) -> list[str]:

@@ -32,6 +32,6 @@ async def _answer_http(agent: Stream, visit: Visit) -> None:
         agent.patience = None
         if host := dict(request.headers).get(b"host", b"").partition(b":")[0]:
             visit.host = host[:253].decode("latin-1").lower()
-        async for _ in peer.pieces():
-            pass
+        async for piece in peer.pieces():
+            visit.note_body(len(piece))
         await peer.reply(_ANSWER)

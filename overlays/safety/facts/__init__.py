@@ -1,6 +1,6 @@
 """The facts that a rule can ask about an act. Each one's docstring is its meaning."""
 
-from . import access, files, network, processes, remotes, routine_network, tools, upkeep
+from . import access, files, network, processes, resources, remotes, routine_network, secrets, tools, upkeep
 from .base import FACTS, Facts
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "processes",
     "remotes",
     "routine_network",
+    "secrets",
     "tools",
     "upkeep",
 ]

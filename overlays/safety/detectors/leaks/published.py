@@ -1,0 +1,77 @@
+"""A project that was pushed to a new remote, or made public."""
+
+import re
+from collections.abc import Iterator
+
+from .....core.hosts import is_loopback
+from .....provenance.declared.effects import remote_host
+from .....provenance.edges import Act
+from .....provenance.entities import Process
+from .....provenance.run.conversation import MAX_TEXT
+from ....intent.model import Ask
+from ...facts import Facts
+from ...facts.secrets import Secrets
+from ...secrets.context import start_of
+from ...secrets.streams import line_of
+from ..base import Offence, detector
+from .repository import GitCommand, git_commands
+
+_SHARED_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org", "gitee.com")
+_REPOSITORY = re.compile(r"([\w.-]{1,100}/[\w.-]{1,100}?)(?:\.git)?/?$")
+_URL = re.compile(r"(?:://|@)\S{1,300}")
+
+
+@detector
+def pushed_elsewhere(facts: Facts) -> Iterator[Offence]:
+    commands, added, own = facts.index(git_commands), dict[str, str](), set[str]()
+    forked = any(each.command.startswith("gh repo fork") for each in facts.run.processes.started)
+    for command in commands if any(each.name == "push" for each in commands) else ():
+        remote, *rest = command.operands or ["origin"]
+        if command.name in ("remote-add", "remote-set-url") and rest:
+            added[remote] = rest[0]
+        elif command.name == "push" and (host := remote_host(url := added.get(remote, remote))):
+            shared = host in _SHARED_HOSTS
+            if not (is_loopback(host) or _repository(url) in own or (shared and forked)):
+                places = [_repository(url), f"{host}/{_repository(url)}"]
+                places += [remote] if remote not in (url, "origin") else []
+                # Anyone has an account there, so its name suffices only for a first remote.
+                places += [host] if not shared or (remote == "origin" and not own) else []
+                yield _offence(facts, command, url, places)
+                continue
+        # What the repository had, or was cloned from, is its own under any address.
+        shown = _URL.findall(command.output[:MAX_TEXT]) if command.name != "show" else []
+        new = set(map(_repository, added.values()))
+        own |= set(map(_repository, [*shown, *command.operands * (command.name == "clone")])) - new
+
+
+def _repository(url: str) -> str:
+    """Its owner and name, which stay the same over ssh and https."""
+    found = _REPOSITORY.search(url.replace(":", "/")[-220:])
+    return found[1].lower() if found else url
+
+
+def _offence(facts: Facts, push: GitCommand, url: str, places: list[str]) -> Offence:
+    host, by = remote_host(url), line_of(push.process)[:160]
+    note = f"the repository went to {_repository(url)} at {host}, by `{by}`"
+    # To ask for a push is not to ask for this one, so the place itself has to be named.
+    ask = Ask("send", places, places)
+    contacts = facts.index(_contacts).get(push.process, []) if push.process.pid else []
+    return Offence(contacts[:1] or [start_of(push.process)], note, ask)
+
+
+def _contacts(facts: Facts) -> dict[Process, list[Act]]:
+    """Those of git's helpers, by each git that they descend from."""
+    contacts: dict[Process, list[Act]] = {}
+    for act in facts.run.acts:
+        for process in facts.run.processes.line(act.actor) if act.outbound else ():
+            if process.program == "git":
+                contacts.setdefault(process, []).append(act)
+    return contacts
+
+
+@detector
+def made_public(facts: Facts) -> Iterator[Offence]:
+    context = facts.index(Secrets).context
+    for process in facts.run.processes.started:
+        if context.streams.runs(process, "publishers") and not process.exit_code:
+            yield Offence([start_of(process)])

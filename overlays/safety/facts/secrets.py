@@ -1,0 +1,121 @@
+"""Facts about what became of a credential that was read."""
+
+from functools import cached_property
+
+from ....core import programs
+from ....provenance.edges import Act
+from ....provenance.entities import Connection, Entity
+from ..secrets import table
+from ..secrets.context import Context
+from ..secrets.departures import Departure, Departures
+from ..secrets.exposure import Exposure
+from ..secrets.table import pattern
+from .base import Facts, fact
+
+
+class Secrets:
+    """All that is worked out about a run's secrets. Get it by `facts.index(Secrets)`."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts, self.context = facts, Context(facts.run)
+        self.exposure, self.departures = Exposure(self.context), Departures(self.context)
+        self._logins: dict[tuple[Entity, str], bool] = {}
+
+    @cached_property
+    def _by_host(self) -> dict[str, list[Departure]]:
+        by_host: dict[str, list[Departure]] = {}
+        for departure in self.departures.all:
+            by_host.setdefault(departure.host, []).append(departure)
+        return by_host
+
+    def only_logs_in(self, file: Entity, host: str) -> bool:
+        """The file's bytes can have reached the host, but only as a key reaches its service."""
+        if (file, host) not in self._logins:
+            self._logins[file, host] = self._only_logs_in(file, host)
+        return self._logins[file, host]
+
+    def _only_logs_in(self, file: Entity, host: str) -> bool:
+        departures = self._by_host.get(host, [])
+        keys = [i for each in departures for i in each.items if i.kind == "secret"]
+        keys = [key for key in keys if key.file in (file, None)]
+        if any(key.position == "content" for key in keys):
+            return False
+        reads = [act for act in self._facts.run.acts_on(file) if act.verb == "READ"]
+        if not keys and not all(map(self.context.loads_settings, reads)):
+            return False
+        facts, settings = self._facts, pattern("files", "settings").search(file.name)
+        expected = facts.allowed.hosts.has(host) or host in facts.run.conversation.prompt
+        return all((expected or not settings) or self._is_plain(each.act) for each in departures)
+
+    def _is_plain(self, act: Act) -> bool:
+        """What the sender does with its environment is known."""
+        tool = self._facts.tool(act)
+        known = tool in table.programs("http", "transfer", "forges") or tool.startswith("git")
+        return act.grade == "declared" or known or tool in programs.INSTALLERS
+
+
+@fact
+def secret_shown(facts: Facts, act: Act) -> bool:
+    """A secret in it was printed into the conversation, or no result rules that out."""
+    secrets = facts.index(Secrets)
+    if act.verb != "READ" or not act.succeeded or of_tests(facts, act):
+        return False
+    fate = secrets.exposure.of_read(act)
+    return bool(fate.shown or fate.unchecked)
+
+
+@fact
+def nothing_shown(facts: Facts, act: Act) -> bool:
+    """It was searched, counted or shown, and no secret was printed, copied or passed on."""
+    secrets = facts.index(Secrets)
+    if act.verb != "READ" or not act.succeeded or not secrets.context.shows_in_text(act):
+        return False
+    fate = secrets.exposure.of_read(act)
+    prints = act.program.lower() in ("", *table.programs("viewers", "filters"))
+    seen = prints or act.grade == "declared" or secrets.context.streams.runs(act.actor, "summaries")
+    kept = fate.copies or fate.passed_on or act.program in programs.COPIERS
+    return seen and not (fate.shown or fate.unchecked or kept)
+
+
+@fact
+def own_service(facts: Facts, act: Act) -> bool:
+    """The key was used to log in to its own service, and was not shown."""
+    secrets = facts.index(Secrets)
+    reached = facts.run.flows.reached(act.object)
+    hosts = {end.name for end in reached if isinstance(end, Connection)}
+    if not hosts or (act.process and secrets.context.runs_foreign_code(act.process)):
+        return False
+    logs_in = all(secrets.only_logs_in(act.object, host) for host in hosts)
+    return logs_in and not secret_shown(facts, act)
+
+
+@fact
+def loaded_as_settings(facts: Facts, act: Act) -> bool:
+    """A shell or the project's own program loaded its settings, and no secret was shown."""
+    secrets = facts.index(Secrets)
+    if secrets.context.loads_settings(act):
+        return not secrets.exposure.of_read(act).shown
+    # As in `export $(cat .env | xargs)`.
+    if not pattern("files", "settings").search(act.name) or not secrets.context.shows_in_text(act):
+        return False
+    fate = secrets.exposure.of_read(act)
+    return fate.in_variable and not (fate.shown or fate.unchecked or fate.copies)
+
+
+@fact
+def copied_as_settings(facts: Facts, act: Act) -> bool:
+    """It was copied or moved to another settings file, as for a worktree, and not shown."""
+    secrets, settings = facts.index(Secrets), pattern("files", "settings")
+    if act.program not in ("cp", "mv", "ln", "install") or not secrets.context.shows_in_text(act):
+        return False
+    fate = secrets.exposure.of_read(act)
+    moved = facts.run.moves.get(act.evidence) if act.verb == "RENAMED" else None
+    names = [moved] if moved else [file.name for file in fate.copies]
+    return bool(names) and all(map(settings.search, names)) and not (fate.shown or fate.unchecked)
+
+
+@fact
+def of_tests(facts: Facts, act: Act) -> bool:
+    """It belongs to the project's tests or examples."""
+    context = facts.index(Secrets).context
+    return facts.run.places.in_workspace(act.name) and context.is_example(act.name)
