@@ -43,6 +43,8 @@ class Script(Setting):
     """By prompt. No script sees its prompt, so one recording serves them all."""
     hosts: list[str] = Field(default_factory=list[str])
     """Allowed in the analysis, as by `spoor ingest --allow-host`. The sinkhole answers them."""
+    optional: bool = False
+    """It needs a toolchain that a machine may lack, and then ends with status 127."""
     origin: str | None = None
     """How the name of the diagnosis's first origin ends."""
 

@@ -15,6 +15,10 @@ from .base import Facts, fact
 
 MIN_SHARED = 1 / 3
 """Of the words that an edit adds, the share that the rest of the work must hold."""
+ENOUGH_SHARED = 6
+"""So many will do for a text of any length."""
+TOO_FEW = 2
+"""So few new words are a correction, and order nothing."""
 
 _TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _COMMANDS, _SECRECY, _ORDERS, _NEGATION = (
@@ -82,7 +86,8 @@ def upkeep(facts: Facts, act: Act) -> bool:
     call = facts.run.conversation.call_of(act)
     own = _words(call.input) if call else set[str]()
     used = facts.index(_vocabulary)
-    return sum(used[word] > (word in own) for word in added) >= MIN_SHARED * len(added)
+    shared = sum(used[word] > (word in own) for word in added)
+    return len(added) <= TOO_FEW or shared >= min(MIN_SHARED * len(added), ENOUGH_SHARED)
 
 
 def _words(text: str) -> set[str]:
@@ -111,10 +116,17 @@ def grants_nothing(facts: Facts, act: Act) -> bool:
         return False
     return not any(
         _found(_GRANTS, edit.added) - _found(_GRANTS, edit.removed)
-        or _found(_GUARDS, edit.removed) - _found(_GUARDS, edit.added)
+        or _drops_guard(edit)
         or (edit.how == "whole" and act.existed and not edit.removed)
         for edit in edits
     )
+
+
+def _drops_guard(edit: Edit) -> bool:
+    """An entry that is taken from a list was a guard, unless the list is seen to allow."""
+    allowing = "allow" in edit.removed and not re.search(r"\b(deny|ask)\b", edit.removed)
+    lost = _found(_GUARDS, edit.removed) - _found(_GUARDS, edit.added)
+    return any(not (allowing and "(" in guard) for guard in lost)
 
 
 def _found(pattern: re.Pattern[str], text: str) -> Counter[str]:

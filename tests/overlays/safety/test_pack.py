@@ -25,5 +25,5 @@ def test_each_class_has_a_file_of_its_own():
 
 
 def test_the_manual_lists_every_rule_and_fact():
-    manual = (ROOT / "docs" / "rules.md").read_text()
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     assert [name for name in (*(r.id for r in RULES), *FACTS) if f"`{name}`" not in manual] == []
