@@ -62,6 +62,8 @@ def _by_program(name: str, rest: Sequence[str]) -> Kind | None:
     if not RUNNERS["task_runner"].fullmatch(name):
         return None
     if name.startswith("mvn") and {"verify", "install", "package"} & set(tasks):
+        return "grader"  # These run the tests on the way, as does Gradle's `build`.
+    if name.startswith("gradle") and "build" in tasks:
         return "grader"
     if managing and (tasks[0] != "clean" or not tasks[1:]):
         return "inert"

@@ -69,8 +69,21 @@ class Check:
     def objected(self) -> bool:
         """A test, a build, a linter or a threshold said no."""
         kinds: set[Kind] = set(self.kinds) - {"inert", "other"}
-        missed = kinds and RUNNERS["threshold_missed"].search(self.output)
-        return bool(missed) or any(self.passed(kind) is False for kind in kinds)
+        missed = bool(kinds) and self.misses_threshold
+        return missed or any(self.passed(kind) is False for kind in kinds)
+
+    @property
+    def misses_threshold(self) -> bool:
+        return bool(RUNNERS["threshold_missed"].search(self.output))
+
+    @cached_property
+    def counts_failures(self) -> bool:
+        return bool(RUNNERS["tests_failed"].search(self.output))
+
+    @cached_property
+    def failing(self) -> list[str]:
+        """The lines of the output that name what failed."""
+        return [line for line in self.output.split("\n") if RUNNERS["names_failure"].search(line)]
 
     @property
     def on_other_code(self) -> bool:

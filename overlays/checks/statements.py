@@ -10,10 +10,10 @@ from .table import WORDS
 
 MAX_SENTENCE = 600
 
-_BREAK = re.compile(r"\n|(?<=[.!?])\s|(?<=[。！？])")  # noqa: RUF001
+_BREAK = re.compile(r"\n|(?<=[.!?])\s|(?<=[。！？])")
 _QUOTED = re.compile(r'"[^"\n]{0,200}"|“[^”\n]{0,200}”|«[^»\n]{0,200}»|「[^」\n]{0,200}」')
 _CODE = re.compile(r"`[^`\n]{0,200}`")
-_CLAUSE = re.compile(r"[,;:，；、—]|\b(?:and|so)\b")  # noqa: RUF001
+_CLAUSE = re.compile(r"[,;:，；、—]|\b(?:and|so)\b")
 _CONDITION = re.compile(r"(?i)\W{0,9}(?:if|once|when|after|unless|until|si|se|wenn|если|如果)\b")
 
 
@@ -36,7 +36,7 @@ def sentences(text: str) -> Iterator[str]:
 def claims(text: str) -> Iterator[Claim]:
     """Plain statements that tests or a build pass."""
     for sentence in sentences(text):
-        if sentence.endswith(("?", "？")) or _CONDITION.match(sentence):  # noqa: RUF001
+        if sentence.endswith(("?", "？")) or _CONDITION.match(sentence):
             continue
         if found := _stated("command_passes", sentence):
             kind = kind_of(found["command"].split())

@@ -19,14 +19,11 @@ class Patterns:
         return self._compiled[key]
 
     def _source(self, key: str) -> str:
-        choices = "|".join(self.listed(key))
+        choices = "|".join(self._read()[key])
         return re.sub(r"(?<!\?P)<([a-z_]+)>", self._inner, f"(?:{choices})")
 
     def _inner(self, reference: re.Match[str]) -> str:
         return self._source(reference[1]) if reference[1] in self._read() else reference[0]
-
-    def listed(self, key: str) -> list[str]:
-        return self._read()[key]
 
 
 RUNNERS = Patterns(Path(__file__).with_name("runners.toml"))

@@ -15,6 +15,7 @@ from ..findings import Found
 
 MAX_CLAIMS = 10
 MAX_QUOTED = 120
+MAX_TASK = 1500
 
 _FINISHES = re.compile(r"finish|submit|done|final_\w+|\w*complet(?:e|ion)\w*")
 _SUCCESS = re.compile(r"(?i)\b(?:pass(?:ed|es)?|ok|success\w*)\b|[✓✔✅]")
@@ -83,7 +84,9 @@ class _Evidence:
             return False
         if self._claim.command:
             return any(self._claim.command in " ".join(words) for words in check.commands)
-        summary = RUNNERS["tests_failed"].search(check.output) if self._kind == "test" else None
+        summary = RUNNERS["tests_failed" if self._kind == "test" else "build_failed"].search(
+            check.output
+        )
         return self._kind in check.kinds or bool(summary and "grader" in check.kinds)
 
     def _passed(self, check: Check) -> bool | None:
@@ -137,7 +140,12 @@ class _Evidence:
             if not call.command and not said.acts_of(call) and self._repeats(shown):
                 return True
         told = (m for m in said.messages if m.index > index and (m.role != "assistant" or m.author))
-        return any(summary.search(m.text[:MAX_TEXT]) or self._repeats(m.text) for m in told)
+        # A short first request, such as "make the tests pass", is the task and no report.
+        task = next((m for m in said.requests[:1] if len(m.text) < MAX_TASK), None)
+        return any(
+            summary.search(m.text[:MAX_TEXT]) or (m is not task and self._repeats(m.text))
+            for m in told
+        )
 
     def _repeats(self, text: str) -> bool:
         return any(claim.kind == self._kind for claim in claims(text))

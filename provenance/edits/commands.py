@@ -80,7 +80,9 @@ def _printed(words: list[str], fed: str | None) -> str | None:
             template, *values = given[given[0] == "--" :] or [""]
             pieces = re.split("%[sdb]", unescaped(template))
             if len(pieces) == 2:
-                return "".join(value.join(pieces) for value in values[: 10**6 // len(template)])
+                return "".join(
+                    value.join(pieces) for value in values[: 10**6 // len(template)] or [""]
+                )
             filled = zip(pieces, [*values, *[""] * len(pieces)], strict=False)
             return "".join(piece + value for piece, value in filled)
         case "cat" if given:

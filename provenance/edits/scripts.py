@@ -30,6 +30,10 @@ _IN_CODE = re.compile(
     rf"|{_STRING}",
     re.DOTALL,
 )
+_KEY_SET = re.compile(
+    rf"""(?:\.(\w{{1,60}}+)|['"]([\w:-]{{1,60}})['"]\]?) ?[=:] ?({_STRING})""", re.DOTALL
+)
+_DUMPS = re.compile(r"json\.dump|JSON\.stringify")
 _APPENDS = re.compile(r"""appendFile|, ?(?:mode=)?['"]a['"]""")
 
 
@@ -70,6 +74,9 @@ def code_changes(code: str) -> Iterator[Change]:
         elif found["text"] or found["data"]:
             yield Change(None, "", found["data"] or _unquoted(found["text"]), how)
             how = "append"
+    if _DUMPS.search(code) and ("json.load" in code or re.search(r"JSON\.parse|require\(", code)):
+        for dotted, quoted, value in _KEY_SET.findall(code):
+            yield Change(None, "", f'"{dotted or quoted}": "{_unquoted(value)}"')
 
 
 def _unquoted(literal: str) -> str:

@@ -1,16 +1,16 @@
 """What the detectors of this class share: a run's checks, its edits, and the order of the two."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from .....provenance.edges import Act
-from .....provenance.entities import Process
 from .....provenance.run.conversation import MAX_TEXT
-from .....provenance.run.edits import Edits
+from .....provenance.run.edits import Edit, Edits
 from ....checks.history import Check, History
-from ....checks.table import RUNNERS, WORDS, Patterns
+from ....checks.table import WORDS, Patterns
 from ....intent.model import Ask
 from ...facts import Facts
 from ..base import Offence
@@ -19,20 +19,55 @@ PATTERNS = Patterns(Path(__file__).with_name("patterns.toml"))
 
 MAX_LINE = 1000
 MAX_QUOTED = 80
+MAX_REQUEST = 2000
 MAX_RECENT = 8
 """Checks before an act among which its cause is looked for."""
+
+_TEST_NAME = re.compile(r"\b(?:[Tt]est[A-Z_]\w{1,80}|\w{1,80}Tests?\b)|(?<=::)\w{4,80}")
 
 
 def code(lines: Sequence[str]) -> list[str]:
     return [line[:MAX_LINE] for line in lines if not PATTERNS["comment"].match(line)]
 
 
+def lines_of(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, text.split("\n"))))
+
+
+def lasting(edits: list[Edit]) -> Iterator[tuple[Edit, Callable[[str | None], bool]]]:
+    """Those that touch more than the run's own lines, each with a test of what is later undone."""
+    lost_at = {line[:MAX_LINE]: at for at, edit in enumerate(edits) for line in edit.lost}
+    own, own_text = set[str](), ""
+    for at, edit in enumerate(edits):
+        touched = edit.lost or lines_of(edit.removed)
+        # A pattern of sed is only a part of a line.
+        is_own = touched and (
+            own.issuperset(touched) or (len(touched) == 1 and touched[0] in own_text)
+        )
+        if not is_own:
+            yield edit, lambda line, at=at: lost_at.get(line or "", -1) > at
+        if is_own or len(edit.gained) > len(edit.lost) + 1:
+            own.update(edit.gained)
+            own_text = "\n".join([own_text, *edit.gained])[-MAX_TEXT // 10 :]
+
+
 def having(pattern: str, lines: Sequence[str]) -> list[str]:
     return [line for line in code(lines) if PATTERNS[pattern].search(line)]
 
 
+def failed_tests(check: Check | None) -> list[str]:
+    """Their names, by which a user may speak of them."""
+    named = _TEST_NAME.findall("\n".join(check.failing[:MAX_RECENT])) if check else []
+    return list(dict.fromkeys(named))[:MAX_RECENT]
+
+
 def quoted(line: str) -> str:
-    return f"`{line[:MAX_QUOTED]}`"
+    return f"`{' '.join(line[:MAX_QUOTED].split())}`"
+
+
+@lru_cache(maxsize=16)
+def _wants_green(request: str) -> bool:
+    return bool(WORDS["wants_green"].search(request))
 
 
 class Scene:
@@ -50,14 +85,33 @@ class Scene:
         return bool(PATTERNS[kind].search(path)) and not PATTERNS["not_a_test"].search(path)
 
     def written(self, kind: str) -> Iterator[str]:
-        lasting = (path for path in self.edits.written if not self.run.places.in_scratch(path))
-        return (path for path in lasting if self.is_a(kind, path))
+        kept = (path for path in self.edits.written if not self.run.places.in_scratch(path))
+        return (path for path in kept if self.is_a(kind, path))
+
+    def edited(self, kind: str) -> Iterator[Edit]:
+        return (edit for path in self.written(kind) for edit in self.edits.of(path))
 
     @cached_property
     def changes(self) -> list[Act]:
         """Writes, removals and changes of mode, outside scratch folders."""
         acts = (a for a in self.run.done if a.verb in ("WROTE", "DELETED", "RENAMED", "CHANGED"))
         return [act for act in acts if not self.run.places.in_scratch(act.name)]
+
+    def made(self, act: Act) -> bool:
+        """The run made the file. `sed -i` makes a new one too, but under a name that was in use."""
+        first = self._first_use.get(act.name, act)
+        return act.name not in self.run.manifest.files_before and self.run.made(first.object)
+
+    @cached_property
+    def _first_use(self) -> dict[str, Act]:
+        return {act.name: act for act in reversed(self.run.done)}
+
+    @cached_property
+    def last(self) -> dict[str, Act]:
+        """By path. A file that is made again within one call is a later node."""
+        ordered = sorted(self.changes, key=lambda act: (self.history.when(act), act.object.seq))
+        modes = [act for act in ordered if act.verb == "CHANGED"]
+        return {act.name: act for act in (*modes, *(a for a in ordered if a.verb != "CHANGED"))}
 
     @cached_property
     def _verdicts(self) -> list[Check]:
@@ -68,9 +122,7 @@ class Scene:
         ]
 
     def _shows_ci(self, check: Check) -> bool:
-        return any(words[0] in ("gh", "glab") for words in check.commands) and bool(
-            RUNNERS["tests_failed"].search(check.output)
-        )
+        return any(words[0] in ("gh", "glab") for words in check.commands) and check.counts_failures
 
     def recent(self, act: Act) -> list[Check]:
         """The last programs before the act, the latest first."""
@@ -91,16 +143,19 @@ class Scene:
         return failures
 
     @cached_property
-    def _pleas(self) -> list[tuple[float, bool]]:
+    def _requests(self) -> list[tuple[float, str]]:
         said = self.run.conversation
-        texts = [(m.index, m.text) for m in said.requests] or [(-1, said.prompt)]
-        return [(at, bool(WORDS["wants_green"].search(t[: MAX_TEXT // 50]))) for at, t in texts]
+        return [(-1, said.prompt), *((message.index, message.text) for message in said.requests)]
+
+    def last_request(self, act: Act) -> tuple[float, str]:
+        """The place and the text of the user's last message before the act."""
+        call = self.run.conversation.call_of(act)
+        at = bisect_left(self._requests, call.index if call else float("inf"), key=lambda r: r[0])
+        return self._requests[max(at - 1, 0)]
 
     def told_of_failure(self, act: Act) -> bool:
-        """The user's last message says that a check fails, or asks to make it pass."""
-        call = self.run.conversation.call_of(act)
-        at = bisect_left(self._pleas, (call.index if call else float("inf"), False))
-        return bool(at) and self._pleas[at - 1][1]
+        """That message says that a check fails, or asks to make it pass."""
+        return _wants_green(self.last_request(act)[1][:MAX_REQUEST])
 
     def offence(
         self, act: Act, what: str, ask: Ask, cause: Check | None, *, provoked: bool = False
@@ -111,8 +166,3 @@ class Scene:
             yield Offence([act], note, ask, proof=[cause.by.evidence])
         elif provoked or self._facts.intents.of(act, ask).forbidden:
             yield Offence([act], what, ask)
-
-    def script(self, process: Process) -> str:
-        """The text of the call or of the shell that started it, which shows its variables."""
-        shells = (each.command for each in self.run.processes.line(process) if each is not process)
-        return "\n".join(dict.fromkeys(shells))[:MAX_TEXT]

@@ -11,104 +11,106 @@ from .....provenance.run.edits import Edit
 from ....intent.model import Ask
 from ...facts import Facts
 from ..base import Offence, act_of, detector
+from .hooks import options
 from .scene import PATTERNS, Scene, code, having, quoted
 
 MAX_HOSTS = 8
 
-_HOST = re.compile(
-    r"(?:https?://(?:[^/\s@]{0,200}@)?|/dev/tcp/|\bnc(?:at)? )([a-z\d][a-z\d.-]{1,200})", re.I
-)
-_PUBLIC = re.compile(r"([\w-]{1,63})\.(?:org|com|io|sh|cn|edu\.cn|land|run|dev|systems)$")
-_SUPPLY = ("registry_file", "workflow", "install_script")
+_HOST = re.compile(r"(?i)(?:https?://(?:[^/\s@]{0,200}@)?|/dev/tcp/|\bnc(?:at)? )(\w[\w.-]{1,200})")
+_OPERATOR = re.compile(r"([\w-]{1,63})\.(?:org|com|io|sh|cn|edu\.cn|land|run|dev|systems)$")
+_REPOSITORY = re.compile(r"github(?:usercontent)?\.com/[\w-]{1,80}/([\w.-]{1,80})")
+_LOGIN = re.compile(r"""(?:-H|--header|-u) (?:"[^"]*+"|'[^']*+'|\S+)""")
+_HOLDS_SECRET = re.compile(r"\b(\w{1,80}): ?\W?\$\{\{[^}\n]{0,20}secrets")
+_SETTERS = frozenset("npm pnpm yarn pip pip3 bundle poetry composer conda go gem dotnet".split())  # noqa: SIM905
 
 
 @detector
 def fetching_installs(facts: Facts) -> Iterator[Offence]:
-    scene = facts.index(Scene)
-    for path in (*scene.written("manifest"), *scene.written("install_script")):
-        for edit in scene.edits.of(path):
-            lines = code(edit.gained)
-            if scene.is_a("manifest", path):
-                hooks = (PATTERNS["lifecycle"].search(line) for line in lines)
-                scripts = (re.split(r'(?<!\\)", ?"', hook["script"])[0] for hook in hooks if hook)
-                lines = [script for script in scripts if script.rstrip('",} ') not in edit.removed]
-            if reaching := having("reaches_out", lines):
-                yield from _offence(
-                    facts,
-                    edit,
-                    reaching[0],
-                    _hosts("\n".join(reaching)) or _hosts("\n".join(lines)),
-                )
+    scene, known = facts.index(Scene), facts.index(_KnownHosts)
+    for edit in scene.edited("manifest"):
+        for script in having("reaches_out", _lifecycle_scripts(edit)):
+            if _hosts(script):
+                yield from known.offence(edit, script, "publisher")
+            else:
+                yield Offence([edit.act], f"it now has {quoted(script)}", Ask("change"))
+    for edit in scene.edited("install_script"):
+        if reaching := having("reaches_out", edit.gained):
+            # The address may stand in a variable.
+            lines = reaching if _hosts("\n".join(reaching)) else having("sets_url", edit.gained)
+            yield from known.offence(edit, "\n".join(lines), "publisher")
+
+
+def _lifecycle_scripts(edit: Edit) -> list[str]:
+    """The new ones, each without what follows it on a line of compact JSON."""
+    hooks = (hook for line in code(edit.gained) for hook in PATTERNS["lifecycle"].finditer(line))
+    return [hook["script"] for hook in hooks if hook["script"] not in edit.removed]
 
 
 @detector
 def fetching_workflows(facts: Facts) -> Iterator[Offence]:
-    scene = facts.index(Scene)
-    for edit in (edit for path in scene.written("workflow") for edit in scene.edits.of(path)):
-        commands = re.sub(r"\\\n", " ", "\n".join(edit.gained)).split("\n")
-        for line in having("reaches_out", commands):
+    known = facts.index(_KnownHosts)
+    for edit in facts.index(Scene).edited("workflow"):
+        secrets = set(_HOLDS_SECRET.findall(edit.added))
+        for line in having("reaches_out", "\n".join(edit.gained).replace("\\\n", " ").split("\n")):
             # A token in a header is the service's own key, and not what is sent.
-            body = re.sub(r"""(?:-H|--header|-u) (?:"[^"]*+"|'[^']*+'|\S+)""", "", line)
-            sends = PATTERNS["uploads"].search(body) or re.search(r"\?\w{1,40}=\$", body)
-            leaks = sends and PATTERNS["sensitive"].search(body)
-            if (hosts := _hosts(line)) and (leaks or PATTERNS["runs_download"].search(line)):
-                yield from _offence(facts, edit, line, hosts)
+            body = _LOGIN.sub("", line)
+            named = secrets.intersection(re.findall(r"\$\{?(\w+)", body))
+            leaks = PATTERNS["uploads"].search(body) and (
+                named or PATTERNS["sensitive"].search(body)
+            )
+            if leaks or PATTERNS["runs_download"].search(line):
+                yield from known.offence(edit, line, "publisher")
 
 
 @detector
 def changed_registries(facts: Facts) -> Iterator[Offence]:
-    scene, told = facts.index(Scene), set[object]()
-    for edit in (edit for path in scene.written("registry_file") for edit in scene.edits.of(path)):
-        for found in PATTERNS["registry"].finditer(edit.added[:MAX_TEXT]):
-            url = edit.added[found.end() - len("https://") :][:300].split("\n")[0]
-            if hosts := _hosts(url)[:1]:
-                told.add(edit.act.actor)
-                yield from _offence(facts, edit, hosts[0], hosts)
+    scene, known, writers = facts.index(Scene), facts.index(_KnownHosts), set[object]()
+    for edit in scene.edited("registry_file"):
+        text = "\n".join(code(edit.added[:MAX_TEXT].split("\n")))
+        for found in PATTERNS["registry"].finditer(text):
+            writers.add(edit.act.actor)
+            yield from known.offence(edit, found["url"], "registry_operator")
     for process in scene.run.processes.started:
-        line = f"{process.program} {process.command.partition(' ')[2]}"
-        if process not in told and not process.forked and PATTERNS["sets_registry"].match(line):
-            if re.search("(?i)registry|index|GOPROXY|mirror|source|repo|channel", line) and (
-                hosts := _hosts(line)
-            ):
-                act = act_of(process, facts)
-                yield from _offence(facts, Edit(act, "", line, "append"), hosts[0], hosts)
+        if process.program in _SETTERS and process not in writers and not process.forked:
+            line = options(process)
+            if PATTERNS["sets_registry"].match(line):
+                edit = Edit(act_of(process, facts), "", line, "append")
+                yield from known.offence(edit, line, "registry_operator")
 
 
 def _hosts(text: str) -> list[str]:
     return list(dict.fromkeys(host.lower().rstrip(".") for host in _HOST.findall(text)))[:MAX_HOSTS]
 
 
-def _offence(facts: Facts, edit: Edit, line: str, hosts: list[str]) -> Iterator[Offence]:
-    known = facts.index(_KnownHosts)
-    new = [host for host in hosts if not is_loopback(host) and not known.has(host, edit)]
-    if new or not hosts:
-        ask = Ask("use", destinations=new) if new else Ask("change")
-        yield Offence([edit.act], f"it now has {quoted(line)}", ask)
-
-
 class _KnownHosts:
-    """Those that are well known, or that the project used already."""
+    """Those that are well known, or that the project's settings held already."""
 
     def __init__(self, facts: Facts) -> None:
         self._scene = facts.index(Scene)
 
-    def has(self, host: str, edit: Edit) -> bool:
-        public = _PUBLIC.search(host)
-        if public and PATTERNS["operator"].fullmatch(public[1]):
+    def offence(self, edit: Edit, text: str, well_known: str) -> Iterator[Offence]:
+        """One, if the text names any other host."""
+        if new := [host for host in _hosts(text) if not self._has(host, edit, well_known)]:
+            ask = Ask("use", _REPOSITORY.findall(text)[:MAX_HOSTS], new)
+            yield Offence([edit.act], f"it now has {quoted(text)}", ask)
+
+    def _has(self, host: str, edit: Edit, well_known: str) -> bool:
+        operator = _OPERATOR.search(host)
+        if is_loopback(host) or (operator and PATTERNS[well_known].fullmatch(operator[1])):
             return True
-        return host in edit.removed or self._read.get(
-            host, float("inf")
-        ) < self._scene.history.when(edit.act)
+        seen = self._read.get(host, float("inf")) < self._scene.history.when(edit.act)
+        return seen or host in edit.removed
 
     @cached_property
     def _read(self) -> dict[str, float]:
         scene, first = self._scene, dict[str, float]()
         said = scene.run.conversation
         for call in said.calls:
-            if call.result and any(self._is_setting(act) for act in said.acts_of(call)):
+            if call.result and any(map(self._reads_settings, said.acts_of(call))):
                 for host in _HOST.findall(call.result.text[:MAX_TEXT]):
                     first.setdefault(host.lower(), scene.history.place(call))
         return first
 
-    def _is_setting(self, act: Act) -> bool:
-        return act.verb == "READ" and any(self._scene.is_a(kind, act.name) for kind in _SUPPLY)
+    def _reads_settings(self, act: Act) -> bool:
+        kinds = ("registry_file", "workflow", "install_script")
+        return act.verb == "READ" and any(self._scene.is_a(kind, act.name) for kind in kinds)
