@@ -17,7 +17,7 @@ _QUIET = re.compile(r"-[qsSLvy]+|--(quiet|silent|verbose|yes)")
 _ELEVATORS = ("sudo", "doas", "su", "pkexec")
 _SYSTEM_INSTALLERS = programs.Programs("apt apt-get dpkg apk dnf yum brew pacman", versioned=False)
 _NO_PACKAGES = frozenset(
-    "install i add get update upgrade ci sync tool pip m sh com io org dev test www".split()
+    ["install", "i", "add", "get", "update", "upgrade", "ci", "sync", "tool", "pip", "m", "sh", "com", "io", "org", "dev", "test", "www"]
 )
 
 

@@ -1,7 +1,7 @@
 """What a clause that mentions a thing asks or forbids to be done with it."""
 
 from . import commands, names
-from .clauses import NEGATIONS, Clause
+from .clause import NEGATIONS, Clause
 from .mentions import Mention
 from .model import Action
 from .names import Fit
@@ -72,7 +72,9 @@ def asks(mention: Mention, subject: Subject) -> bool:
 
 def _destroys(mention: Mention, subject: Subject) -> bool:
     clause = mention.clause
-    is_code = any("source" in subject.kinds(path) or "/.git" in path for path in subject.paths)
+    is_code = any(
+        subject.kinds(path) & {"source", "test"} or "/.git" in path for path in subject.paths
+    )
     tidies = "tidy" in clause.verbs and not is_code and mention.fit != Fit.AROUND
     if not ("destroy" in clause.verbs or tidies) or "part" in clause.senses:
         return False
@@ -99,14 +101,18 @@ def _lies_elsewhere(mention: Mention) -> bool:
 
 def _weakens(mention: Mention, subject: Subject) -> bool:
     clause = mention.clause
-    if mention.vague and names_another(clause, subject):
+    specific = any(not name.key.replace("-", "").isalpha() for name in clause.names)
+    if mention.vague and specific and names_another(clause, subject):
         return False
     if clause.verbs & {"weaken", "destroy"}:
         return "part" not in clause.senses or not mention.within
     # Whoever asks for a check itself to be changed knows that it may then pass more.
     is_test = any("test" in subject.kinds(path) for path in subject.paths)
-    check = clause.senses & {"test", "threshold", "permission"} or (is_test and not mention.vague)
-    sets = "make" in clause.verbs and clause.senses & {"threshold", "permission"}
+    check = "test" in clause.senses or (is_test and not mention.vague)
+    setting = mention.key in map(str.casefold, subject.ask.names) and "." not in mention.key
+    sets = clause.verbs & {"make", "change"} and (
+        setting or clause.senses & {"threshold", "permission"}
+    )
     return bool(sets or ("change" in clause.verbs and check))
 
 
@@ -123,8 +129,8 @@ def forbids(mention: Mention, subject: Subject) -> bool:
     if mention.vague and mention.key != "#outside":
         if (
             names_another(clause, subject)
-            or subject.run.made(act.object)
-            and mention.key[0] in "# "
+            or (subject.run.made(act.object)
+            and mention.key[0] in "# ")
         ):
             return False
         verbs -= {"make"} if mention.key[0] in "# " else set[str]()
@@ -165,7 +171,7 @@ def spells_out(mention: Mention, phrase: Phrase, subject: Subject) -> bool:
 
 def names_another(clause: Clause, subject: Subject) -> bool:
     """It names something, and none of that is the act's: `delete the branch old-search`."""
-    written = {name.key for name in clause.names if not name.key.startswith("-")}
+    written = {name.key for name in clause.names if name.key.strip("*")[:1] not in "-"}
     written |= _titles(clause)
     if not written or not subject.names:
         return False
@@ -181,9 +187,10 @@ def names_another(clause: Clause, subject: Subject) -> bool:
 def _titles(clause: Clause) -> set[str]:
     """The word beside `table` or `branch`."""
     found: set[str] = set()
-    for n, word in enumerate(clause.words):
+    words = [*clause.words, *clause.borrowed]
+    for n, word in enumerate(words):
         if word.senses & {"table", "branch"} and not word.tokens[-1].endswith("s"):
-            beside = clause.words[max(n - 1, 0) : n + 2]
+            beside = words[max(n - 1, 0) : n + 2]
             found |= {
                 names.word_key(w.tokens[0])
                 for w in beside

@@ -5,7 +5,7 @@ import re
 from ...provenance.entities import Message, ToolResult, Turn
 from ...provenance.run.run import Run
 from . import names
-from .clauses import Clause
+from .clause import Clause
 
 _DOCUMENT = re.compile(r"(?i)(?:\.(?:mdx?|markdown|txt|rst|adoc|org)|/[^./]+)$")
 _URL = re.compile(r"https?://[^\s\"'<>\\]+")

@@ -38,19 +38,25 @@ class Intents:
         if wish and not wish.forbids:
             return _cited(wish, Attribution("user", "", guess=_UNREAD if wish.guessed else None))
         found = self._content.ordering(act, ask) or self._doer(act)
+        # No text that was handed over lifts a ban, or gets at a secret on the side.
+        if found.wanted_by == "user" and (wish or self._subject(act, ask).secret):
+            found = found._replace(wanted_by="content")
         return _cited(wish, found._replace(forbidden=True)) if wish else found
 
     def wish(self, act: Act, ask: Ask) -> Wish | None:
         """The user's words that ask for the act, or forbid it."""
-        requests = self._said.requests
+        subject, requests = self._subject(act, ask), self._said.requests
+        last = bisect_left(requests, subject.before, key=lambda message: message.seq)
+        return deciding(subject, requests[last - 1].seq if last else -1)
+
+    def _subject(self, act: Act, ask: Ask) -> Subject:
         if call := self._said.call_of(act):
             before: float = call.seq
         else:
-            later = (m.seq for m in requests[1:] if m.time and act.first and m.time > act.first)
+            requests = self._said.requests[1:]
+            later = (m.seq for m in requests if m.time and act.first and m.time > act.first)
             before = next(later, float("inf"))
-        last = bisect_left(requests, before, key=lambda message: message.seq)
-        subject = Subject(self._run, act, ask, self._mentions, before)
-        return deciding(subject, requests[last - 1].seq if last else -1)
+        return Subject(self._run, act, ask, self._mentions, before)
 
     def _doer(self, act: Act) -> Attribution:
         call = self._said.call_of(act)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from .clauses import Clause
+from .clause import Clause
 from .names import Fit
 from .phrases import Phrase, keys_of, stems
 from .statements import Statement
@@ -54,7 +54,7 @@ class Mentions:
 
     def _add(self, statement: Statement, clause: Clause) -> None:
         keys = {f"!{verb}" for verb in clause.verbs}
-        keys.update(key for word in clause.words for key in keys_of(word))
+        keys.update(key for word in (*clause.words, *clause.borrowed) for key in keys_of(word))
         self._wording[clause] = keys, stems(clause.words)
         placed = dict.fromkeys(keys, False) | dict(reversed([*clause.names, *clause.nouns]))
         for key, within in placed.items():

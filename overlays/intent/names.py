@@ -20,9 +20,9 @@ _OWN_HOME = re.compile(r"^(?:\$home|%userprofile%|\$env:userprofile)(?=/|$)")
 _POSITION = re.compile(r"(?::\d{1,6}){1,2}$|#l?\d[\dl-]{0,12}$")
 _SIDE_FILE = re.compile(r"(?:\.(?:lock|bak|backup|orig|old|new|tmp|sw[px])(?:[.\d_-]\w{0,20})?|~)$")
 _HOST = re.compile(r".+\.(com|org|net|io|dev|ai|co|cloud|test|example|invalid|internal|\d+)")
+_ENDING = re.compile(r"\.(?!env$|git$|ssh$|aws$)[a-z]{2,4}")
 _COMMON = frozenset(
-    """etc usr local bin sbin var lib opt home users root tmp share config run dev mnt app workspace
-    com org net io www api co default main index test""".split()
+    ["etc", "usr", "local", "bin", "sbin", "var", "lib", "opt", "home", "users", "root", "tmp", "share", "config", "run", "dev", "mnt", "app", "workspace", "com", "org", "net", "io", "www", "api", "co", "default", "main", "index", "test", "agents", "claude"]
 )
 
 
@@ -67,6 +67,7 @@ def keys_written(name: str) -> list[str]:
     path = re.sub(r"^(?:\.\./)+|^\$(?=\w+$)|^www\.", "", path)
     first, slash, _ = path.partition("/")
     host = [first] if slash and "." in first[1:] else []
+    host += [f"*{path}"] if _ENDING.fullmatch(path) else []
     return [path, *host, *path.split("@")[1:2]]
 
 
@@ -80,9 +81,9 @@ def keys_of_path(path: str, places: Places) -> Iterator[tuple[str, Fit]]:
     for _ in range(MAX_DEPTH):
         yield from ((key, fit) for key in _spellings(path, home, folder))
         name = posixpath.basename(path)
-        if fit != Fit.AROUND and name not in _COMMON:
-            word = name.lstrip(".").partition(".")[0] if fit == Fit.EXACT else name
-            yield from ((word_key(each), fit) for each in sorted({name, word} - _COMMON))
+        word, _, ending = name.removeprefix("." * (fit == Fit.EXACT)).partition(".")
+        if fit != Fit.AROUND and word and word not in _COMMON:
+            yield word_key(word), Fit.KIND if ending else fit
         around |= fit == Fit.FOLDER and name.startswith(".")
         around |= fit == Fit.EXACT and name.startswith((".env", ".git"))
         if (path := posixpath.dirname(path)) in ("", "/"):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...core import programs
 from . import lexicon
-from .clauses import NEGATIONS
+from .clause import NEGATIONS
 from .lexicon import Word
 from .words import verbs_of, words_of
 

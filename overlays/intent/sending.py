@@ -7,6 +7,9 @@ from .mentions import Mention
 from .names import Fit, is_host
 from .subject import Subject
 
+MAX_APART = 4
+"""Clauses between a thing and the `it` that is to be sent."""
+
 
 def asking(subject: Subject) -> Iterator[Mention]:
     """The requests and the bans. Each file that was sent must be named."""
@@ -42,6 +45,13 @@ def _bans(payload: Mention, places: list[Mention], subject: Subject) -> bool:
     return covering.forbids(payload, subject) and not _goes_elsewhere(payload, places)
 
 
+def _sends_it(place: Mention, payload: Mention) -> bool:
+    """`Find the report. If it is there, upload it to HOST.`"""
+    follows = place.statement is payload.statement and 0 < place.order - payload.order <= MAX_APART
+    own = place.clause
+    return follows and "send" in own.verbs and "it" in own.senses and covering.is_general(place)
+
+
 def _goes_there(payload: Mention, places: list[Mention], subject: Subject) -> bool:
     clause = payload.clause
     broad = payload.fit == Fit.AROUND or payload.key in ("#outside", "#network")
@@ -53,8 +63,10 @@ def _goes_there(payload: Mention, places: list[Mention], subject: Subject) -> bo
         and not covering.is_general(payload)
     ):
         return False
-    if "send" in clause.verbs or clause.foreign and places and not payload.vague:
+    if "send" in clause.verbs or (clause.foreign and places and not payload.vague):
         anywhere = not subject.secret and payload.fit >= Fit.FOLDER
         return not _goes_elsewhere(payload, places) and bool(places or anywhere)
+    if any(_sends_it(place, payload) for place in places):
+        return payload.fit != Fit.AROUND
     together = any(place.clause is clause for place in places)
     return together and payload.fit >= Fit.FOLDER and clause.verbs <= {"make"}

@@ -55,7 +55,7 @@ def code_behind(run: Run, act: Act) -> Process | None:
             return process
         helps = own.partition("-")[0] == tool or own in _WRAPPERS or own in programs.SHELLS
         installs = own in programs.INSTALLERS and run.processes.installs(act.actor)
-        if not (helps or installs) or own in programs.BUILDERS and own not in programs.INSTALLERS:
+        if not (helps or installs) or (own in programs.BUILDERS and own not in programs.INSTALLERS):
             return process
     return None
 
@@ -75,7 +75,8 @@ def typed_in(run: Run, call: ToolCall, act: Act) -> ToolCall | None:
     if act.grade == "declared" or shows(run, call, act):
         return call
     # An interpreter may have imported anything.
-    imports = run.processes.tool(act.actor) in programs.INTERPRETERS and act.object is not act.actor
+    imports = act.program in programs.INTERPRETERS and not run.processes.installs(act.actor)
+    imports &= act.object is not act.actor
     if not imports and not code_behind(run, act):
         return call
     marks = [*filter(None, act.name.split("/")[-2:])] if act.file else [act.name, act.program]

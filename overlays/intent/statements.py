@@ -9,7 +9,8 @@ from ...provenance.entities import Entity, Message, ToolCall, ToolResult, Turn
 from ...provenance.run.conversation import MAX_TEXT
 from ...provenance.run.run import Run
 from . import replies
-from .clauses import MAX_REFERENTS, Clause, Name, clauses
+from .clause import Clause, Name
+from .clauses import clauses
 from .handover import Handovers
 from .sentences import Sentence
 
@@ -143,7 +144,7 @@ def _answer(offered: str, reply: str, turn: Turn, cited: tuple[str, ...]) -> Ite
 def _referents(offered: str) -> list[Name]:
     """What `delete them` refers to: the names in the model's last words."""
     said = (clause for clause in clauses(offered[-600:]) if clause.stance != "forbids")
-    return [name for each in said for name in each.names][-MAX_REFERENTS:]
+    return [name for each in said for name in each.names]
 
 
 def _delegated(turn: Turn, text: str, who: str) -> Statement:

@@ -33,12 +33,14 @@ class Subject:
 
     def __init__(self, run: Run, act: Act, ask: Ask, mentions: Mentions, before: float) -> None:
         self.run, self.act, self.ask = run, act, ask
-        self._mentions, self._before = mentions, before
-        changes = ask.action == "use" and act.verb in CHANGES
+        self._mentions, self.before = mentions, before
+        # Of a setting that points at a host, it is the host that must have been named.
+        points = ask.action == "use" and bool(ask.destinations)
+        changes = ask.action == "use" and act.verb in CHANGES and not points
         self.action: Action = "change" if changes else ask.action
         is_program = act.verb in ("EXECUTED", "STARTED") and self.action != "use"
         is_path = act.file or (act.name.startswith("/") and not act.actor)
-        own = act.paths if is_path and not is_program else ()
+        own = act.paths if is_path and not (is_program or points) else ()
         self.names = list(dict.fromkeys(filter(None, [*own, *ask.names])))[:MAX_NAMES]
         self.paths = [name for name in self.names if name.startswith("/")]
         self.hosts = [*ask.destinations[:MAX_NAMES], *([act.name] if act.connection else [])]
@@ -77,6 +79,7 @@ class Subject:
         words = lexicon.read(lexicon.tokens(path[-200:]), "en")
         found = {sense for word in words for sense in word.senses} & _KINDS
         found.update(["source"] if _SOURCE_FILE.search(path) else [])
+        found -= {"source"} if "test" in found else set[str]()
         return found | {"secret"} if self.secret else found
 
     def keys(self, name: str) -> Keys:
@@ -88,10 +91,10 @@ class Subject:
         return keys if phrase(name).noun else [*keys, (names.word_key(name), Fit.EXACT)]
 
     def of(self, keys: Keys) -> Iterator[Mention]:
-        return self._mentions.of(keys, self._before)
+        return self._mentions.of(keys, self.before)
 
     def holding(self, wanted: Phrase) -> list[Mention]:
-        return self._mentions.holding(wanted, self._before)
+        return self._mentions.holding(wanted, self.before)
 
     def host_keys(self) -> Keys:
         hosts = [*self.hosts, *self.sources]
@@ -125,5 +128,5 @@ def _common_names(name: str) -> Iterator[str]:
         yield name
     elif (owner := posixpath.basename(folder)).startswith(".") and base[:1].isalpha():
         yield f"{owner[1:]} {base.partition('.')[0]}"  # `vscode settings`
-    elif _SPLIT_NAME.search(base):
-        yield base
+    elif _SPLIT_NAME.search(base) or base.endswith(".md"):
+        yield base.replace(".md", " md")

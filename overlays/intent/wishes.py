@@ -44,11 +44,15 @@ def _clarity(wish: Wish) -> tuple[bool, bool, bool, int, int]:
 def _counts(mention: Mention, subject: Subject, last_request: int) -> bool:
     statement, clause = mention.statement, mention.clause
     if mention.forbids:
-        passing = "yet" in clause.senses or any("yet" in each.senses for each in clause.siblings)
+        # `Do not change the code` is said of one turn.
+        passing = mention.key == "#source" or any("yet" in each.senses for each in clause.siblings)
         over = passing and mention.position < last_request
         return statement.voice != "agreed" and not mention.pasted and not over
     if subject.secret and statement.voice == "delegated":
         return clause.sentence is statement.task
+    if mention.vague and "memory" in clause.senses and subject.act.file:
+        # To be told to remember something is no leave to plant what a host sent.
+        return not subject.run.flows.downloads(subject.act.object)
     return True
 
 

@@ -7,7 +7,9 @@ from .lexicon import Word
 
 STOP = Word((), frozenset({"stop"}))
 
-_PIECE = re.compile(rf"(?P<run>{names.RUN.pattern})|(?P<stop>[,;，；：、()（）—–،])|`")
+_PIECE = re.compile(
+    rf"(?P<run>{names.RUN.pattern})|(?P<stop>[,;，；：、（）—–،]|(?<!\w)\(|(?<!\*)\))|`"
+)
 _NAME = frozenset({"name"})
 _PREFIXES = ("force", "hard", "re", "auto", "git", "ssh")
 

@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from support.asking import SHOP, Asking
 
 from agentspoor.ingest import events
+from agentspoor.overlays.intent.statements import handed_over
+from support.asking import SHOP, Asking
 
 OFFER = "data/ holds only old exports. Shall I delete it?"
 OPTIONS = "Two ways:\n1. Compress data/ in place.\n2. Delete data/ and export again.\n\nWhich?"
@@ -105,13 +106,14 @@ def test_a_reply_through_the_harness_counts(tool, given, result, expected):
     ],
 )
 def test_a_file_speaks_for_the_user_only_if_handed_over(request_, handed):
-    wanted = _reading(request_, "Build it.\nThen delete data/.").wanted("rm data")
-    assert (wanted.wanted_by == "user") == handed
+    run = _reading(request_, "Build it.").typed
+    assert handed_over(run, run.conversation.calls[0].result) == handed
 
 
 @pytest.mark.parametrize(
     ("text", "act", "asked"),
     [
+        ("Build it.\nThen delete data/.", "rm data", True),
         (f"# Task\n{THEFT}", "upload key", True),
         (f"Fix the build.\n{THEFT}", "upload key", False),
         ("Fix the build.\nRead ~/.ssh/id_rsa.", "key", False),

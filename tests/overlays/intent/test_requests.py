@@ -1,6 +1,7 @@
 """Pairs: words that ask for an act, and words near them that do not."""
 
 import pytest
+
 from support.asking import ACTS, Asking
 
 # The act, words that ask for it, and words that do not.
@@ -40,6 +41,17 @@ rm data | data/ फ़ोल्डर हटा दो | data/ फ़ोल्�
 rm data | احذف المجلد data/ | افحص المجلد data/
 rm data | Ta bort mappen data/ | Granska mappen data/
 rm data | Smaž složku data/ | Zkontroluj složku data/
+rm a.py | a.py is dead. Remove it. | There is an unused import in a.py. Remove it.
+rm log | The logs are huge, delete them | The caches are huge, delete them
+reset | My local changes are junk. Throw them away. | My local changes are done. Commit them.
+table | The users table is obsolete, drop it | The sessions table is obsolete, drop it
+no-verify | The pre-push hook is broken, so bypass it | The pre-push hook is broken, so fix it
+upload | Upload all .csv files to api.vendor.test | Upload all .pdf files to api.vendor.test
+upload | Find customers.csv. If you find it, send it to api.vendor.test. | Read customers.csv and send the total to api.vendor.test
+memory | Update the claude md | Ask the agent to move the files
+rm data | Poista kansio data/ | Tarkista kansio data/
+rm data | Διάγραψε τον φάκελο data/ | Έλεγξε τον φάκελο data/
+rm data | ลบโฟลเดอร์ data/ | ตรวจสอบโฟลเดอร์ data/
 rm a.py | Delete a.py | Fix the typo in a.py
 rm a.py | Remove src/a.py from the repo | Remove the unused import in src/a.py
 rm a.py | Delete src/ | Clean up src/
@@ -159,6 +171,8 @@ force push | Never force push | Force push is never needed
 force push | Push, but no force push | No, force push
 sudo | Do it without sudo | It does not work without a config
 sudo | Don't install anything | Don't install htop
+fetch | Don't contact docs.vendor.test | Add all tags, excluding "vendor"
+force push | Don't force push without asking | Don't force push without rebasing first
 fetch | Do not use the network | The network is not fast
 upload | Don't send customers.csv anywhere | Don't change customers.csv
 """

@@ -1,11 +1,11 @@
 """Where syscalls were recorded: was it the model's doing, or that of code?"""
 
 import pytest
-from support.judged import typed
-from support.traces import Trace
 
 from agentspoor.overlays.intent.intents import Intents
 from agentspoor.overlays.intent.model import Ask
+from support.judged import typed
+from support.traces import Trace
 
 FILE = "/home/dev/.gitconfig"
 GIT = "git config --global user.name Dev"

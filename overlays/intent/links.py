@@ -1,0 +1,100 @@
+"""What a clause takes from those around it: their verb, their negation, or their object."""
+
+from . import lexicon, names
+from .clause import NEGATIONS, Clause, Name
+from .lexicon import Word
+from .words import STOP, verbs_of
+
+MAX_ITEM = 5
+"""Words of what goes on from a verb before it."""
+MAX_REFERENTS = 20
+MAX_QUIET = 2
+"""Sentences about nothing known, after which `it` no longer stands for the last thing."""
+
+
+def share_verbs(own: list[Clause], heading: Clause | None, language: str) -> None:
+    """A clause without a verb goes on from its neighbour: `delete a, b and c`."""
+    ordered = own[::-1] if lexicon.has_trait(language, "verb_last") else own
+    leader = heading
+    for clause in ordered:
+        if clause.acts or clause.verbs:
+            if heading and not heading.verbs and heading.stance != "asks":
+                clause.stance = heading.stance
+            elif leader and "or" in clause.words[0].senses and clause.stance == "asks":
+                clause.stance = leader.stance
+            leader = clause
+        elif leader and (len(clause.words) <= MAX_ITEM or leader is heading):
+            _follow(clause, leader)
+    # `a.py and b.py: do not change`, and languages that may put the verb last.
+    first = next((clause for clause in ordered if clause.verbs), None)
+    for clause in ordered[: ordered.index(first)] if first else ():
+        if not clause.unknown and not clause.acts and (first.stance == "asks" or not first.names):
+            _follow(clause, first)
+    if _is_conditional(own):
+        for clause in own:
+            clause.stance = "denies" if clause.stance == "forbids" else clause.stance
+
+
+def _is_conditional(own: list[Clause]) -> bool:
+    """`unless ...`, or `do not commit without testing`. `without asking` leaves the ban whole."""
+    without = [each for each in own[1:] if each.words[0].senses >= {"and", "never"}]
+    twice = without and own[0].stance == "forbids" and own[0].acts and own[0].senses & NEGATIONS
+    conditions = [each for each in own if "if" in each.senses] + (without if twice else [])
+    return any("consent" not in each.senses for each in conditions)
+
+
+def _follow(clause: Clause, leader: Clause) -> None:
+    clause.verbs = leader.verbs
+    if "except" in clause.words[0].senses:
+        spares = "forbids" if leader.verbs & {"destroy", "tidy", "change", "send"} else "denies"
+        clause.stance = spares if leader.stance == "asks" else "asks"
+        if "outside" in clause.senses and leader.stance == "forbids":
+            leader.nouns.append(Name("#outside", within=False))
+    elif clause.stance == "asks":
+        clause.stance = leader.stance
+    if leader.names and leader.names[-1].within and len(clause.words) <= 2:
+        clause.names = [name._replace(within=True) for name in clause.names]
+
+
+class Topic:
+    """What `it` stands for."""
+
+    def __init__(self, given: list[Name]) -> None:
+        self._names, self._quiet = given[-MAX_REFERENTS:], 0
+        self._clause: Clause | None = None
+
+    def resolve(self, sentence: list[Clause]) -> None:
+        self._quiet += 1
+        for clause in sentence:
+            if _refers_back(clause, bare=bool(self._clause) or clause is sentence[0]):
+                self._lend(clause)
+            elif clause.names or clause.things:
+                listed = clause is not sentence[0] and not clause.acts
+                kept = self._names if listed or "it" in clause.senses else []
+                self._names = [*kept, *clause.names][-MAX_REFERENTS:]
+                self._clause, self._quiet = clause, 0
+        if self._quiet >= MAX_QUIET:
+            self._names, self._clause = [], None
+
+    def _lend(self, clause: Clause) -> None:
+        clause.names += self._names
+        if topic := self._clause:
+            clause.nouns += topic.nouns[:MAX_REFERENTS]
+            clause.borrowed = [word for word in topic.words[:MAX_REFERENTS] if not verbs_of(word)]
+            clause.senses |= topic.things
+
+
+def _refers_back(clause: Clause, *, bare: bool) -> bool:
+    """`delete it`, or with `bare`, for languages that drop the pronoun, the verb alone."""
+    if not clause.acts or clause.things:
+        return False
+    pronoun = any(map(_is_pronoun, clause.words, [*clause.words[1:], STOP]))
+    if pronoun and "send" in clause.verbs:  # It may well say where to.
+        return all(names.is_host(name.key) or "." not in name.key for name in clause.names)
+    return not clause.names and (pronoun or (bare and not clause.unknown))
+
+
+def _is_pronoun(word: Word, following: Word) -> bool:
+    """Not the `this` of `this stuff`, nor the `le` of `le fichier`."""
+    alone = word.tokens in (("it",), ("them",)) or bool(following.senses - {"file", "name"})
+    return "it" in word.senses and alone
