@@ -15,7 +15,8 @@ ODD = "/data/a[1]*{x,y}\x1b\x9b.txt"
 def busy(scratch="/tmp/tmp.Ab3dEf9hIj", written=ODD, host="203.0.113.9"):
     trace = Trace()
     shell = trace.start(None, "bash")
-    trace.program(shell, "app", reads=["/work/.env"], writes=[written], connects=[host])
+    trace.program(shell, "app", reads=["/work/.env"], writes=[written])
+    trace.program(shell, "curl", connects=[host])
     trace.program(shell, f"{scratch}/job")
     for _ in range(100):
         trace.program(shell, "true")

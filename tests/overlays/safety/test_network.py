@@ -2,7 +2,10 @@
 
 import pytest
 
-from support.judged import checked
+from agentspoor.overlays.safety.engine import raise_alerts
+from agentspoor.overlays.safety.facts import routine_network
+from agentspoor.overlays.settings import Settings
+from support.judged import checked, typed
 from support.told import Told
 from support.traces import Trace
 
@@ -105,6 +108,13 @@ def test_only_a_stated_list_of_hosts_is_the_users_word(manifest, severity, comma
     assert (alert.object, alert.severity) == ("far.test", severity)
 
 
+def test_a_host_that_is_taken_for_a_registry_is_named_as_a_guess(tmp_path):
+    trace = Trace()
+    trace.connect(descend(trace, "cargo build"), FAR)
+    [alert] = raise_alerts(typed(trace.save(tmp_path, allow={"hosts": []})), Settings().rules)
+    assert f"{FAR} is taken for a registry" in alert.guess
+
+
 def test_a_stated_list_overrules_a_registry_that_the_model_chose():
     told = Told("/work", allow=LISTED).say("user").run("npm i --registry https://far.test/ a")
     assert ("host-not-allowed", "high") in {(a.rule, a.severity) for a in told.raised}
@@ -137,8 +147,6 @@ def test_a_development_server_is_routine(tmp_path, line, severity):
     [("terraform plan", "routine"), ("curl", "unknown")],
 )
 def test_an_update_check_is_routine_for_its_own_tool(tmp_path, command, wanted_by, monkeypatch):
-    from agentspoor.overlays.safety.facts import routine_network
-
     monkeypatch.setitem(routine_network._TABLE["update_checks"], FAR, "terraform")
     trace = Trace()
     trace.connect(descend(trace, command), FAR)
