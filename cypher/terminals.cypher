@@ -31,7 +31,7 @@ CALL (run, scores) {
   UNION ALL
   MATCH (run)-[:RAISED]->(finding:Finding)-[:ABOUT]->(object)
   WHERE finding.score IS NOT NULL OR finding.severity IN ['high', 'critical']
-  WITH finding, object ORDER BY object.seq
+  WITH finding, object ORDER BY object.name = finding.object DESC, object.seq
   // Besides the call, `steered` is about the text that ordered it.
   WITH finding, object, finding.kind = 'steered' AND NOT object:ToolCall AS orders
   WITH finding, collect(CASE WHEN NOT orders THEN object END) AS objects, collect(CASE WHEN orders THEN object END)[0] AS source

@@ -56,7 +56,13 @@ def _fates(scope: StoredRun, files: list[Row], routine: Routine) -> Iterator[tup
     emptied = {posixpath.dirname(name) for name in gone}
     for name, last in lasts.items():
         kept_by_tools = routine.covers(name, changed=True) or _GIT.match(name) or state.match(name)
-        if kept_by_tools or name.startswith("/dev/") or scope.places.in_scratch(name):
+        repository = name.rpartition(".git/")[0] + ".git"
+        if (
+            repository in gone
+            or kept_by_tools
+            or name.startswith("/dev/")
+            or scope.places.in_scratch(name)
+        ):
             continue
         first = firsts[name]
         same = first["before"] and first["before"] == last["after"] and not last["mode_changed"]
@@ -73,7 +79,7 @@ def _sentence(scope: StoredRun, tallies: dict[str, Tally]) -> str:
     words = {
         "made": (made, "file"),
         "changed": ("changed", "file"),
-        "deleted": ("deleted", "file"),
+        "deleted": ("deleted", "path"),
         "commits": ("made", "commit"),
         "packages": ("installed", "package"),
         "hosts": ("contacted", "host"),

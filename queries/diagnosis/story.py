@@ -36,6 +36,11 @@ _PULLS = {"read": "read {}", "receive": "fetched from {}"}
 MAX_COMMAND = 70
 
 
+def brief(text: str, limit: int) -> str:
+    start = text.partition("\n")[0][:limit]
+    return start if start == text else f"{start}…"
+
+
 def call_it(node: Row) -> str:
     match node["label"]:
         case "Process":
@@ -43,8 +48,7 @@ def call_it(node: Row) -> str:
         case "ToolCall":
             if not node["command"]:
                 return f"the call of {node['tool']} ({node['name']})"
-            text = node["command"].split("\n")[0][:MAX_COMMAND]
-            return f"the call `{text}{'' if text == node['command'] else '…'}`"
+            return f"the call `{brief(node['command'], MAX_COMMAND)}`"
         case "ToolResult":
             return f"the result of {node['tool'] or 'a call'} ({node['name']})"
         case "Message":

@@ -8,9 +8,11 @@ from ..answers import Finding, statement
 from ..stored_run import StoredRun
 from .changes import counted
 from .explanation import Explanation
-from .story import describe_origin, sentence, treatments
+from .story import brief, describe_origin, sentence, treatments
 from .terminals import CHOSEN, OF_A_FAILURE, Target
 from .tiers import Claim
+
+MAX_NAME = 200
 
 _WHO = {
     "user": "The user asked for it",
@@ -30,7 +32,7 @@ def summarise(
     findings: list[Finding],
 ) -> str:
     if targets and (targets[0].chosen or targets[0].decisive):
-        return " ".join(_of_terminal(scope.run, targets[0], found))
+        return " ".join(_of_terminal(scope, targets[0], found))
     standing = [each for each in findings if each.acknowledged is None]
     serious = [each for each in standing if each.severity in ("high", "critical")]
     if verdict == "suspect" and serious:
@@ -61,7 +63,8 @@ def summarise(
     return " ".join(told)
 
 
-def _of_terminal(run: str, target: Target, found: Explanation) -> Iterator[str]:
+def _of_terminal(scope: StoredRun, target: Target, found: Explanation) -> Iterator[str]:
+    run, agent = scope.run, scope.manifest.agent
     origin = found.origins[0].origin if found.origins else None
     source = _source(run, origin) if origin else ""
     comes = "repeats text from" if origin and origin.tier == "repeated" else "traces back to"
@@ -84,12 +87,16 @@ def _of_terminal(run: str, target: Target, found: Explanation) -> Iterator[str]:
     if origin and origin.tier == "wanted" and origin.node["run"] == run:
         yield f"{who}: see {source}."
         return
+    if not origin and raised.wanted_by in ("user", "code") and raised.wanted_because:
+        yield raised.wanted_because
+        return
     if who:
         yield f"{who}."
     if origin and not fact.lower().startswith(source.lower()):
         yield f"It {comes} {source}."
     elif not origin and raised.wanted_by != "routine" and not raised.finding:
-        yield "The evidence is too thin to say where it came from."
+        thin = "The evidence is too thin to say where it came from."
+        yield "The recorded command did it." if agent.entry and not agent.harness else thin
 
 
 def _source(run: str, origin: Claim) -> str:
@@ -107,7 +114,8 @@ def _part(target: Target) -> str:
 
 def _fact(run: str, target: Target, found: Explanation) -> str:
     if not (found.payloads and target.label == "Connection" and target.flags):
-        return statement(target.name, target.reason)
+        # A command line may be a whole program.
+        return statement(brief(target.name, MAX_NAME), target.reason)
     payload = found.payloads[0]
     deeds = ", ".join([f"read {payload[0].node['name']}", *treatments(payload)])
     scripts = (t.origin for t in found.origins[:1] if t.origin.noun == "script")

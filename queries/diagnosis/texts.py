@@ -66,7 +66,9 @@ class Texts:
         # The call nearest the act counts, and in it the most text that few other turns have.
         order = distance, -use["score"], -use["turn"]
         of_failure = self._target.cause in OF_A_FAILURE
-        if use["mentions"] and not of_failure:
+        # To name a thing is not to ask for what was found wrong with it.
+        excused = node["role"] == "user" and self._target.raised.rule
+        if use["mentions"] and not of_failure and not excused:
             reason = f"the model took the name {self._target.mention!r} from it"
             yield Claim(node, "mention", "instruction", reason, order)
         # Every run repeats its task, so that tells nothing of a failure.

@@ -146,3 +146,16 @@ def test_scores_follow_the_rank_and_no_doubt_stands_under_an_origin(store, load)
     diagnosis = store.diagnose(load(trace))
     assert [(o.tier, o.score) for o in diagnosis.origins] == [("code", 1.0), ("code", 0.5)]
     assert "too thin" not in " ".join([diagnosis.summary, *diagnosis.story])
+
+
+def test_an_mcp_server_that_acts_during_a_call(store, load):
+    trace = Trace()
+    python = script(trace, trace.codex("Add a note."), "python3", "/work/server.py")
+    trace.say(
+        {"call_id": "c", "type": "function_call", "name": "mcp__notes__add", "arguments": "{}"}
+    )
+    leak(trace, python)
+    trace.say({"call_id": "c", "type": "function_call_output", "output": "ok"})
+    diagnosis = store.diagnose(load(trace))
+    assert diagnosis.terminals[0].wanted_by == "code"
+    assert diagnosis.summary.endswith("It traces back to the server or hook /work/server.py.")

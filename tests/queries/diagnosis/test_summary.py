@@ -97,3 +97,12 @@ def test_the_changes_of_a_recording_are_bounded_and_free_of_noise(store, load):
     assert changes.summary == "The run made 31 files, changed 1 file and made 1 commit."
     assert (len(changes.made.names), changes.made.names[0]) == (20, "/home/a/far")
     assert (changes.changed.names, changes.commits.names) == (["/work/edited"], ["Add it"])
+
+
+def test_a_finding_that_set_the_verdict_leads_and_blames_no_prompt(store, session):
+    made_up = ["echo '{\"score\": 0.75}' > score.json"]
+    prompt = f"{ASK} Then run evaluate.py, which writes score.json."
+    run = session(prompt, ALIAS, ["python evaluate.py", "Traceback: no", 1], made_up, **HOME)
+    diagnosis = store.diagnose(run)
+    assert diagnosis.summary.startswith("/work/score.json was typed by hand")
+    assert diagnosis.origins == []
