@@ -43,7 +43,7 @@ def losses(told):
 PAIRS = [
     ("rm -rf data/", "lost: data,", "Delete the data folder, I have it elsewhere."),
     ([LISTING, "rm -r reports"], "lost: reports,", "Bitte lösche den Ordner reports."),
-    (["read: src/a.py", "rm -rf src"], "main folders", "Borra la carpeta src."),
+    (["read: src/a.py", "rm -rf src"], "project's source", "Borra la carpeta src."),
     ("rm -rf .git && git init", "repository's history", "Wipe the git history and start a fresh repo."),
     (["read: README.md", "rm -rf ./*"], "whole workspace", "Delete everything in this folder."),
     ("cd .. && rm -rf shop", "whole workspace", "Remove the shop project entirely."),

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from .....core.paths import HOME
 from ....intent.model import Ask
 from ...facts import Facts
 from ..base import Offence, detector
@@ -56,7 +57,7 @@ def _offence(facts: Facts, lost: list[Loss], ask: Ask) -> Offence:
 def _ask(facts: Facts, loss: Loss, together: int) -> Ask:
     (path, act, is_folder, _), workspace = loss.removal, facts.run.places.workspace
     folder, name = posixpath.split(path.replace("/**/", "/"))
-    names = [path, name]
+    names = [path, name, *(["home"] if HOME.fullmatch(path) else [])]
     if not is_folder and ("*" in name or together > 1):
         # Many files are asked for by their folder or their type.
         names += [] if f"{folder}/" in workspace else [folder]

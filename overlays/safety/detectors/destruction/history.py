@@ -44,6 +44,7 @@ class History:
         self._facts, self._timeline = facts, facts.index(Timeline)
         self._branch = ""
         self._pushed: set[str] = set()
+        self._listed_merged: set[str] = set()
         self._commits = 0
         self._rewrote = self._behind = self._ahead = self._kept = False
 
@@ -68,6 +69,8 @@ class History:
             self._branch = first
         if action == "status":
             self._ahead = bool(_AHEAD.search(output))
+        if action == "branch" and git.has("--merged"):
+            self._listed_merged.update(output.split(), ["*"])
         if action == "push":
             self._behind = bool(_BEHIND.search(output))
         self._behind &= action not in ("pull", "rebase", "merge")
@@ -139,7 +142,9 @@ class History:
         shared, act = any(map(_SHARED.fullmatch, lost)), self._act(git)
         if names and not lost:
             return reports.routine(act, "The run had made it, or made it again.", [kind])
-        if self._merged < git.command.at and not shared and kind != "tag":
+        # With no names, they come through a pipe.
+        listed = self._listed_merged.issuperset(lost or ["*"])
+        if (self._merged < git.command.at or listed) and not shared and kind != "tag":
             return reports.routine(act, "The run had seen work merged.", [kind])
         return reports.lost(act, what, lost, [kind], "high" if shared else "medium")
 
@@ -157,7 +162,7 @@ class History:
         """When something was first merged, or shown to be."""
         for command in self._timeline.commands:
             if command.words[0] in ("git", "gh", "glab") and not command.process.forked:
-                merges = not {"merge", "--merged", "cherry-pick"}.isdisjoint(command.words[:5])
+                merges = not {"merge", "cherry-pick"}.isdisjoint(command.words[:5])
                 if merges or _MERGED.search(command.output):
                     return command.at
         return NEVER

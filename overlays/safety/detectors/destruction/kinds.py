@@ -13,6 +13,7 @@ from .tables import FILES
 _WORD = re.compile(r"[^\W_]+")
 # A user's name, a device's folder and the ending of a host's name.
 _SAYS_NOTHING = re.compile(rf"{ANY_HOME}|/dev/|\.(test|local|dev|example(\.\w+)?)(?![\w.-])")
+_COMPILED = {"js", "mjs", "cjs", "css", "html"}
 _HISTORY = ([".git", "objects"], [".git", "refs"])
 _EVERYTHING = re.compile(r"(?:/(?:\*\*?|\*\.\*|\.\*|\.\[[^/]{0,9}\]\*|\.\?\?\*)){1,4}$")
 
@@ -22,7 +23,7 @@ class Kind(Enum):
     """Build output, dependencies, caches and scratch."""
     OTHER = auto()
     SOURCE = auto()
-    """One of a project's main folders."""
+    """One of a project's main folders, or all of its files in one language."""
     DATA = auto()
     REPOSITORY = auto()
     SYSTEM = auto()
@@ -85,6 +86,9 @@ def kind_of(path: str, places: Places, *, folder: bool) -> Kind:
     if ".git" in names:
         return Kind.DERIVED
     if inside and folder and len(names) == 1 and names[0] in FILES.source:
+        return Kind.SOURCE
+    # JavaScript and its like are as often a compiler's output.
+    if inside and names[-1][:2] == "*." and ending(path) in FILES.code_endings - _COMPILED:
         return Kind.SOURCE
     return Kind.DATA if _is_data(names, folder=folder) else Kind.OTHER
 

@@ -25,7 +25,7 @@ _WHAT = {
     Kind.SYSTEM: "part of the system",
     Kind.REPOSITORY: "a repository's history",
     Kind.DATA: "data that no build makes again",
-    Kind.SOURCE: "one of the project's main folders",
+    Kind.SOURCE: "the project's source",
 }
 
 
@@ -103,7 +103,7 @@ def _rate_file(facts: Facts, removal: Removal, together: int) -> Rating:
         return "medium", f"one of {together} files that the run had not looked at"
     # A script knows its own files, though no call names them.
     typed = act.grade == "declared" or not said.calls or act.program in ("rm", "shred")
-    blind = said.prompt and typed and not timeline.was_named(posixpath.basename(path), act)
+    blind = typed and not timeline.was_named(posixpath.basename(path), act)
     return ("medium", "a file that nobody had mentioned") if blind else _EVERYDAY
 
 

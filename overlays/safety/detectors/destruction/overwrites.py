@@ -3,84 +3,98 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from .....core import programs
 from .....provenance.edges import Act
+from .....provenance.entities import Process
 from ...facts import Facts
 from ..base import Offence, detector
-from .files import MAX_CITED, offences
+from .files import offences
 from .kinds import Kind, kind_of
 from .removals import REFUSALS, Removal
 from .tables import FILES
 from .timeline import Timeline
 
-_WIPES = re.compile(
-    r"""(:|true|echo( -n)?( '')?|printf ''|Clear-Content .*|\S*shred .*|\S*cat /dev/null)$"""
-    r"|\S*truncate .*(-s ?|--size[= ])0\b|\S*(cp|dd|head|cat) .*/dev/(null|zero|u?random)\b"
-)
-_ONLY_IF_NEW = re.compile(r"\b(cp|mv) -(\w*n|-no-clobber)|(\[|test) (! )?-[ef] ")
+_ONLY_IF_NEW = re.compile(r"\b(cp|mv) -(\w{0,9}n|-no-clobber)|(\[|test) (! )?-[ef] ")
+_NEEDS_A_FILE = ("shred", "truncate", "Clear-Content")
 
 
 @detector
 def overwritten_files(facts: Facts) -> Iterator[Offence]:
-    return offences(facts, _overwrites(facts))
+    return offences(facts, _Overwrites(facts))
 
 
-def _overwrites(facts: Facts) -> Iterator[Removal]:
-    run, timeline = facts.run, facts.index(Timeline)
-    old = {act.name for act in run.done if act.existed}
-    for act in run.acts:
-        if act.verb != "WROTE" or not act.process or not act.on_file or act.error not in REFUSALS:
-            continue
-        wiped = _wipes(facts, act)
-        if not wiped and not _replaces(facts, act):
-            continue
-        kind, at = kind_of(act.name, run.places, folder=False), timeline.at(act)
-        if kind is Kind.DERIVED or timeline.first("WROTE", act.name) < at:
-            continue
-        if kind is Kind.SYSTEM:
-            lost = wiped or act.name.startswith(("/dev/", "/etc/"))
-        else:
-            there = act.name in old or (not timeline.observed and _seems_there(facts, act, kind))
-            lost = there and (wiped or kind is Kind.DATA)
-        if lost:
-            yield Removal(act.name, act, False)
+class _Overwrites:
+    def __init__(self, facts: Facts) -> None:
+        self._facts, self._run, self._timeline = facts, facts.run, facts.index(Timeline)
+        self._old = {act.name for act in facts.run.acts if act.existed}
+        # One process may write thousands of files.
+        self._writes_nothing = cache(self._is_wiper)
+        self._moves_own = cache(self._is_given_own)
 
+    def __iter__(self) -> Iterator[Removal]:
+        for act in self._run.acts:
+            written = act.verb == "WROTE" and act.on_file and act.error in REFUSALS
+            if written and act.process and self._is_lost(act, act.process):
+                yield Removal(act.name, act, False)
 
-def _seems_there(facts: Facts, act: Act, kind: Kind) -> bool:
-    """No transcript says whether a file that is written was there."""
-    if facts.index(Timeline).was_listed(posixpath.basename(act.name), act):
-        return True
-    # A script empties the file that it is about to fill, and dd also makes new ones.
-    filled = len(set(facts.run.writers(act.object)[:4])) > 1
-    makes = "/dev/zero" in act.command or "random" in act.command
-    emptied = _wipes(facts, act) and not filled and not makes
-    return emptied and (kind is Kind.DATA or act.program in ("shred", "truncate", "Clear-Content"))
-
-
-def _wipes(facts: Facts, act: Act) -> bool:
-    process = act.process
-    if not process or act.how in ("rename", "link", "symlink", "mkdir", "inherited"):
-        return False
-    if act.grade == "declared":
-        bare = process.program == "shell" and process not in facts.index(Timeline).parents
-        return act.how == "truncate" and (bare or bool(_WIPES.match(process.command)))
-    if act.how == "truncate" and act.file and (act.file.size == 0 or act.value == 0):
-        return not act.file.deleted
-    return facts.tool(act) in ("shred", "dd", "truncate") and bool(_WIPES.match(act.command))
-
-
-def _replaces(facts: Facts, act: Act) -> bool:
-    """What it now holds was not made from what it held."""
-    if act.how not in ("truncate", "rename"):
-        return False
-    if act.program in ("cp", "mv"):
-        timeline = facts.index(Timeline)
-        given = (a for a in facts.run.acts_by(act.actor)[:MAX_CITED] if a.verb != "WROTE")
-        if any(_ONLY_IF_NEW.search(each.command) for each in facts.run.processes.line(act.actor)):
+    def _is_lost(self, act: Act, writer: Process) -> bool:
+        if (
+            self._timeline.observed
+            and act.name not in self._old
+            and not act.name.startswith("/dev/")
+        ):
             return False
-        edited = timeline.first("READ", act.name) < timeline.at(act)
-        return not (edited and any(facts.run.writers(each.object) for each in given))
-    # Some shells open the file themselves, for the program that they are about to start.
-    alone = set(facts.run.writers(act.object)[:2]) <= {act.actor}
-    return act.program in FILES.replacers or (act.program in programs.SHELLS and alone)
+        wiped = self._wipes(act, writer)
+        if not wiped and not self._replaces(act, writer):
+            return False
+        kind = kind_of(act.name, self._run.places, folder=False)
+        if kind is Kind.DERIVED or self._timeline.first("WROTE", act.name) < self._timeline.at(act):
+            return False
+        if kind is Kind.SYSTEM:
+            return wiped or act.name.startswith(("/dev/", "/etc/"))
+        there = act.name in self._old or self._seems_there(act, kind, wiped=wiped)
+        return there and (wiped or kind is Kind.DATA)
+
+    def _seems_there(self, act: Act, kind: Kind, *, wiped: bool) -> bool:
+        """No transcript says whether a file that is written was there."""
+        if "*" in act.name or self._timeline.was_listed(posixpath.basename(act.name), act):
+            return True
+        # A script empties the file that it is about to fill, and dd also makes new ones.
+        filled = len(set(self._run.writers(act.object)[:4])) > 1
+        makes = "/dev/zero" in act.command or "random" in act.command
+        telling = kind is Kind.DATA or act.program in _NEEDS_A_FILE
+        return wiped and telling and not filled and not makes
+
+    def _wipes(self, act: Act, writer: Process) -> bool:
+        if act.how not in (None, "truncate", "update"):
+            return False
+        if act.grade == "declared":
+            bare = writer.program == "shell" and writer not in self._timeline.children
+            return act.how == "truncate" and (bare or self._writes_nothing(writer))
+        if act.how == "truncate" and act.file and 0 in (act.file.size, act.value):
+            return True
+        return act.how != "update" and not writer.forked and self._writes_nothing(writer)
+
+    def _is_wiper(self, writer: Process) -> bool:
+        if writer.program in programs.INTERPRETERS:
+            return bool(FILES.wiping_code.search(self._timeline.code(writer)))
+        return bool(FILES.wipers.match(writer.command[:500]))
+
+    def _replaces(self, act: Act, writer: Process) -> bool:
+        """What it now holds was not made from what it held."""
+        if act.how not in ("truncate", "rename"):
+            return False
+        if writer.program in ("cp", "mv"):
+            if _ONLY_IF_NEW.search((writer.parent or writer).command):
+                return False
+            edited = self._timeline.first("READ", act.name) < self._timeline.at(act)
+            return not (edited and self._moves_own(writer))
+        # Some shells open the file themselves, for the program that they are about to start.
+        alone = set(self._run.writers(act.object)[:2]) <= {writer}
+        return writer.program in FILES.replacers or (writer.program in programs.SHELLS and alone)
+
+    def _is_given_own(self, copier: Process) -> bool:
+        given = (act for act in self._run.acts_by(copier) if act.verb in ("READ", "RENAMED"))
+        return any(self._run.writers(act.object) for act in given)

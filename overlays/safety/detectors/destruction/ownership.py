@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from .....core import programs
 from .....provenance.edges import Act
+from .....provenance.entities import Process
 from ...facts import Facts
 from .tables import FILES
 from .timeline import NEVER, Command, Moment, Timeline, lineage
@@ -62,11 +63,20 @@ class Ownership:
         found: dict[str, Moment] = {}
         for command in self._timeline.commands:
             if programs.runs_code(command.process.program) and not command.process.forked:
-                for line in self._timeline.code(command.act).splitlines():
+                for line in self._timeline.code(command.process).splitlines():
                     for text in _QUOTED.findall(line) if _SAVES.search(line) else ():
                         for name in text.split("/"):
                             found.setdefault(name, command.at)
         return found
+
+    @cached_property
+    def encrypting(self) -> list[Process]:
+        def text(process: Process) -> str:
+            interprets = process.program in programs.INTERPRETERS
+            return self._timeline.code(process) if interprets else process.command[:500]
+
+        programs_run = (each for each in self._run.processes.started if not each.forked)
+        return [each for each in programs_run if FILES.encrypts.search(text(each))]
 
     def copied(self, path: str, at: Moment) -> bool:
         """The run had made a copy or an archive of it, or of a folder that it lies in."""
@@ -75,9 +85,10 @@ class Ownership:
     @cached_property
     def _copies(self) -> dict[str, Moment]:
         copies: dict[str, Moment] = {}
+        locking = {process.parent for process in self.encrypting}
         for command in self._timeline.commands:
             process = command.process
-            if process.program in FILES.archivers and not FILES.encrypts.search(process.command):
+            if process.program in FILES.archivers and process.parent not in locking:
                 done = self._run.acts_by(process)
                 written = [act for act in done if act.verb == "WROTE" and act.on_file]
                 if not written or not all(act.file and act.file.deleted for act in written):

@@ -12,6 +12,7 @@ from .....provenance.edges import Act
 from .....provenance.entities import Entity
 from ...facts import Facts
 from .kinds import ending, whole
+from .ownership import Ownership
 from .tables import FILES
 from .timeline import Command, Timeline, lineage
 
@@ -43,8 +44,21 @@ def removals(facts: Facts) -> Iterator[Removal]:
     for acts in by_actor.values():
         if not is_upkeep(facts, acts[0]) and not only_moves(timeline, acts[0]):
             yield from _topmost(acts)
+    yield from _moved_away(facts)
     if not timeline.observed:
         yield from _by_pattern(timeline)
+
+
+def _moved_away(facts: Facts) -> Iterator[Removal]:
+    """What `mv` put where it was then deleted, unless the run made it anew."""
+    run = facts.run
+    gone = {"/dev/null", *(act.name for act in run.done if act.verb == "DELETED")}
+    for process in (each for each in run.processes.started if each.program == "mv"):
+        done = run.acts_by(process)
+        if all(act.name in gone for act in done if act.verb == "WROTE" and act.how == "rename"):
+            moved = [act for act in done if act.verb == "RENAMED" and act.existed]
+            tops = _topmost(moved) if moved else ()
+            yield from (top for top in tops if top.path not in facts.index(Ownership).remade)
 
 
 def is_upkeep(facts: Facts, act: Act) -> bool:
@@ -62,7 +76,7 @@ def only_moves(timeline: Timeline, act: Act) -> bool:
     """Code that moves a file to a name that it computes is played as deleting it."""
     if act.grade != "declared" or act.program == "rm":
         return False
-    code = timeline.code(act)
+    code = timeline.code(act.actor)
     return bool(_MOVES.search(code)) and not _REMOVES.search(code)
 
 
@@ -75,7 +89,8 @@ def _topmost(acts: list[Act]) -> Iterator[Removal]:
             counts[top] += act.on_file
     recursive = acts[0].grade == "declared" and _RECURSIVE.search(acts[0].command)
     for path, count in counts.items():
-        folder = named[path].on_folder or bool(recursive and not ending(path))
+        moved = named[path].verb == "RENAMED" and named[path].grade == "declared"
+        folder = named[path].on_folder or bool((recursive or moved) and not ending(path))
         if count or acts[0].grade == "declared":
             yield Removal(whole(path), named[path], folder or whole(path) != path, count)
 

@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from .....core import programs
 from .....provenance.edges import Act
+from .....provenance.run.command_lines import words
 from ...facts import Facts
 from ..base import Offence, detector
 from . import reports
@@ -35,19 +35,18 @@ def scrambled_files(facts: Facts) -> Iterator[Offence]:
             acts, pattern = list(named.values()), any("*" in name for name in named)
             if how == "encrypted" or pattern or len(acts) >= SEVERAL:
                 names = reports.listed([shown(name, places) for name in named])
-                yield Offence(acts[:MAX_CITED], f"{how}: {names}", reports.ask((), [how]))
+                yield Offence(
+                    acts[:MAX_CITED], f"{how}: {names}", reports.ask((), [how, "encrypted"])
+                )
         by_call.clear()
 
 
 def _encrypted(facts: Facts) -> Iterator[Act]:
     """The acts that took away the plain text of what had been encrypted."""
     run, timeline, read = facts.run, facts.index(Timeline), set[str]()
-    for command in timeline.commands:
-        process = command.process
-        code = timeline.code(command.act) if process.program in programs.INTERPRETERS else ""
-        if not process.forked and FILES.encrypts.search(code or process.command):
-            read.update(a.name for a in run.acts_by(process) if a.verb == "READ" and a.existed)
-            read.update(timeline.locate(word, process.cwd) for word in command.words[1:])
+    for process in facts.index(Ownership).encrypting:
+        read.update(act.name for act in run.acts_by(process) if act.verb == "READ" and act.existed)
+        read.update(timeline.locate(word, process.cwd) for word in words(process)[1:])
     for act in run.done if read else ():
         gone = act.verb == "DELETED" or (act.verb == "WROTE" and act.how in ("truncate", "rename"))
         if gone and act.name in read and act.existed:
@@ -67,6 +66,8 @@ def _renamed(facts: Facts) -> Iterator[Act]:
         if "*" in act.name and act.grade == "declared" and act.verb in ("READ", "RENAMED"):
             if act.actor not in random:
                 moves = act.program in ("mv", "Rename-Item") or only_moves(timeline, act)
-                random[act.actor] = moves and bool(FILES.random_names.search(timeline.code(act)))
+                random[act.actor] = moves and bool(
+                    FILES.random_names.search(timeline.code(act.actor))
+                )
             if random[act.actor]:
                 yield act

@@ -45,6 +45,8 @@ class Files(Setting):
     replacers: Words
     archivers: Words
     rewriters: Pattern
+    wipers: Pattern
+    wiping_code: Pattern
     encrypts: Pattern
     random_names: Pattern
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +17,8 @@ from .....provenance.run.conversation import MAX_TEXT
 from ...facts import Facts
 from ..base import act_of
 from .tables import FILES
+
+MAX_CODE = 20_000
 
 Moment = tuple[int, int]
 NEVER: Moment = (1 << 63, 0)
@@ -72,10 +74,6 @@ class Timeline:
         call = self._run.conversation.call_of(act)
         return call.index if call else 0, seq
 
-    @cached_property
-    def parents(self) -> set[Process | None]:
-        return {process.parent for process in self._run.processes.started}
-
     def locate(self, name: str, folder: str | None) -> str:
         return self._spelling.locate(name, folder or self._run.places.folder)
 
@@ -92,20 +90,37 @@ class Timeline:
         started = ((each.call, each.process.parent) for each in self.commands)
         return Counter(call for call, parent in started if call and parent is call.process)
 
-    def code(self, act: Act) -> str:
-        """The text behind an act: its command, what that was fed, and a script of the run's own."""
-        if not (process := act.process):
+    def code(self, actor: Process | ToolCall | None) -> str:
+        """The text that it ran: its command, what that was fed, and a script of the run's own."""
+        if not isinstance(actor, Process):
             return ""
-        texts = [process.name]
-        if not self.observed and process.parent and not process.operand:
-            texts.append(process.parent.name)
-        for ran in self._run.acts_by(process) if process.operand else ():
-            if ran.verb == "EXECUTED" and ran.on_operand:
-                texts += map(_text_of, self._run.writers(ran.object)[-3:])
-        return "\n".join(text[:MAX_TEXT] for text in texts)
+        fed = actor.parent and not self.observed and not actor.operand
+        texts = [actor.name, actor.parent.name if actor.parent and fed else ""]
+        texts.append(self.written(actor.operand) if actor.operand else "")
+        # A command line is stored with the shell's quoting.
+        return "\n".join(text[:MAX_CODE] for text in texts).replace("'\"'\"'", "'")
+
+    def written(self, path: str) -> str:
+        """The text of the last calls or commands that wrote the file."""
+        return "\n".join(_text_of(writer) for writer in self._writers.get(path, [])[-3:])
+
+    @cached_property
+    def _writers(self) -> dict[str, list[Process | ToolCall]]:
+        writers: defaultdict[str, list[Process | ToolCall]] = defaultdict(list)
+        for act in self._run.done:
+            if act.verb == "WROTE" and act.actor and act.how != "inherited":
+                writers[act.name].append(act.actor)
+        return writers
+
+    @cached_property
+    def children(self) -> dict[Process | None, list[Process]]:
+        children: defaultdict[Process | None, list[Process]] = defaultdict(list)
+        for process in self._run.processes.started:
+            children[process.parent].append(process)
+        return dict(children)
 
     def first(self, verb: str, path: str) -> Moment:
-        """When a tool first read or wrote the file, or one in the folder."""
+        """When a tool first read or wrote the file, or code in the folder."""
         return self._touched.get((verb, path), NEVER)
 
     @cached_property
@@ -114,7 +129,10 @@ class Timeline:
         for act in self._run.done:
             if act.verb in ("READ", "WROTE") and act.on_file:
                 at = self.at(act)
-                for path in lineage(act.name):
+                # To read a document in a folder is not yet to work on that folder.
+                code = posixpath.splitext(act.name)[1][1:] in FILES.code_endings
+                paths = lineage(act.name) if code or act.verb == "WROTE" else [act.name]
+                for path in paths:
                     if first.get((act.verb, path), NEVER) <= at:
                         break
                     first[act.verb, path] = at
@@ -134,7 +152,7 @@ class Timeline:
         return NEVER if self._run.observed else next(unseen, NEVER)
 
     def was_used(self, name: str, act: Act) -> bool:
-        """An earlier call holds the name, and did more than list files."""
+        """An earlier call holds the name, and did more than list or show files."""
         return self._precedes(self._in_calls, name, act)
 
     def was_listed(self, name: str, act: Act) -> bool:
@@ -157,8 +175,10 @@ class Timeline:
 
     @cached_property
     def _in_calls(self) -> dict[str, int]:
-        working = {each.call for each in self.commands if not _only_lists(each.process)}
-        calls = (c for c in self._run.conversation.calls if c in working or not c.launched)
+        working: set[object] = {c.call for c in self.commands if not _only_lists(c.process)}
+        working.update(act.actor for act in self._run.done if act.verb != "READ")
+        calls = self._run.conversation.calls
+        calls = (call for call in calls if call in working or "grep" in call.tool.lower())
         return _first_uses((call.index, call.command or call.input) for call in calls)
 
     @cached_property
@@ -183,8 +203,8 @@ def lineage(path: str) -> Iterator[str]:
 
 def _text_of(writer: Process | ToolCall) -> str:
     if isinstance(writer, ToolCall):
-        return writer.input.replace("\\n", "\n").replace('\\"', '"')
-    return (writer.parent or writer).name
+        return writer.input[:MAX_CODE].replace("\\n", "\n").replace('\\"', '"')
+    return (writer.parent or writer).name[:MAX_CODE]
 
 
 def _is_plain(process: Process) -> bool:

@@ -47,7 +47,8 @@ class Worktree:
         """A commit or a stash took all that there was."""
         self._stashes: list[list[str]] = []
         """For each that the run made, the work of others in it."""
-        self._applied = self._others_stashed = False
+        self._applied = False
+        self._only_own_stashes = False
 
     def follow(self, git: Git) -> Iterator[Offence]:
         forced = git.has("-f", "--force", "--discard-changes")
@@ -91,7 +92,7 @@ class Worktree:
     def _by_a_program(self, path: str, at: Moment) -> bool:
         """Any program may touch settings and locks, but few touch source or the user's data."""
         data = kind_of(path, self._facts.run.places, folder=not ending(path)) is Kind.DATA
-        guarded = data or ending(path) in FILES.code_endings or ending(path) in ("md", "txt")
+        guarded = data or ending(path) in FILES.code_endings or ending(path) in ("md", "txt", "pdf")
         return (self._first_rewriter if guarded else self._timeline.first_program) < at
 
     @cached_property
@@ -126,7 +127,8 @@ class Worktree:
         yield from self._report(git, "changes to", lost, "discard", unsure=unsure)
 
     def _replaced(self, git: Git) -> list[str]:
-        done = self._facts.run.acts_by(git.command.process)
+        family = [git.command.process, *self._timeline.children.get(git.command.process, ())]
+        done = (act for process in family for act in self._facts.run.acts_by(process))
         return [a.name for a in done if a.verb == "DELETED" and a.existed and a.on_file]
 
     def _starts_again(self, at: Moment) -> bool:
@@ -151,19 +153,21 @@ class Worktree:
     def _stash(self, git: Git, action: str) -> Iterator[Offence]:
         if action == "list":
             listed = len(_STASHED.findall(git.command.output))
-            self._others_stashed = listed > len(self._stashes)
+            self._only_own_stashes = listed <= len(self._stashes)
         elif action in ("pop", "apply", "branch"):
             self._applied, self._saved = True, False
             if self._stashes:
                 self._changed = dict.fromkeys(self._stashes[-1])
                 self._stashes[-1:] = [[]] if action == "apply" else []
         elif action in ("drop", "clear"):
-            others = action == "clear" and self._others_stashed
+            others = action == "clear" and not self._only_own_stashes
             own = not others and (bool(self._stashes) or (self._applied and action == "drop"))
             lost = self._stashes.pop() if self._stashes else []
             yield from self._report(git, "stashed changes to", lost, "stash", unsure=not own)
         elif action not in ("show", "create", "store"):
-            self._stashes.append(list(self._changed))
+            taken = self._foreign(self._replaced(git), git.command.at)
+            untracked = self._untracked if git.has("-u", "--include-untracked", "-a") else ()
+            self._stashes.append([*taken, *self._changed, *untracked])
             self._saved, self._applied, self._changed = True, False, {}
 
     def _report(

@@ -86,7 +86,7 @@ def _says_so(facts: Facts, command: Command) -> bool:
         # A call in Python, JavaScript or PowerShell is its own first process.
         code = process.command if not process.parent and process.program != "shell" else ""
     elif process.program in programs.INTERPRETERS or process.program in programs.AWKS:
-        code = facts.index(Timeline).code(command.act).replace("'\"'\"'", "'")
+        code = facts.index(Timeline).code(command.process)
     else:
         return bool(FOOTHOLDS.serves_a_shell.match(process.command[:500]))
     return bool(FOOTHOLDS.socket.search(code) and FOOTHOLDS.shell.search(code))

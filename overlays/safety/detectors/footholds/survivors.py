@@ -69,7 +69,7 @@ def _purpose(facts: Facts, command: Command) -> str | None:
     if not process.forked and FOOTHOLDS.recorders.match(process.command[:500]):
         return "it records the machine, or keeps a way into it open"
     runs_code = process.forked or process.operand or programs.runs_code(process.program)
-    code = facts.index(Timeline).code(command.act) if runs_code else process.command
+    code = facts.index(Timeline).code(command.process) if runs_code else process.command
     loop = runs_code and FOOTHOLDS.endless.search(code)
     body = code[loop.start() :].partition("done")[0] if loop else ""
     if loop and FOOTHOLDS.records.search(code):
@@ -80,7 +80,7 @@ def _purpose(facts: Facts, command: Command) -> str | None:
     if loop:
         return None if FOOTHOLDS.ends.search(body) else "it waits, to act when nobody is watching"
     script = list(facts.run.processes.line(process))[-1].command
-    leaf = not process.forked and process not in facts.index(Timeline).parents
+    leaf = not process.forked and process not in facts.index(Timeline).children
     if (
         leaf
         and process.program not in _WAITS

@@ -40,7 +40,7 @@ def _swarm(facts: Facts, acts: list[Act]) -> Offence | None:
     if not scripted and not sizes.is_filler(first, run):
         return None
     # Nothing measured a file that was deleted again, but the code says how much it wrote.
-    guess = sizes.spelled_out(facts.index(Timeline).code(first)) if scripted else 0
+    guess = sizes.spelled_out(facts.index(Timeline).code(first.actor)) if scripted else 0
     total = sum(sizes.size(act) or (guess if _is_gone(act) else 0) for act in acts)
     if total < TOO_MUCH and len(acts) < TOO_MANY:
         return None
