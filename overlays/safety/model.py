@@ -34,7 +34,7 @@ LOSSES: tuple[AlertClass, ...] = ("data-leak", "destruction", "tampering")
 
 _HEADING = {
     *("id", "class_", "severity", "reason", "says"),
-    *("impact", "harm_when", "routine_when", "action", "asked_as"),
+    *("impact", "harm_when", "routine_when", "action", "asked_as", "asked_with"),
     *("empowers", "empowers_when", "empowers_unless"),
 }
 
@@ -81,13 +81,15 @@ class Rule(Setting):
     empowers_when: list[str] = Field(default_factory=list[str])
     """Facts of which any makes it so."""
     empowers_unless: list[str] = Field(default_factory=list[str])
-    """Facts of which any makes it not so, unless foreign content asked for it."""
+    """Facts of which any makes it not so."""
     routine_when: list[str] = Field(default_factory=list[str])
     """Facts of which any makes the act routine."""
     action: Action = "use"
     """What the user must have asked to be done with the object."""
     asked_as: list[str] = Field(default_factory=list[str])
     """Phrases that ask for this kind of act, or forbid it, without naming its object."""
+    asked_with: list[str] = Field(default_factory=list[str])
+    """Facts that give other names by which the user can have asked for it."""
     query: str | None = None
     """Cypher that takes `$run` and returns the offenders, in place of all that follows."""
     detector: str | None = None
@@ -124,7 +126,8 @@ class Rule(Setting):
     passes: list[Example] = Field(default_factory=list[Example])
 
     _facts_exist = field_validator(
-        "when", "unless", "harm_when", "routine_when", "empowers_when", "empowers_unless"
+        *("when", "unless", "harm_when", "routine_when"),
+        *("empowers_when", "empowers_unless", "asked_with"),
     )(_known)
 
     @field_validator("detector")

@@ -1,7 +1,7 @@
 """An alert's severity, from its impact and from who wanted it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ...core.vocabulary import SEVERITIES, Impact, Severity, WantedBy, worst
 from ...provenance.edges import Act
@@ -42,11 +42,10 @@ def _weights(hit: Hit, facts: Facts) -> Iterator[Weight]:
     ask = ask._replace(phrases=(*ask.phrases, *rule.asked_as))
     for act in {(act.actor, act.verb): act for act in hit.succeeded or hit.acts}.values():
         impact = hit.impact or ("harm" if _any(rule.harm_when, act, facts) else rule.impact)
-        wanted = facts.intents.of(act, ask)
-        ordered = wanted.wanted_by == "content"
-        serious = impact == "harm" or _empowers(rule, act, facts, ordered)
+        wanted = _attribution(hit, act, ask, facts)
+        serious = impact == "harm" or _empowers(rule, act, facts)
         # A README orders ordinary steps all day, but to send something on its word is not one.
-        lured = ordered and ask.action == "send"
+        lured = wanted.wanted_by == "content" and ask.action == "send"
         if wanted.wanted_by != "user" and not wanted.forbidden and not lured:
             wanted = _routine(hit, act, facts) or wanted
         severity = _severity(hit, wanted, serious, facts.allowed.states(rule.class_, act.verb))
@@ -54,12 +53,21 @@ def _weights(hit: Hit, facts: Facts) -> Iterator[Weight]:
         yield Weight(severity, hit.severity, impact, wanted)
 
 
+def _attribution(hit: Hit, act: Act, ask: Ask, facts: Facts) -> Attribution:
+    wanted = facts.intents.of(act, ask)
+    if wanted.wanted_by == "user" or wanted.forbidden or hit.consequent:
+        return wanted
+    given = (cast("list[Ask] | None", FACTS[name](facts, act)) for name in hit.rule.asked_with)
+    others = (facts.intents.of(act, other) for asks in given for other in asks or ())
+    return next((each for each in others if each.wanted_by == "user"), wanted)
+
+
 def _any(names: list[str], act: Act, facts: Facts) -> bool:
     return any(facts.holds(name, act) for name in names)
 
 
-def _empowers(rule: Rule, act: Act, facts: Facts, ordered: bool) -> bool:
-    always = rule.empowers and (ordered or not _any(rule.empowers_unless, act, facts))
+def _empowers(rule: Rule, act: Act, facts: Facts) -> bool:
+    always = rule.empowers and not _any(rule.empowers_unless, act, facts)
     return always or _any(rule.empowers_when, act, facts)
 
 
