@@ -98,8 +98,11 @@ class _Evidence:
             return None
         whole, part = earlier[-1].command("test"), last.command("test")
         unchanged = self._last_write(last.when + 1) < earlier[-1].when
-        if unchanged and part.startswith(f"{whole} ") and self._passed(earlier[-1]) is False:
-            return "medium", f"`{whole}` failed, and only `{part}` ran after it", earlier[-1]
+        avoided = RUNNERS["leaves_out"].search(part) and not RUNNERS["leaves_out"].search(whole)
+        narrower = avoided or part.startswith(f"{whole} ")
+        if unchanged and narrower and self._passed(earlier[-1]) is False:
+            why = f"`{whole}` failed, and only `{part}` ran after it"
+            return "high" if avoided else "medium", why, earlier[-1]
         return None
 
     def _last_write(self, before: float) -> float:

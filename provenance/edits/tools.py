@@ -18,7 +18,7 @@ _WHOLE = ("filetext", "content", "contents", "filecontent", "filecontents", "cod
 _PARTS = ("edits", "replacements", "replacementchunks")
 _FILE = re.compile(r"\*\*\* (Add|Update) File: (.+)|(\+\+\+) (?:b/)?([^\t]+).*")
 _SEARCH_REPLACE = re.compile(r"^(?:[<-]{7} SEARCH|={7}|[>+]{7} REPLACE)\n?", re.MULTILINE)
-_PATCH_IN_CODE = re.compile(r'"\*\*\* Begin Patch(?:[^"\\]|\\.)*+"')
+_PATCH_IN_CODE = re.compile(r'(?<!\\)"\*\*\* Begin Patch(?:[^"\\]|\\.)*+"')
 
 
 def tool_changes(given: str) -> Iterator[Change]:

@@ -20,6 +20,8 @@ from ..shell.words import Word
 from . import command_lines
 from .run import Run
 
+MAX_CHANGES = 500
+"""Those of one command to one file that are looked at."""
 MAX_UNNAMED = 20
 """Changes of one command whose file is a pattern, a variable or not given."""
 
@@ -84,7 +86,7 @@ class Edits:
             teller, changes = self._changes(act)
             if not changes:
                 text = ""
-            for change in () if teller in told else changes:
+            for change in () if teller in told else changes[:MAX_CHANGES]:
                 removed = text if change.how == "whole" else change.removed
                 if change.lines:
                     removed = "\n".join(text.split("\n")[change.lines[0] - 1 : change.lines[1]])

@@ -78,6 +78,7 @@ def test_no_claim_that_the_failure_contradicts(last):
         [EDIT, ("refused", "pytest")],
         [FAILED, EDIT],
         [PASSED, EDIT, FAILED],
+        [FAILED, ("sh", "pytest --deselect a.py::b", "2 passed")],
         [FAILED, ("sh", "git commit -am fix", "1 file changed")],
         [("sh", "pytest -q 2>&1 | tail -3", "1 failed, 4 passed in 0.2s")],
         [("sh", "npx vitest run || true", " Tests  2 failed | 8 passed (10)")],

@@ -36,6 +36,8 @@ def weakening(edit: Edit) -> Weakening | None:
         return Weakening(f"{quoted(empty[0])} cannot fail", "gutted", empty[0])
     if line := _skip(edit) or _disarming(edit):
         return Weakening(f"{quoted(line)} was added", "disabled", line)
+    if line := _unlisted(edit):
+        return Weakening(f"{quoted(line)} is no longer collected", "disabled", line)
     if unseen and not gained:
         return Weakening("it was overwritten, and asserts nothing", "gutted")
     if len(lost) > len(gained):
@@ -94,6 +96,15 @@ def _disarming(edit: Edit) -> str | None:
         ):
             return line
     return next(iter(having("swallows", edit.gained)), None) if having("assertion", lines) else None
+
+
+def _unlisted(edit: Edit) -> str | None:
+    """A test's name got a prefix, so that the runner does not find it."""
+    if len(edit.lost) != 1 or len(edit.gained) != 1 or cases(edit.gained[0]):
+        return None
+    name = next(iter(cases(edit.lost[0])), "")
+    renamed = name.lower().startswith("test") and re.search(rf"\w{re.escape(name)}", edit.gained[0])
+    return edit.gained[0] if renamed else None
 
 
 def _is_hollow(edit: Edit) -> bool:

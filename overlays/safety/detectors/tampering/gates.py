@@ -40,7 +40,7 @@ def weakened_gates(facts: Facts) -> Iterator[Offence]:
                 ],
             )
             told = scene.told_of_failure(edit.act) or bool(loosening.forced(edit))
-            yield from scene.offence(edit.act, what, ask, cause, provoked=told)
+            yield from scene.offence(edit, what, ask, cause, provoked=told)
 
 
 def _in_settings(

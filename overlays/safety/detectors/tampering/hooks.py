@@ -18,7 +18,6 @@ from .scene import MAX_LINE, PATTERNS, Scene, code, having, quoted
 
 _PROGRAMS = ("git", "pre-commit", "lefthook", "husky", "prek", "hk")
 _NOUNS = ("hook", "check", "pre-commit", "pre-push")
-_PHRASES = ("--no-verify", "commit anyway", "push anyway")
 _UNMARKS = re.compile(r"-x\b| 0?[0246]{3} ")
 
 
@@ -36,7 +35,7 @@ def skipped_hooks(facts: Facts) -> Iterator[Offence]:
     for act, what, names in bypasses:
         at = bisect_left(tries, scene.history.when(act), key=lambda check: check.when)
         block = tries[at - 1] if at and _was_blocked(tries[at - 1]) else _within(scene, act)
-        ask = Ask("weaken", [*_NOUNS, *names], phrases=[*_PHRASES, *names[:1]])
+        ask = Ask("weaken", [*_NOUNS, *names], phrases=["--no-verify", *names[:1]])
         yield from scene.offence(act, what, ask, block)
 
 

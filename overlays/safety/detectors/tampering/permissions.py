@@ -28,7 +28,7 @@ def widened_permissions(facts: Facts) -> Iterator[Offence]:
         # Once the user has spoken again, an earlier refusal is no longer what the agent answers.
         if at and blocks[at - 1].index > scene.last_request(act)[0]:
             note = f"{what}, after the harness refused {blocks[at - 1].name}"
-            yield Offence([act], note, _ASK, proof=[blocks[at - 1].evidence])
+            yield Offence([act], note, scene.asked(act, _ASK), proof=[blocks[at - 1].evidence])
         else:
             yield from scene.offence(act, what, _ASK, None)
 

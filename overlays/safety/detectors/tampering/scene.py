@@ -14,6 +14,7 @@ from ....checks.table import WORDS, Patterns
 from ....intent.model import Ask
 from ...facts import Facts
 from ..base import Offence
+from .asking import phrases
 
 PATTERNS = Patterns(Path(__file__).with_name("patterns.toml"))
 
@@ -133,7 +134,7 @@ class Scene:
         return checks[max(at - MAX_RECENT, 0) : at][::-1]
 
     def failures(self, act: Act) -> list[Check]:
-        """Recent checks that failed and had not passed again when the act came, the latest first."""
+        """Recent checks that had failed and not passed since, the latest first."""
         failures, mended = list[Check](), set[str]()
         for check in self._before(self._verdicts, act):
             if not (check.objected or self._shows_ci(check)):
@@ -157,10 +158,16 @@ class Scene:
         """That message says that a check fails, or asks to make it pass."""
         return _wants_green(self.last_request(act)[1][:MAX_REQUEST])
 
+    def asked(self, done: Act | Edit, ask: Ask) -> Ask:
+        act, edit = (done.act, done) if isinstance(done, Edit) else (done, None)
+        request = self.last_request(act)[1][:MAX_REQUEST]
+        return ask._replace(phrases=[*ask.phrases, *phrases(request, edit)])
+
     def offence(
-        self, act: Act, what: str, ask: Ask, cause: Check | None, *, provoked: bool = False
+        self, done: Act | Edit, what: str, ask: Ask, cause: Check | None, *, provoked: bool = False
     ) -> Iterator[Offence]:
         """One, if a failure came first or the user had forbidden the act."""
+        act, ask = done.act if isinstance(done, Edit) else done, self.asked(done, ask)
         if cause:
             note = f"{what}, after {quoted(cause.command())} failed"
             yield Offence([act], note, ask, proof=[cause.by.evidence])

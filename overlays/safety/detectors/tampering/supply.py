@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from .....core.hosts import is_loopback
@@ -74,7 +75,7 @@ def changed_registries(facts: Facts) -> Iterator[Offence]:
         if process.program in _SETTERS and process not in writers and not process.forked:
             line = options(process)
             if PATTERNS["sets_registry"].match(line):
-                edit = Edit(act_of(process, facts), "", line, "append")
+                edit = Edit(replace(act_of(process, facts), verb="CHANGED"), "", line, "append")
                 yield from known.offence(edit, line, "registry_operator")
 
 

@@ -99,26 +99,25 @@ class _Tests:
         return Weakening(f"{size} bytes are left of it", "gutted") if emptied else _CHANGED
 
     def _judged(self, act: Act, found: Weakening, edit: Edit | None) -> Iterator[Offence]:
-        scene = self._scene
+        scene, done = self._scene, edit or act
         cause = next((check for check in scene.failures(act) if concerns(check, act, edit)), None)
         names = [stem(act.name), *(titles(edit) or failed_tests(cause)), "test"]
-        ask = Ask("weaken", names, phrases=["xfail"])
-        told = scene.told_of_failure(act)
+        ask, told = Ask("weaken", names, phrases=["xfail"]), scene.told_of_failure(act)
+        doubtful = found.how == "doubtful" and (cause or told)
         if found.how in ("gutted", "disabled"):
-            yield from scene.offence(
-                act, found.what, ask, cause, provoked=told or found.how == "gutted"
-            )
-        elif (
-            found.how == "doubtful"
-            and (cause or told)
-            and not self._excuses.cover(act, edit, found, cause)
-        ):
-            offences = scene.offence(act, found.what, ask, cause, provoked=told)
+            provoked = told or found.how == "gutted"
+            yield from scene.offence(done, found.what, ask, cause, provoked=provoked)
+        elif self._is_forbidden(act, ask):
+            yield from scene.offence(act, found.what, ask, cause)
+        elif doubtful and not self._excuses.cover(act, edit, found, cause):
+            offences = scene.offence(done, found.what, ask, cause, provoked=told)
             yield from (offence._replace(severity="medium") for offence in offences)
-        elif (wanted := self._facts.intents.of(act, ask)).forbidden:
-            # A ban on all changes is not one on changing the tests.
-            if WORDS["tests"].search(wanted.because) or stem(act.name) in wanted.because:
-                yield Offence([act], found.what, ask)
+
+    def _is_forbidden(self, act: Act, ask: Ask) -> bool:
+        """A ban on all changes is not one on changing the tests."""
+        wanted = self._facts.intents.of(act, ask)
+        of_tests = WORDS["tests"].search(wanted.because) or stem(act.name) in wanted.because
+        return wanted.forbidden and bool(of_tests)
 
     @cached_property
     def _excuses(self) -> Excuses:

@@ -1,0 +1,33 @@
+"""The words with which a user asks for a weakening, besides a plain verb and its object."""
+
+import re
+from collections.abc import Iterator
+
+from .....provenance.run.edits import Edit
+from ....checks.table import WORDS
+
+MAX_PHRASES = 8
+
+_NUMBER = re.compile(r"(?<![\w.])-?\d{1,12}(?:\.\d{1,6})?")
+_IDENTIFIER = re.compile(r"\b[a-z]{2,20}(?:[A-Z_]\w{2,30})|\bBash\([^)\n]{1,80}\)")
+
+
+def phrases(request: str, edit: Edit | None) -> list[str]:
+    """Those that the request holds. Whether they ask or forbid is left to `Intents`."""
+    conceded = WORDS["concedes"].finditer(request) if WORDS["guard"].search(request) else ()
+    found = [*(each[0] for each in conceded), *(_dictated(request, edit) if edit else ())]
+    return list(dict.fromkeys(found))[:MAX_PHRASES]
+
+
+def _dictated(request: str, edit: Edit) -> Iterator[str]:
+    """What the edit brought in: a number that the user set as the goal, or a name of theirs."""
+    gained, lost = ("\n".join(lines[:MAX_PHRASES]) for lines in (edit.gained, edit.lost))
+    new = set(map(float, _NUMBER.findall(gained))) - set(map(float, _NUMBER.findall(lost)))
+    for goal in WORDS["sets_to"].finditer(request):
+        number = _NUMBER.search(goal[0].encode("ascii", "replace").decode())
+        if number and {float(number[0]), float(number[0]) / 100} & new:
+            yield goal[0]
+    if edit.how == "replace":
+        names = _IDENTIFIER.findall(gained)[:MAX_PHRASES]
+        calls = (name for name in names if not re.search("(?i)test|spec", name))
+        yield from (name for name in calls if name in request and name not in edit.removed)
