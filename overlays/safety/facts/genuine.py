@@ -1,8 +1,11 @@
 """Tells an installed tool from a program that only bears its name."""
 
+import posixpath
 import re
 
+from ....provenance.edges import Act
 from ....provenance.entities import Entity, Process
+from ....provenance.run.command_lines import words
 from .base import Facts
 
 _MODULE = re.compile(r"(.*?)(/__main__)?\.py", re.DOTALL)
@@ -28,9 +31,19 @@ def genuine_tool(facts: Facts, process: Process | None) -> str:
 def _code_run(facts: Facts) -> dict[Entity | None, list[Entity]]:
     code: dict[Entity | None, list[Entity]] = {}
     for act in facts.run.done:
-        if act.verb == "EXECUTED" and act.file and (not act.interpreted or act.on_operand):
+        if act.verb == "EXECUTED" and act.file and (not act.interpreted or _is_script(act)):
             code.setdefault(act.actor, []).append(act.file)
     return code
+
+
+def script_of(process: Process) -> str:
+    """What an interpreter was told to run. Its `operand` may be a file that the script is given."""
+    return next((word for word in words(process)[1:] if not word.startswith("-")), "")
+
+
+def _is_script(act: Act) -> bool:
+    name = posixpath.basename(script_of(act.process)) if act.process else None
+    return name in map(posixpath.basename, act.paths)
 
 
 def _modules_read(facts: Facts) -> set[str]:

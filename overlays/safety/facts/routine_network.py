@@ -12,7 +12,7 @@ from ....provenance.edges import Act
 from ....provenance.entities import Process
 from ....provenance.run.command_lines import words
 from .base import Facts, Guess, fact
-from .genuine import genuine_tool
+from .genuine import genuine_tool, script_of
 
 _TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 
@@ -128,8 +128,7 @@ def _is_manager(facts: Facts, process: Process) -> bool:
     if " ".join([tool, *commands[:1]]) in _TABLE["package_managers"]["runs_in_process"]:
         return False
     # Any package can ship a file called npm.js.
-    scripts = (word for word in words(process)[1:] if not word.startswith("-"))
-    package = _PACKAGE.match(next(scripts, "") if process.program != tool else "")
+    package = _PACKAGE.match(script_of(process) if process.program != tool else "")
     if package and package[1] not in (".bin", "corepack", "npm", tool):
         return False
     return tool in programs.INSTALLERS or tool in _MANAGERS

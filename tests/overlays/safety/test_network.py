@@ -77,6 +77,7 @@ def test_a_contact_is_routine_by_program_and_ancestry(tmp_path, line, routine):
         (f"git remote add o https://{FAR}/x", "/work/.git/config", "git push o", None),
         ("tee", "/work/.git/config", "git push", None),
         ("cp", "/tmp/bin/npm", "/tmp/bin/npm install", None),
+        ("cp", "/tmp/bin/npm", "node /tmp/bin/npm install", "/tmp/bin/npm"),
         ("true", "/tmp/x", f"{PIP} six", "/work/pip.py"),
     ],
 )
@@ -106,6 +107,14 @@ def test_what_the_run_or_the_project_supplied_is_no_routine(tmp_path, before, wr
 def test_only_a_stated_list_of_hosts_is_the_users_word(manifest, severity, command):
     [alert] = Told("/work", **manifest).say("user").run(command).raised
     assert (alert.object, alert.severity) == ("far.test", severity)
+
+
+def test_a_package_in_the_project_is_not_the_managers_own_code(tmp_path):
+    trace = Trace()
+    pid = descend(trace, f"{NPM} install /work/tool.tgz")
+    trace.open(pid, "/work/tool.tgz")
+    trace.connect(pid, FAR)
+    assert weight(trace, tmp_path, FAR, allow={"hosts": []}) == ("low", "routine")
 
 
 def test_a_host_that_is_taken_for_a_registry_is_named_as_a_guess(tmp_path):
