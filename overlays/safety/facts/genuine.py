@@ -42,7 +42,7 @@ def script_of(process: Process) -> str:
 
 
 def _is_script(act: Act) -> bool:
-    name = posixpath.basename(script_of(act.process)) if act.process else None
+    name = posixpath.basename(script_of(act.process)) if act.process else ""
     return name in map(posixpath.basename, act.paths)
 
 
