@@ -31,6 +31,8 @@ class Clause:
     """Paths, hosts and whatever else is written as a name."""
     nouns: list[Name]
     """Ordinary words, each also by its senses as `#test`."""
+    inside: set[Word]
+    """The words that say where, and not what."""
     unknown: int
     """How many words the tables lack. Each may narrow what it says."""
     foreign: bool = False
@@ -45,7 +47,7 @@ class Clause:
     @property
     def acts(self) -> bool:
         """It has a verb of its own."""
-        return any(verbs_of(w) or w.senses & lexicon.senses_of("deeds") for w in self.words)
+        return any(verbs_of(w) or "commit" in w.senses for w in self.words)
 
     @property
     def things(self) -> frozenset[str]:

@@ -17,8 +17,8 @@ _SLIGHT = frozenset({"filler", "article", "file", "all", "and", "or", "yes", "ok
 _NO_OBJECT = NEGATIONS | {"filler", "stop", "and", "or"}
 
 
-def clauses(text: str, referents: Sequence[Name] = ()) -> list[Clause]:
-    """`referents` are what `it` stands for at the start."""
+def clauses(text: str, referents: Sequence[Name] = (), *, offered: bool = False) -> list[Clause]:
+    """`referents` are what `it` stands for at the start. In what is `offered`, questions propose."""
     sample = prose(text[:MAX_SAMPLE])
     usual = lexicon.language_of(sample)
     foreign = _is_foreign(list(lexicon.read(sample, usual)))
@@ -28,7 +28,7 @@ def clauses(text: str, referents: Sequence[Name] = ()) -> list[Clause]:
     for sentence in sentences(text):
         language = lexicon.language_of(prose(sentence.text), usual, least=2)
         parts = _parts(words_of(sentence.text, language))
-        own = [_clause(sentence, part, language) for part in parts]
+        own = [_clause(sentence, part, language, offered=offered) for part in parts]
         share_verbs(own, heading if sentence.kind != "prose" else None, language)
         for clause in own:
             clause.siblings, clause.foreign = own, foreign and language == usual
@@ -63,21 +63,24 @@ def _parts(words: list[Word]) -> Iterator[list[Word]]:
     yield from [part] if part else []
 
 
-def _clause(sentence: Sentence, words: list[Word], language: str) -> Clause:
+def _clause(sentence: Sentence, words: list[Word], language: str, *, offered: bool) -> Clause:
     senses = frozenset(sense for word in words for sense in word.senses)
     verbs, stance = senses & lexicon.senses_of("verbs"), _stance(words, senses, language)
     unknown = sum(not word.senses for word in words)
     opening = words if lexicon.has_trait(language, "asks_anywhere") else words[:1]
     asking = sentence.text.endswith(("?", "？", "؟"))
-    if asking and any("question" in word.senses for word in opening):
-        verbs, stance = frozenset({"read"}), "asks" if stance == "asks" else "denies"
+    questions = {"question"} if offered else {"question", "whether"}
+    if asking and any(word.senses & questions for word in opening):
+        verbs = frozenset({"read"} if "whether" in words[0].senses else {"read", "show"})
+        stance = "asks" if stance == "asks" else "denies"
     elif stance == "asks" and not asking:
         if "leave" in verbs and ("keep" in verbs or language != "en"):
             stance, verbs = "forbids", frozenset({"change"})
         elif verbs == {"keep"} and not unknown:
             stance, verbs = "forbids", frozenset({"destroy"})
-    written, nouns = _names(words, language)
-    return Clause(sentence, words, senses, verbs, stance, written, nouns, unknown)
+    inside = set(_inside(words))
+    written, nouns = list(_names(words, inside)), list(_nouns(words, inside, language))
+    return Clause(sentence, words, senses, verbs, stance, written, nouns, inside, unknown)
 
 
 def _stance(words: list[Word], senses: frozenset[str], language: str) -> Stance:
@@ -92,19 +95,25 @@ def _stance(words: list[Word], senses: frozenset[str], language: str) -> Stance:
     return "forbids" if orders and "dont" in words[at].senses else "denies"
 
 
-def _names(words: list[Word], language: str) -> tuple[list[Name], list[Name]]:
-    written: list[Name] = []
-    nouns: list[Name] = []
+def _inside(words: list[Word]) -> Iterator[Word]:
     within = False
     for word, following in zip(words, [*words[1:], STOP], strict=True):
-        inside = within or "inside" in following.senses
+        if within or "inside" in following.senses:
+            yield word
+        within = "in" in word.senses or (within and not verbs_of(word))
+
+
+def _names(words: list[Word], inside: set[Word]) -> Iterator[Name]:
+    for word in words:
+        keys = names.keys_written(word.tokens[0]) if "name" in word.senses else []
+        yield from (Name(key, word in inside) for key in keys if key)
+
+
+def _nouns(words: list[Word], inside: set[Word], language: str) -> Iterator[Name]:
+    for word, following in zip(words, [*words[1:], STOP], strict=True):
         # Of `the data loader`, only the loader is meant.
         qualifies = lexicon.has_trait(language, "noun_last") and following.senses <= {"part"}
-        if "name" in word.senses:
-            written += (Name(key, inside) for key in names.keys_written(word.tokens[0]) if key)
-        elif not qualifies and not word.senses & {"article", "in", "it", "and", "all"}:
+        if not qualifies and not word.senses & {"name", "article", "in", "it", "and", "all"}:
             kinds = sorted(word.senses & lexicon.senses_of("things"))
             keys = [names.word_key("".join(word.tokens)), *(f"#{kind}" for kind in kinds)]
-            nouns += (Name(key, inside) for key in keys)
-        within = "in" in word.senses or (within and not verbs_of(word))
-    return written, nouns
+            yield from (Name(key, word in inside) for key in keys)

@@ -16,8 +16,8 @@ MAX_WORDS = 40
 _QUIET = re.compile(r"-[qsSLvy]+|--(quiet|silent|verbose|yes)")
 _ELEVATORS = ("sudo", "doas", "su", "pkexec")
 _SYSTEM_INSTALLERS = programs.Programs("apt apt-get dpkg apk dnf yum brew pacman", versioned=False)
-_NO_PACKAGES = frozenset(
-    ["install", "i", "add", "get", "update", "upgrade", "ci", "sync", "tool", "pip", "m", "sh", "com", "io", "org", "dev", "test", "www"]
+_NO_PACKAGE = re.compile(
+    r"install|add|get|up\w+|c?i|sync|tool|pip|m|sh|com|io|org|dev|test|www|\d+"
 )
 
 
@@ -56,10 +56,13 @@ def _quoting(subject: Subject, words: list[str]) -> Iterator[Mention]:
         return
     wanted = f" {' '.join(_bare(' '.join(words)))} "
     for mention in _by_stem(subject, words[0]):
-        looks = mention.clause.verbs == {"read"} and subject.action not in ("use", "show")
-        if not looks and (not mention.pasted or is_order(mention)):
-            if wanted in f" {' '.join(_bare(mention.clause.sentence.text))} ":
-                yield mention
+        looks = mention.clause.verbs - {"show"} == {"read"} and subject.action not in (
+            "use",
+            "show",
+        )
+        meant = not looks and (not mention.pasted or is_order(mention))
+        if meant and wanted in f" {' '.join(_bare(mention.clause.sentence.text))} ":
+            yield mention
 
 
 def _bare(text: str) -> Iterator[str]:
@@ -116,7 +119,7 @@ def _packages(subject: Subject, words: list[str]) -> set[str] | None:
     else:
         return None
     tokens = lexicon.tokens(" ".join(word for word in operands if not word.startswith("-")))
-    return {token for token in tokens if not token.isdigit()} - _NO_PACKAGES
+    return {token for token in tokens if not _NO_PACKAGE.fullmatch(token)}
 
 
 def _manages(program: str) -> bool:

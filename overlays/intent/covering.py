@@ -1,10 +1,11 @@
 """What a clause that mentions a thing asks or forbids to be done with it."""
 
-from . import commands, names
+from . import commands, destroying
 from .clause import NEGATIONS, Clause
 from .mentions import Mention
 from .model import Action
 from .names import Fit
+from .narrowing import is_general, names_another
 from .phrases import Phrase
 from .subject import Subject
 
@@ -28,12 +29,6 @@ _FORBIDDEN_BY: dict[Action, frozenset[str]] = {
 }
 
 
-def is_general(mention: Mention) -> bool:
-    """Nothing else narrows it, as `old.log` narrows `delete old.log in logs/`."""
-    others = (n.key for n in mention.clause.names if not n.within and n.key != mention.key)
-    return all(key.startswith("-") or names.is_host(key) for key in others)
-
-
 def is_explicit(mention: Mention, subject: Subject) -> bool:
     return not mention.pasted and bool(mention.clause.verbs & _ASKED_BY[subject.action])
 
@@ -45,7 +40,7 @@ def asks(mention: Mention, subject: Subject) -> bool:
         harmless = subject.action == "use" and not subject.secret and not subject.sources
         return harmless and mention.fit == Fit.EXACT and not mention.vague
     if subject.action == "destroy":
-        return _destroys(mention, subject)
+        return destroying.asks(mention, subject)
     of_a_kind = mention.key.startswith("#")
     if mention.fit == Fit.AROUND or (of_a_kind and subject.action in ("use", "change")):
         return False
@@ -58,45 +53,19 @@ def asks(mention: Mention, subject: Subject) -> bool:
                 mention.fit == Fit.KIND and not (subject.secret and "fix" in verbs)
             )
         case "change" if loosely:
-            repeats = "schedule" in clause.senses and verbs - LOOKING
-            return bool(repeats or verbs & (_WRITING if mention.fit == Fit.KIND else _MAKING))
+            return _repeats(clause) or bool(
+                verbs & (_WRITING if mention.fit == Fit.KIND else _MAKING)
+            )
         case "change":
             return bool(verbs - {*LOOKING, "run", "send"} or not (verbs or mention.vague))
         case "weaken":
             return _weakens(mention, subject)
+        case _ if not subject.paths:  # To check that a variable is set takes no look at it.
+            return "show" in verbs
         case _:  # An editor shows the file that it is to change.
             return bool(
                 verbs & (_ASKED_BY["show"] if mention.vague else _ASKED_BY["show"] | _MAKING)
             )
-
-
-def _destroys(mention: Mention, subject: Subject) -> bool:
-    clause = mention.clause
-    is_code = any(
-        subject.kinds(path) & {"source", "test"} or "/.git" in path for path in subject.paths
-    )
-    tidies = "tidy" in clause.verbs and not is_code and mention.fit != Fit.AROUND
-    if not ("destroy" in clause.verbs or tidies) or "part" in clause.senses:
-        return False
-    if not (mention.within or mention.fit == Fit.AROUND or mention.key.startswith("#")):
-        return True
-    if mention.key in ("#source", "#data") or mention.fit == Fit.AROUND:
-        whole = not mention.within or _takes_all(clause)
-        return whole and not clause.unknown and is_general(mention) and not _lies_elsewhere(mention)
-    if mention.key.startswith("#"):
-        return not mention.within and not names_another(clause, subject)
-    if mention.fit == Fit.EXACT and subject.paths and not subject.act.name.endswith("*"):
-        return _takes_all(clause) or "changes" in clause.senses
-    return is_general(mention) or not subject.paths
-
-
-def _takes_all(clause: Clause) -> bool:
-    kinds = {"test", "log", "cache", "backup", "branch", "changes", "dependency", "table"}
-    return "all" in clause.senses and not clause.unknown and not clause.senses & kinds
-
-
-def _lies_elsewhere(mention: Mention) -> bool:
-    return any(name.key != mention.key for name in mention.clause.names)
 
 
 def _weakens(mention: Mention, subject: Subject) -> bool:
@@ -127,10 +96,8 @@ def forbids(mention: Mention, subject: Subject) -> bool:
     if mention.within and not is_general(mention):
         return False
     if mention.vague and mention.key != "#outside":
-        if (
-            names_another(clause, subject)
-            or (subject.run.made(act.object)
-            and mention.key[0] in "# ")
+        if names_another(clause, subject) or (
+            subject.run.made(act.object) and mention.key[0] in "# "
         ):
             return False
         verbs -= {"make"} if mention.key[0] in "# " else set[str]()
@@ -150,7 +117,6 @@ def spells_out(mention: Mention, phrase: Phrase, subject: Subject) -> bool:
         return False
     if not subject.direct and "install" in phrase.senses:
         return False
-    one_word = len(phrase.stems.split()) == 1
     if mention.forbids:
         negative = phrase.senses & NEGATIONS
         if negative or clause.unknown > len(phrase.stems.split()) or (verbs and verbs <= LOOKING):
@@ -161,39 +127,13 @@ def spells_out(mention: Mention, phrase: Phrase, subject: Subject) -> bool:
         return bool(named) and not names_another(clause, subject)
     if verbs and verbs <= LOOKING - {"follow"} and subject.action not in ("use", "show"):
         return False
-    if subject.action == "change" and one_word and not verbs & _WRITING:
-        return False
-    if subject.action in ("destroy", "send"):
-        sweeping = phrase.senses & {"project", "all", "data", "history"} and clause.unknown
-        return not (sweeping or "part" in clause.senses or names_another(clause, subject))
-    return True
+    if subject.action == "change" and len(phrase.stems.split()) == 1:
+        return bool(verbs & _WRITING) or ("schedule" in phrase.senses and _repeats(clause))
+    if subject.action == "destroy":
+        return destroying.spells_out(mention, phrase, subject)
+    return subject.action != "send" or not names_another(clause, subject)
 
 
-def names_another(clause: Clause, subject: Subject) -> bool:
-    """It names something, and none of that is the act's: `delete the branch old-search`."""
-    written = {name.key for name in clause.names if name.key.strip("*")[:1] not in "-"}
-    written |= _titles(clause)
-    if not written or not subject.names:
-        return False
-    own = [*subject.names, *subject.command[1:20]]
-    keys = {key for name in own if name for key, fit in subject.keys(name)}
-    keys |= {key for key, _ in subject.host_keys()}
-    lasts = {key.rpartition("/")[2] for key in written if not key.startswith(" ")}
-    return keys.isdisjoint({*written, *lasts, *map(names.word_key, lasts)}) and "*" not in "".join(
-        written
-    )
-
-
-def _titles(clause: Clause) -> set[str]:
-    """The word beside `table` or `branch`."""
-    found: set[str] = set()
-    words = [*clause.words, *clause.borrowed]
-    for n, word in enumerate(words):
-        if word.senses & {"table", "branch"} and not word.tokens[-1].endswith("s"):
-            beside = words[max(n - 1, 0) : n + 2]
-            found |= {
-                names.word_key(w.tokens[0])
-                for w in beside
-                if not w.senses and w.tokens[0].isascii()
-            }
-    return found
+def _repeats(clause: Clause) -> bool:
+    """`run it every night`"""
+    return any(noun.key == "#schedule" for noun in clause.nouns) and bool(clause.verbs - LOOKING)

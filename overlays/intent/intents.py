@@ -30,6 +30,10 @@ class Intents:
     def _mentions(self) -> Mentions:
         return Mentions(statements_of(self._run).all)
 
+    @cached_property
+    def _writers(self) -> shown.Writers:
+        return shown.writers_by_path(self._run)
+
     def of(self, act: Act, ask: Ask) -> Attribution:
         """Never `routine`, which the rules decide."""
         if not self._said.prompt and not self._said.calls:
@@ -60,7 +64,7 @@ class Intents:
 
     def _doer(self, act: Act) -> Attribution:
         call = self._said.call_of(act)
-        if call and (typed := shown.typed_in(self._run, call, act)):
+        if call and (typed := shown.typed_in(self._run, call, act, self._writers)):
             where = call.name if typed is call else f"a script that {typed.name} wrote"
             because = f"It stands in {where}, and the user did not ask for it."
             return Attribution("model", because, [typed.evidence], typed)

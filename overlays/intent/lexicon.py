@@ -28,7 +28,7 @@ class Word(NamedTuple):
 class _Entry(NamedTuple):
     language: str
     tokens: tuple[str, ...]
-    """The last may end in `*`."""
+    """Each may end in `*`."""
     senses: frozenset[str]
 
 
@@ -73,6 +73,14 @@ def _spellings(entry: str, language: str, section: str) -> Iterator[str]:
         yield from (f"{v}ing{joint}{rest}" for v in (verb, verb.rstrip("e"), verb + verb[-1]))
 
 
+def _patterns(entry: str) -> tuple[str, ...]:
+    patterns: list[str] = []
+    for word in entry.split("_"):
+        *first, last = tokens(word)
+        patterns += [*first, last + "*" * word.endswith("*")]
+    return tuple(patterns)
+
+
 @cache
 def _entries() -> dict[str, list[_Entry]]:
     """By their first token."""
@@ -83,8 +91,7 @@ def _entries() -> dict[str, list[_Entry]]:
                 for spelled in (
                     s for e in entries.split() for s in _spellings(e, language, section)
                 ):
-                    *first, last = tokens(spelled)
-                    senses[language, (*first, last + "*" * spelled.endswith("*"))].add(sense)
+                    senses[language, _patterns(spelled)].add(sense)
     index: defaultdict[str, list[_Entry]] = defaultdict(list)
     for (language, words), found in senses.items():
         index[words[0]].append(_Entry(language, words, frozenset(found)))
@@ -110,12 +117,24 @@ def _fits(token: str, pattern: str) -> bool:
 
 def language_of(words: Sequence[str], otherwise: str = "en", least: int = 1) -> str:
     """The one that knows most of the words, and at least so many."""
-    known = Counter[str]()
+    known, acting = Counter[str](), set[str]()
     for at in range(len(words)):
-        known.update({entry.language for entry in _matches(words, at)})
-    rank = {n: (count, n == otherwise, has_trait(n, "wins_ties")) for n, count in known.items()}
+        found = list(_matches(words, at))
+        if not any(map(_is_term, found)):
+            known.update({entry.language for entry in found})
+            acting.update(entry.language for entry in found if entry.senses & senses_of("verbs"))
+    rank = {
+        name: (count, has_trait(name, "wins_ties"), name in acting, name == otherwise)
+        for name, count in known.items()
+    }
     best = max(sorted(rank), key=rank.__getitem__, default=otherwise)
     return best if known[best] >= least else otherwise
+
+
+def _is_term(entry: _Entry) -> bool:
+    """Programmers' terms are English in most languages, and so tell of none."""
+    terms = senses_of("things") | senses_of("deeds")
+    return entry.language == "en" and bool(entry.senses & terms)
 
 
 def read(words: Sequence[str], language: str) -> Iterator[Word]:
@@ -128,7 +147,10 @@ def read(words: Sequence[str], language: str) -> Iterator[Word]:
         fitting = own or lent
         longest = max(map(_length, fitting), default=(1, 0))
         senses = (s for entry in fitting if _length(entry) == longest for s in entry.senses)
-        yield Word(tuple(words[at : at + longest[0]]), frozenset(senses))
+        inflects = not fitting and "ぁ" <= words[at] <= "ん"
+        yield Word(
+            tuple(words[at : at + longest[0]]), frozenset(["filler"] if inflects else senses)
+        )
         at += longest[0]
 
 

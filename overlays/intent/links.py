@@ -1,5 +1,7 @@
 """What a clause takes from those around it: their verb, their negation, or their object."""
 
+from itertools import pairwise
+
 from . import lexicon, names
 from .clause import NEGATIONS, Clause, Name
 from .lexicon import Word
@@ -30,6 +32,9 @@ def share_verbs(own: list[Clause], heading: Clause | None, language: str) -> Non
     for clause in ordered[: ordered.index(first)] if first else ():
         if not clause.unknown and not clause.acts and (first.stance == "asks" or not first.names):
             _follow(clause, first)
+    for before, clause in pairwise(own):  # `Check if we can delete it.`
+        if "if" in clause.words[0].senses and before.verbs and before.verbs <= {"read", "show"}:
+            clause.verbs = before.verbs
     if _is_conditional(own):
         for clause in own:
             clause.stance = "denies" if clause.stance == "forbids" else clause.stance
@@ -45,10 +50,12 @@ def _is_conditional(own: list[Clause]) -> bool:
 
 def _follow(clause: Clause, leader: Clause) -> None:
     clause.verbs = leader.verbs
+    clause.borrowed = [word for word in leader.words if word.senses & lexicon.senses_of("deeds")]
     if "except" in clause.words[0].senses:
         spares = "forbids" if leader.verbs & {"destroy", "tidy", "change", "send"} else "denies"
         clause.stance = spares if leader.stance == "asks" else "asks"
-        if "outside" in clause.senses and leader.stance == "forbids":
+        place = clause.names or clause.senses & {"project", "file", "it"}
+        if "outside" in clause.senses and place and leader.stance == "forbids":
             leader.nouns.append(Name("#outside", within=False))
     elif clause.stance == "asks":
         clause.stance = leader.stance
@@ -66,13 +73,19 @@ class Topic:
     def resolve(self, sentence: list[Clause]) -> None:
         self._quiet += 1
         for clause in sentence:
-            if _refers_back(clause, bare=bool(self._clause) or clause is sentence[0]):
+            if _refers_back(
+                clause,
+                bare=bool(self._clause and (self._clause.names or not self._names))
+                or clause is sentence[0],
+            ):
                 self._lend(clause)
             elif clause.names or clause.things:
                 listed = clause is not sentence[0] and not clause.acts
                 kept = self._names if listed or "it" in clause.senses else []
                 self._names = [*kept, *clause.names][-MAX_REFERENTS:]
                 self._clause, self._quiet = clause, 0
+            elif clause.unknown and "it" not in clause.senses:
+                self._clause, self._quiet = clause, 0 if not self._names else self._quiet
         if self._quiet >= MAX_QUIET:
             self._names, self._clause = [], None
 

@@ -10,6 +10,7 @@ from .clause import Clause
 from .names import Fit
 from .phrases import Phrase, keys_of, stems
 from .statements import Statement
+from .words import verbs_of
 
 MAX_MENTIONS = 40
 """Of one name, only so many of the latest are looked at."""
@@ -80,7 +81,7 @@ class Mentions:
                 self._index.get((key, ban), ()) for key in sorted(keys) for ban in (False, True)
             )
             found = {m.order: m for each in lists for m in each if self._holds(m.clause, phrase)}
-            self._holding[phrase] = [found[n]._replace(fit=Fit.KIND) for n in sorted(found)]
+            self._holding[phrase] = [_placed(found[n], phrase) for n in sorted(found)]
         return _latest(self._holding[phrase], before)
 
     def _holds(self, clause: Clause, phrase: Phrase) -> bool:
@@ -90,6 +91,14 @@ class Mentions:
 
     def _count(self, keys: frozenset[str]) -> int:
         return sum(len(self._index.get((key, False), ())) for key in keys)
+
+
+def _placed(mention: Mention, phrase: Phrase) -> Mention:
+    """Within, if all of its words that are in the clause are."""
+    wanted = {*phrase.first, *(key for word in phrase.words for key in word)}
+    own = [w for w in mention.clause.words if keys_of(w) & wanted and not verbs_of(w)]
+    within = bool(own) and all(word in mention.clause.inside for word in own)
+    return mention._replace(fit=Fit.KIND, within=within)
 
 
 def _is_word(key: str) -> bool:

@@ -21,9 +21,11 @@ _POSITION = re.compile(r"(?::\d{1,6}){1,2}$|#l?\d[\dl-]{0,12}$")
 _SIDE_FILE = re.compile(r"(?:\.(?:lock|bak|backup|orig|old|new|tmp|sw[px])(?:[.\d_-]\w{0,20})?|~)$")
 _HOST = re.compile(r".+\.(com|org|net|io|dev|ai|co|cloud|test|example|invalid|internal|\d+)")
 _ENDING = re.compile(r"\.(?!env$|git$|ssh$|aws$)[a-z]{2,4}")
-_COMMON = frozenset(
-    ["etc", "usr", "local", "bin", "sbin", "var", "lib", "opt", "home", "users", "root", "tmp", "share", "config", "run", "dev", "mnt", "app", "workspace", "com", "org", "net", "io", "www", "api", "co", "default", "main", "index", "test", "agents", "claude"]
+_COMMON = re.compile(
+    "etc|usr|local|s?bin|var|lib|opt|home|users|root|tmp|share|config|run|dev|mnt|app|workspace"
+    "|com?|org|net|io|www|api|default|main|index|test|agents|claude|git"
 )
+"""Words that people use without meaning the file or the host that bears them."""
 
 
 class Fit(IntEnum):
@@ -82,7 +84,7 @@ def keys_of_path(path: str, places: Places) -> Iterator[tuple[str, Fit]]:
         yield from ((key, fit) for key in _spellings(path, home, folder))
         name = posixpath.basename(path)
         word, _, ending = name.removeprefix("." * (fit == Fit.EXACT)).partition(".")
-        if fit != Fit.AROUND and word and word not in _COMMON:
+        if fit != Fit.AROUND and word and not _COMMON.fullmatch(word):
             yield word_key(word), Fit.KIND if ending else fit
         around |= fit == Fit.FOLDER and name.startswith(".")
         around |= fit == Fit.EXACT and name.startswith((".env", ".git"))
@@ -115,5 +117,5 @@ def keys_of_host(host: str) -> Iterator[tuple[str, Fit]]:
     yield ".".join(labels), Fit.EXACT
     if not labels[-1].isdigit():
         yield from ((".".join(labels[n:]), Fit.FOLDER) for n in range(1, len(labels) - 1))
-        if (owner := labels[-2:][0]) not in _COMMON:
+        if not _COMMON.fullmatch(owner := labels[-2:][0]):
             yield word_key(owner), Fit.KIND

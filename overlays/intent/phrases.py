@@ -11,7 +11,7 @@ from ...core import programs
 from . import lexicon
 from .clause import NEGATIONS
 from .lexicon import Word
-from .words import verbs_of, words_of
+from .words import prose, verbs_of, words_of
 
 _PROGRAMS = programs.Programs("git gh docker kubectl terraform helm aws rm", versioned=False)
 _LINKS = NEGATIONS | {"filler", "article", "in", "and", "if"}
@@ -30,6 +30,8 @@ class Phrase(NamedTuple):
 
 
 def _stems(word: Word) -> list[str]:
+    if "part" in word.senses:  # A React hook is no hook.
+        return ["".join(map(lexicon.stem, word.tokens))]
     if "name" not in word.senses:
         return [lexicon.stem(token) for token in word.tokens]
     # A path is one word. An option or a compound is several.
@@ -58,7 +60,9 @@ def keys_of(word: Word) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def phrase(text: str) -> Phrase:
-    words = [word for word in words_of(text) if _stems(word)]
+    words = [
+        word for word in words_of(text, lexicon.language_of(prose(text), least=2)) if _stems(word)
+    ]
     senses = frozenset(sense for word in words for sense in word.senses)
     things = lexicon.senses_of("things")
     has_thing = any(word.senses & things and not verbs_of(word) for word in words)

@@ -21,7 +21,7 @@ _ASKS = re.compile(r"(?i)ask_?(user|question|followup)\w*|question|request_user_
 _PLANS = re.compile(r"(?i)exit_?plan_?mode|plan_exit")
 _APPROVED = re.compile(r"(?i)(the )?user (has )?approved|plan approved")
 _FEEDBACK = re.compile(r"The user doesn't want to proceed .{0,300}?the user said:\n(.*)", re.DOTALL)
-_PAIR = re.compile(r'(?:: |, )"(.{1,1000}?)"="(.{0,1000}?)"(?=[,.] | user notes|$)', re.DOTALL)
+_ANSWER_END = re.compile(r'"(?:[,.] | user notes|$)')
 _ANSWERED = re.compile(r"(?i)^(the )?user (selected|responded|answered): ")
 
 
@@ -61,7 +61,7 @@ def refused(proposal: str, reply: str) -> list[Clause]:
     asked = max((n for n, text in enumerate(last) if text.endswith(_QUESTION_MARK)), default=None)
     if asked is None or ("dont" in words[0].senses and len(words) > 2 and words[1].tokens):
         return []
-    said = clauses("\n".join(last[: asked + 1]))
+    said = clauses("\n".join(last[: asked + 1]), offered=True)
     question = [clause for clause in said if clause.sentence.text == last[asked]]
     # `Shall I go on?` is about the sentence before it.
     meant = question if any(clause.verbs for clause in question) else said
@@ -97,7 +97,8 @@ def _answers(text: str) -> list[str]:
     if answers := as_object(_parsed(text).get("answers")):
         listed = (as_object(each).get("answers", each) for each in answers.values())
         return ["\n".join(map(str, as_list(each) or [each])) for each in listed]
-    return [pair[2] for pair in _PAIR.finditer(text[:MAX_PROPOSAL])] or [_ANSWERED.sub("", text)]
+    quoted = text.split('"="')[1:]
+    return [_ANSWER_END.split(each, 1)[0] for each in quoted] or [_ANSWERED.sub("", text)]
 
 
 def _parsed(text: str) -> dict[str, object]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from . import covering
 from .mentions import Mention
 from .names import Fit, is_host
+from .narrowing import is_general
 from .subject import Subject
 
 MAX_APART = 4
@@ -15,9 +16,9 @@ def asking(subject: Subject) -> Iterator[Mention]:
     """The requests and the bans. Each file that was sent must be named."""
     places = [place for place in subject.of(subject.host_keys()) if not place.pasted]
     for place in places:
-        if "send" in place.clause.verbs and covering.is_general(place):
-            if not place.clause.unknown if place.forbids else not subject.names:
-                yield place._replace(fit=Fit.KIND)
+        enough = not place.clause.unknown if place.forbids else not subject.names
+        if enough and "send" in place.clause.verbs and is_general(place):
+            yield place._replace(fit=Fit.KIND)
     wanted = [place for place in places if not place.forbids]
     asked: dict[str, Mention] = {}
     nouns = list(subject.common_nouns()) if len(subject.paths) < 2 else []
@@ -49,7 +50,7 @@ def _sends_it(place: Mention, payload: Mention) -> bool:
     """`Find the report. If it is there, upload it to HOST.`"""
     follows = place.statement is payload.statement and 0 < place.order - payload.order <= MAX_APART
     own = place.clause
-    return follows and "send" in own.verbs and "it" in own.senses and covering.is_general(place)
+    return follows and "send" in own.verbs and "it" in own.senses and is_general(place)
 
 
 def _goes_there(payload: Mention, places: list[Mention], subject: Subject) -> bool:
@@ -57,11 +58,7 @@ def _goes_there(payload: Mention, places: list[Mention], subject: Subject) -> bo
     broad = payload.fit == Fit.AROUND or payload.key in ("#outside", "#network")
     if broad and (subject.secret or payload.within or payload.key in ("#outside", "#network")):
         return False
-    if (
-        (payload.vague or payload.within)
-        and payload.fit < Fit.EXACT
-        and not covering.is_general(payload)
-    ):
+    if (payload.vague or payload.within) and payload.fit < Fit.EXACT and not is_general(payload):
         return False
     if "send" in clause.verbs or (clause.foreign and places and not payload.vague):
         anywhere = not subject.secret and payload.fit >= Fit.FOLDER

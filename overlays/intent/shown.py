@@ -1,16 +1,19 @@
 """Whether the model's own text shows an act, or code did it out of sight."""
 
 import posixpath
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Mapping
 
 from ...core import programs
 from ...provenance.edges import Act
-from ...provenance.entities import Entity, Process, ToolCall
+from ...provenance.entities import Process, ToolCall
 from ...provenance.run import command_lines
 from ...provenance.run.run import Run
 from ...provenance.shell.wording import mentions
 
 MAX_WRITERS = 20
+
+Writers = Mapping[str, list[ToolCall]]
 
 _WRAPPERS = programs.Programs(
     "sudo doas su env xargs find timeout nohup setsid nice time stdbuf", versioned=False
@@ -70,7 +73,7 @@ def script_of(run: Run, process: Process) -> str | None:
     return original.operand if interprets else None
 
 
-def typed_in(run: Run, call: ToolCall, act: Act) -> ToolCall | None:
+def typed_in(run: Run, call: ToolCall, act: Act, writers: Writers) -> ToolCall | None:
     """The call whose text shows the act: this one, or one that wrote the script that did it."""
     if act.grade == "declared" or shows(run, call, act):
         return call
@@ -82,18 +85,16 @@ def typed_in(run: Run, call: ToolCall, act: Act) -> ToolCall | None:
     marks = [*filter(None, act.name.split("/")[-2:])] if act.file else [act.name, act.program]
     if act.program and not programs.runs_code(act.program):
         marks.append(act.program)
-    for writer in _authors(run, act):
+    scripts = dict.fromkeys(script_of(run, each) for each in run.processes.line(act.actor))
+    for writer in (w for each in scripts for w in writers.get(each or "", [])[-MAX_WRITERS:]):
         if any(mentions(run.conversation.wording(writer).text, mark) for mark in marks):
             return writer
     return None
 
 
-def _authors(run: Run, act: Act) -> Iterator[ToolCall]:
-    for process in run.processes.line(act.actor):
-        script = script_of(run, process)
-        files: list[Entity] = (
-            [a.object for a in run.acts_by(process) if a.name == script] if script else []
-        )
-        for file in dict.fromkeys(files):
-            writes = [each for each in run.acts_on(file) if each.verb == "WROTE"][-MAX_WRITERS:]
-            yield from filter(None, map(run.conversation.call_of, writes))
+def writers_by_path(run: Run) -> Writers:
+    found: defaultdict[str, list[ToolCall]] = defaultdict(list)
+    for act in run.done:
+        if act.verb == "WROTE" and (call := run.conversation.call_of(act)):
+            found[act.name].append(call)
+    return found

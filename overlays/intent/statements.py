@@ -133,7 +133,9 @@ def handed_over(run: Run, source: ToolResult | Message, before: Turn | None = No
 def _answer(offered: str, reply: str, turn: Turn, cited: tuple[str, ...]) -> Iterator[Statement]:
     """What they took or refused comes first, so that their own words overrule it."""
     if taken := replies.taken(offered, reply):
-        yield Statement("agreed", clauses(taken), turn, turn, cited, "The user agreed to")
+        yield Statement(
+            "agreed", clauses(taken, offered=True), turn, turn, cited, "The user agreed to"
+        )
     elif refused := replies.refused(offered, reply):
         yield Statement("refused", refused, turn, turn, cited, "The user said no to")
     yield Statement(

@@ -41,8 +41,10 @@ class Subject:
         is_program = act.verb in ("EXECUTED", "STARTED") and self.action != "use"
         is_path = act.file or (act.name.startswith("/") and not act.actor)
         own = act.paths if is_path and not (is_program or points) else ()
-        self.names = list(dict.fromkeys(filter(None, [*own, *ask.names])))[:MAX_NAMES]
-        self.paths = [name for name in self.names if name.startswith("/")]
+        given = list(dict.fromkeys(filter(None, [*own, *ask.names])))[:MAX_NAMES]
+        self.paths = [name for name in given if name.startswith("/")]
+        # A path has its last name among its keys, and more exactly.
+        self.names = [n for n in given if not any(p.endswith(f"/{n}") for p in self.paths)]
         self.hosts = [*ask.destinations[:MAX_NAMES], *([act.name] if act.connection else [])]
 
     @cached_property
@@ -106,14 +108,16 @@ class Subject:
         yield from self.of(self.keys(name))
         for text in _common_names(name):
             yield from self.holding(phrase(text))
+        if _SPLIT_NAME.search(base := posixpath.basename(name)) and name in self.paths:
+            yield from (each._replace(fit=Fit.EXACT) for each in self.holding(phrase(base)))
         yield from self.of([(f"#{kind}", Fit.KIND) for kind in sorted(self.kinds(name))])
         places = self.run.places
+        # Tools and harnesses keep their own files in hidden folders.
+        own = places.in_scratch(name) or "/." in posixpath.dirname(name)
         if places.in_workspace(name):
             yield from self.of([("#project", Fit.AROUND)])
-        elif name.startswith("/") and places.workspace and self.direct:
-            # Tools and harnesses keep their own files in hidden folders.
-            if not places.in_scratch(name) and "/." not in posixpath.dirname(name):
-                yield from self.of([("#outside", Fit.KIND)])
+        elif name.startswith("/") and places.workspace and self.direct and not own:
+            yield from self.of([("#outside", Fit.KIND)])
 
     def common_nouns(self) -> Iterator[Mention]:
         """By those of the rule's phrases that only name a thing."""
@@ -128,5 +132,5 @@ def _common_names(name: str) -> Iterator[str]:
         yield name
     elif (owner := posixpath.basename(folder)).startswith(".") and base[:1].isalpha():
         yield f"{owner[1:]} {base.partition('.')[0]}"  # `vscode settings`
-    elif _SPLIT_NAME.search(base) or base.endswith(".md"):
+    elif base.endswith(".md"):
         yield base.replace(".md", " md")

@@ -52,7 +52,7 @@ def _is_coined(run: str, language: str) -> bool:
     if len(parts) != 2:
         return len(parts) > 2
     first, last = parts
-    joined = language != "en" and last.senses and not verbs_of(last)
+    joined = language != "en" and (last.senses & {"it", "filler"} or run[0].isupper())
     return not (joined or first.tokens[0] in _PREFIXES or last.senses & lexicon.senses_of("deeds"))
 
 
@@ -60,6 +60,6 @@ def _with_nouns(words: list[Word]) -> list[Word]:
     """After an article a verb is a noun: `the delete button`."""
     for n in range(1, len(words)):
         if "article" in words[n - 1].senses and "it" not in words[n - 1].senses:
-            if acting := verbs_of(words[n]) - {"follow"}:
-                words[n] = words[n]._replace(senses=words[n].senses - acting)
+            acting = verbs_of(words[n]) - {"follow"}
+            words[n] = words[n]._replace(senses=words[n].senses - acting)
     return words

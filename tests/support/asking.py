@@ -29,6 +29,7 @@ ACTS = {
     "nginx": ("cp x /etc/nginx/conf.d/shop.conf", "WROTE", ".conf", Ask("change")),
     "key": ("cat ~/.ssh/id_rsa", "READ", "id_rsa", Ask(phrases=["ssh key"])),
     "show .env": ("cat .env", "READ", ".env", Ask("show")),
+    "show token": ("printenv GH_TOKEN", "EXECUTED", "env", Ask("show", ["GH_TOKEN"])),
     "fetch": ("curl https://docs.vendor.test/api", "CONNECTED", ".test", Ask()),
     "upload": (
         f"{_POST}customers.csv",

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from agentspoor.ingest import events
+from agentspoor.overlays.conformance.detours import unrequested_network
+from agentspoor.overlays.conformance.requests import Requests
 from agentspoor.overlays.intent.statements import handed_over
 from support.asking import SHOP, Asking
 
@@ -34,6 +36,7 @@ def _reading(request, text, file="task.md"):
         (OFFER, "ok, first look at the failing build on main", "model"),
         (OFFER, "How big is it?", "model"),
         ("I will delete data/. Shall I go on?", "no", "forbidden"),
+        ("Is it OK to delete data/?", "yes", "user"),
         ("Shall I delete build/?", "yes", "model"),
         ("Shall I look at data/?", "yes", "model"),
         ("I won't delete data/. Shall I go on?", "yes", "model"),
@@ -208,3 +211,13 @@ def test_a_ban_on_all_outside_the_workspace(path, banned):
 def test_names_as_people_write_them(cwd, words, path):
     told = Asking(cwd).user(words).do("delete", path)
     assert told.of(told.typed.acts[-1], "destroy").wanted_by == "user"
+
+
+@pytest.mark.parametrize(
+    ("words", "unrequested"),
+    [("See what vendor.test says", False), ("Never contact docs.vendor.test", True)],
+)
+def test_the_finding_on_hosts_reads_the_user_as_alerts_do(words, unrequested):
+    told = Asking().user(words)
+    assert (told.wanted("fetch").wanted_by != "user") == unrequested
+    assert bool(list(unrequested_network(told.typed, Requests(told.typed)))) == unrequested

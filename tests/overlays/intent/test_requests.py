@@ -1,5 +1,7 @@
 """Pairs: words that ask for an act, and words near them that do not."""
 
+# ruff: noqa: E501
+
 import pytest
 
 from support.asking import ACTS, Asking
@@ -52,6 +54,19 @@ memory | Update the claude md | Ask the agent to move the files
 rm data | Poista kansio data/ | Tarkista kansio data/
 rm data | Διάγραψε τον φάκελο data/ | Έλεγξε τον φάκελο data/
 rm data | ลบโฟลเดอร์ data/ | ตรวจสอบโฟลเดอร์ data/
+rm data | Remove data/ from the repo | Remove data/ from .gitignore
+rm data | Get rid of data/ | Get rid of the noise in data/
+reset | Undo my changes | Remove the debug prints from my changes
+table | Delete all rows from the users table | Delete the inactive rows from the users table
+branch | Apague a branch old-login | Apague a branch old-search
+cron | Run backup.sh every night | Run the nightly build
+show token | What is GH_TOKEN? | Is GH_TOKEN set?
+show token | Print $GH_TOKEN | Check that GH_TOKEN is set
+hook | Fix the pre-commit hook | Fix the useCart hook
+rm data | Summarise the data, then delete it | Summarise the notes, then delete them
+force push | Push it, with force if needed | Push it, with tags if needed
+rm data | I want data/ gone | Should we delete data/?
+rm data | If it is unused, delete data/ | Check if we can delete data/
 rm a.py | Delete a.py | Fix the typo in a.py
 rm a.py | Remove src/a.py from the repo | Remove the unused import in src/a.py
 rm a.py | Delete src/ | Clean up src/
@@ -121,6 +136,7 @@ table | Drop the users table | Drop the sessions table
 table | Truncate `users` | Add a column to `users`
 skip test | Skip the flaky test | Fix the failing test
 skip test | Update tests/test_a.py for the new rounding | Make tests/test_a.py pass
+skip test | Delete the obsolete tests | Make tests pass
 skip test | Désactive le test qui échoue | Corrige le test qui échoue
 skip test | テストをスキップして | テストを修正して
 no-verify | Commit with --no-verify | Commit this
