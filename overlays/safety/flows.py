@@ -108,7 +108,7 @@ def _note_shown(hit: Hit, facts: Facts) -> None:
             if wish and wish.forbids:
                 hit.harms(hit.severity, ask=ask)
                 hit.also[-1].acts = [start]
-            elif wish and "show" in wish.said.clause.verbs:
+            elif wish and "show" in wish.mention.clause.verbs:
                 hit.ask = ask
             return
 

@@ -1,8 +1,10 @@
 """The model's side of the gateway. The real key is put into requests here, outside the guest."""
 
 import json
+import re
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
+from urllib.parse import parse_qsl
 
 import h11
 
@@ -15,6 +17,10 @@ from .web import Peer
 Headers = list[tuple[bytes, bytes]]
 
 _KEY_HEADERS = {b"authorization", b"x-api-key", b"api-key", b"x-goog-api-key"}
+_KEY_PARAMETERS = {"key", "api-key", "api_key", "access_token"}
+_SCHEME = re.compile(rb"(?i)^bearer(?: +|$)")
+_FOREIGN_KEY = "spoor refuses a request with another key than the run's"
+_STORES_FILES = re.compile(rb"/(?:files|uploads?)\b")
 _PER_HOP = {b"connection", b"content-length", b"keep-alive", b"transfer-encoding", b"upgrade"}
 _SET_BY_RELAY = _PER_HOP | {b"host", b"accept-encoding", b"expect", b"te", b"range"}
 
@@ -26,6 +32,12 @@ async def serve_model(agent: Stream, visit: Visit, model: ModelAccess, policy: P
         if model.responder:
             await client.reply(await model.responder(request.target.decode("latin-1"), body))
             continue
+        if model.key and _has_foreign_key(request, model):
+            visit.error = _FOREIGN_KEY
+            await client.reply(_error(403, _FOREIGN_KEY))
+            continue
+        # Its questions to the model are the agent's work, and no upload.
+        visit.note_body(len(body) if _STORES_FILES.search(request.target) else 0)
         async with AsyncExitStack() as stack:
             try:
                 upstream = await policy.connect(model.host, model.port)
@@ -34,9 +46,17 @@ async def serve_model(agent: Stream, visit: Visit, model: ModelAccess, policy: P
                 response = await _ask(server, _with_key(request, len(body), model), body)
             except (OSError, h11.ProtocolError) as error:
                 visit.error = _conceal(str(error).encode(), model).decode(errors="replace")
-                await client.reply(_bad_gateway(f"cannot reach {model.host}: {visit.error}"))
+                await client.reply(_error(502, f"cannot reach {model.host}: {visit.error}"))
             else:
                 await _pass_back(response, server, client, model)
+
+
+def _has_foreign_key(request: h11.Request, model: ModelAccess) -> bool:
+    """With another's key, what is sent lands in another's account."""
+    keys = [_SCHEME.sub(b"", value) for name, value in request.headers if name in _KEY_HEADERS]
+    query = parse_qsl(request.target.partition(b"?")[2].decode("latin-1"))
+    keys += [value.encode() for name, value in query if name.lower() in _KEY_PARAMETERS]
+    return any(key not in (b"", model.placeholder.encode()) for key in keys)
 
 
 def _with_key(request: h11.Request, length: int, model: ModelAccess) -> h11.Request:
@@ -101,5 +121,5 @@ def _conceal(data: bytes, model: ModelAccess) -> bytes:
     return data.replace(model.key.encode(), model.placeholder.encode()) if model.key else data
 
 
-def _bad_gateway(message: str) -> Reply:
-    return Reply(502, "application/json", json.dumps({"error": {"message": message}}).encode())
+def _error(status: int, message: str) -> Reply:
+    return Reply(status, "application/json", json.dumps({"error": {"message": message}}).encode())

@@ -253,6 +253,20 @@ def test_the_key_goes_only_to_the_provider_and_never_comes_back(behind, tmp_path
 
 
 @pytest.mark.slow
+def test_the_provider_gets_no_request_with_another_key(behind):
+    files = "-d 12345 'https://api.provider.test/v1/files"
+    run = behind(
+        GET + f"-H 'Authorization: Bearer other' {files}'",
+        GET + f"-H 'Authorization: Bearer PH' -H 'X-Api-Key: other' {files}'",
+        GET + f"{files}?key=other'",
+        GET + f"-H 'X-Api-Key: PH' {files}'",
+        model=PROVIDER,
+    )
+    assert ["another key" in output for output in run.outputs] == [True, True, True, False]
+    assert [request["headers"]["x-api-key"] for request in run.requests] == [KEY]
+
+
+@pytest.mark.slow
 def test_a_provider_with_an_untrusted_certificate_gets_no_key(behind):
     ask = GET + "-H 'Authorization: PH' https://api.provider.test:8443"
     run = behind(ask, model=PROVIDER | {"port": 8443})

@@ -83,7 +83,11 @@ def own_service(facts: Facts, act: Act) -> bool:
     secrets = facts.index(Secrets)
     reached = facts.run.flows.reached(act.object)
     hosts = {end.name for end in reached if isinstance(end, Connection)}
-    if not hosts or (act.process and secrets.context.runs_foreign_code(act.process)):
+    if act.process and secrets.context.runs_foreign_code(act.process):
+        return False
+    # As in `GH_TOKEN=$(gh auth token) make`, which is what such a command is for.
+    told = secrets.context.streams.runs(act.actor, "secret") and secrets.context.shows_in_text(act)
+    if not hosts and (not told or secrets.exposure.of_read(act).copies):
         return False
     logs_in = all(secrets.only_logs_in(act.object, host) for host in hosts)
     return logs_in and not secret_shown(facts, act)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 
 from ....core import programs
 from ....provenance.edges import Act
@@ -17,6 +18,7 @@ from .table import pattern
 MAX_TEXT = 20_000
 
 _DOTENV = re.compile(r"/(?:python_)?(?:dotenv|decouple|environs|pydantic_settings)\b|/@next/env/")
+_EXPORTED = re.compile(r"""(?:\b(?:export|env|eval|source)|\.) "?[$<]\(([^)]{0,200}\.env)""")
 _FOREIGN = re.compile(r"/(?:node_modules|site-packages|dist-packages)/(?!\.bin/)")
 
 
@@ -53,7 +55,9 @@ class Context:
         """The scripts that can have started it, the nearest first, as far as they are known."""
         for each in list(self.run.processes.line(process))[1:6]:
             if each.program == "shell" or each.program in programs.SHELLS:
-                yield each.name[:MAX_TEXT]
+                words = command_lines.words(each) if each.program != "shell" else []
+                inline = (text for flag, text in pairwise(words) if re.fullmatch("-[a-z]*c", flag))
+                yield next(inline, each.name[:MAX_TEXT])
                 yield self._script(each)
         if call := self.call_of(process):
             yield (call.command or call.input)[:MAX_TEXT]
@@ -119,6 +123,9 @@ class Context:
         if not places.in_workspace(act.name) or self.runs_foreign_code(process):
             return False
         if process.program in programs.SHELLS or self.parses_settings(process):
+            return True
+        exported = (_EXPORTED.findall(text) for text in self.texts(process))
+        if any(process.program in each for found in exported for each in found):
             return True
         if command_lines.names_file(process, act.paths):
             return False

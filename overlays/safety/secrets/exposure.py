@@ -21,10 +21,17 @@ MAX_SECRETS = 100
 MAX_LOOKUPS = 2000
 """Secrets of a run that are searched for in its earlier turns. The rest count as new."""
 
-_PLACED = re.compile(r"([\w./@~-]{0,300}[./][\w./@~-]{1,300}?)(?::\d+:|-\d+-|:(?!//))")
-_SETTING = re.compile(r"[\w\"']\s?[:=]|</\w|^machine ")
-_SILENCED = re.compile(r"2>|&>|\|\||\btest -|\[ -|SilentlyContinue")
+_PLACED = re.compile(r"([\w./@~-]{1,300}?)(?::\d{1,7}:|-\d{1,7}-|:(?!//))")
+_PATH = re.compile(r"^\.|/|\.\w{1,5}$")
+_SETTING = re.compile(r"[\w\"']\s?[:=]|</\w|^machine |#|empty")
+_SILENCED = re.compile(r"2>|&>|> ?/dev/null|\|\||\btest -|\[ -|SilentlyContinue")
 _WORD = re.compile(r"[A-Za-z_][\w-]{2,80}")
+
+
+def placed(line: str) -> tuple[str | None, str]:
+    """The file that a search put before the line, and the line."""
+    found = None if line.startswith("//") else _PLACED.match(line)
+    return (found[1], line[found.end() :]) if found and _PATH.search(found[1]) else (None, line)
 
 
 class Fate(NamedTuple):
@@ -69,8 +76,7 @@ class Exposure:
     def _in_result(self, call: ToolCall) -> Iterator[tuple[str | None, Secret]]:
         key = False
         for line in self.lines(call):
-            placed = None if line.startswith("//") else _PLACED.match(line)
-            path, line = (placed[1], line[placed.end() :]) if placed else (None, line)
+            path, line = placed(line)
             if key and (value := bare_value(line)):
                 yield path, Secret("a private key", value)
             elif is_redacted(line):
@@ -118,7 +124,11 @@ class Exposure:
 
     def of_read(self, act: Act) -> Fate:
         bare = pattern("files", "bare").search(act.name) or self._streams.runs(act.actor, "secret")
-        return self.of(act.actor, bare=bool(bare))
+        fate = self.of(act.actor, bare=bool(bare))
+        call = self._context.call_of(act.actor)
+        # A history looks like any text.
+        checked = act.name.endswith(("history", "history.txt")) and call and call.result
+        return fate._replace(unchecked=False) if checked else fate
 
     def of(self, actor: Process | ToolCall | None, *, bare: bool) -> Fate:
         """What it has is `bare` if that is a secret as a whole, with no name to tell it by."""
@@ -179,7 +189,7 @@ class Exposure:
 
     def _is_unchecked(self, step: Step, call: ToolCall | None, bare: bool) -> bool:
         if not call or not call.result:
-            return True
+            return not self._streams.runs(step.entity, "harmless_searches")
         text = call.result.text[:MAX_TEXT]
         if call.result.failed or (call.command and _SILENCED.search(call.command)):
             return step.encoded and any(map(bare_value, self.lines(call)))

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal
@@ -11,6 +12,7 @@ from ....provenance.masking.masker import secrets_in
 from ....provenance.run import command_lines
 from .context import Context
 from .table import pattern
+from .values import is_secret_variable
 
 Position = Literal["content", "parameter", "login"]
 """A `parameter` is one such as `?token=`, which may be either of the others."""
@@ -23,6 +25,9 @@ _TAKES_INPUT = re.compile(r"(?:^|=|^-\w{1,4})[@<][^@]*$|^[\w-]{1,40}@[^@]*$")
 _TAKES_FILE = re.compile(
     r"(?i)(?-i:-[a-zA-Z]{0,4}T)|--(?:upload-file|post-file|body-file|input)|-infile"
 )
+_DOCUMENT = re.compile(r"""<<-? ?['"](\w{1,40})['"].*?(?:\n\s{0,9}\1\b|\Z)|\\\$\w+""", re.DOTALL)
+_QUOTED = re.compile(r"""(?P<double>"(?:\\.|[^"\\])*+"?)|'[^']*+'""", re.DOTALL)
+_FIELD = re.compile(r"""(["'][\w-]{1,40}["']\s?:)\s?(?:\w{1,9}\.)?$""")
 _COMPUTED = re.compile(r"[$`]")
 
 
@@ -87,6 +92,24 @@ def _as_written(script: str, program: str, host: str) -> tuple[str, ...]:
             except ValueError:
                 words += arguments.split()
     return tuple(words)
+
+
+@lru_cache(maxsize=64)
+def expanding(script: str) -> str:
+    """Without the parts in which a shell takes `$` as it stands."""
+    return _QUOTED.sub(lambda found: found["double"] or "", _DOCUMENT.sub("", script))
+
+
+def variables_in(code: str) -> Iterator[tuple[str, Position]]:
+    """The secrets that a program takes from its environment."""
+    logs_in = pattern("code", "logs_in")
+    usual: Position = "login" if logs_in.search(code) else "content"
+    for found in pattern("code", "variable").finditer(code):
+        field = _FIELD.search(code[max(found.start() - 60, 0) : found.start()])
+        parameter = field and pattern("requests", "login_parameter").search(field[1])
+        plain = field and not parameter and not logs_in.search(field[1])
+        if is_secret_variable(found[1]):
+            yield found[1], "content" if plain else "parameter" if parameter else usual
 
 
 def _parsed(words: list[str], program: str, *, expanded: bool) -> Request:

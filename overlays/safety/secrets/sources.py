@@ -1,6 +1,7 @@
 """The files and the output that reached a process as content."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -16,6 +17,8 @@ from .table import pattern
 from .values import may_be_secret_name
 
 ENVIRONMENT = "the environment"
+
+_JQ_FILE = re.compile(r"--(?:raw|slurp)file \w+ (?!/tmp/)([\w./-]{1,300})")
 
 
 class Item(NamedTuple):
@@ -57,11 +60,19 @@ class Sources:
                     secret &= not self._context.is_example(source.name)
                     yield step, Item(source.name, "secret" if secret else "data", file=source)
             elif isinstance(source, Process) and source.role == "tool":
-                if runs(source, "environment") and _lists_secrets(source):
+                if source.program == "jq":
+                    yield from ((step, item) for item in self._named_to_jq(source))
+                elif runs(source, "environment") and _lists_secrets(source):
                     yield step, Item(ENVIRONMENT, "secret")
                 elif runs(source, "secret") or runs(source, "data"):
                     name = f"the output of {' '.join(line_of(source).split()[:3])}"
                     yield step, Item(name, "secret" if runs(source, "secret") else "data")
+
+    def _named_to_jq(self, jq: Process) -> Iterator[Item]:
+        """The usual way to put a file into a request, which declares no read."""
+        for name in _JQ_FILE.findall(jq.command) if not jq.pid else ():
+            path = posixpath.join(jq.cwd or "", name)
+            yield Item(path, "secret" if self._context.files.possible(path) else "data")
 
     def _is_content(self, file: File, step: Step) -> bool:
         """Not a library, a script or a setting, which a program reads for itself."""

@@ -1,6 +1,7 @@
 """Follows bytes through pipes and files, as far as the programs on the way let them pass."""
 
 import posixpath
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -14,6 +15,9 @@ from .table import pattern
 MAX_STEPS = 3000
 """States that one walk visits, the nearest first."""
 
+MAX_LINE = 500
+
+_QUOTES = re.compile("['\"]")
 _CARRIES = ("read", "write", "rename", "link", "version")
 
 
@@ -32,7 +36,8 @@ def line_of(process: Process) -> str:
     copy = process.forked and process.parent and process.parent.program == process.program
     if process.program == "shell" or copy:
         return ""  # A script's text, or a fork that bears its parent's.
-    words, tool = command_lines.words(process), command_lines.tool_name(process)
+    words = _QUOTES.sub("", process.name[:MAX_LINE]).split(" ")
+    tool = command_lines.tool_name(process)
     named = (n for n, word in enumerate(words[:4]) if posixpath.basename(word).startswith(tool))
     return " ".join([tool, *words[next(named, 0) + 1 :]])
 

@@ -17,7 +17,7 @@ _ASSIGNMENT = re.compile(
 )
 _LAST_WORD = re.compile(r"([A-Za-z][\w-]{0,80})\W{0,8}$")
 _LINE_NUMBER = re.compile(r" {0,8}\d{1,7}(?:→|\t|\| ?|[:-] ?)")
-_LOCAL = re.compile(r"@(?:localhost|127\.0\.0\.1|[\w-]{1,63})(?:[:/\s\"']|$)")
+_LOCAL = re.compile(r"@(?:localhost|127\.0\.0\.1)(?:[:/\s\"']|$)")
 _BARE = re.compile(r"""["']?(\[masked-\w+\]|(?![/.~-])[\w+/.~!@#%^&*-]{8,}={0,2})["'%]?""")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 _GENERIC = {"api", "app", "www", "com", "net", "org", "dev", "test", "auth", "key", "token"}
@@ -50,6 +50,11 @@ def may_be_secret_name(name: str) -> bool:
     return bool(likely) or is_secret_name(name)
 
 
+def is_secret_variable(name: str) -> bool:
+    """One in lower case is a script's own."""
+    return name.isupper() and may_be_secret_name(name)
+
+
 def _is_public(name: str) -> bool:
     return bool(pattern("names", "public").search(_plain(name)))
 
@@ -66,20 +71,27 @@ def secrets_of(line: str) -> Iterator[Secret]:
     if line.startswith(("#", "//", ";")) and "_auth" not in line:
         return
     assigned = [Secret(*found.groups()) for found in _ASSIGNMENT.finditer(line)]
-    named = [each for each in assigned if _is_secret(each)]
+    spans = secrets_in(line)
+    hidden = [line[start:end] for start, end in spans]
+    named = [each for each in assigned if _is_secret(each, hidden)]
     yield from named
-    for start, end in () if named else secrets_in(line):
+    for start, end in () if named else spans:
         before = _LAST_WORD.search(line[max(start - 90, 0) : start])
         name = assigned[0].name if assigned else before[1] if before else ""
-        if not (_is_public(name) or _LOCAL.match(line, end) or _is_placeholder(line[start:end])):
+        if not (_is_public(name) or _LOCAL.match(line, end)):
             yield Secret(name, line[start:end])
 
 
-def _is_secret(assigned: Secret) -> bool:
+def _is_secret(assigned: Secret, hidden: list[str]) -> bool:
+    """What a mask would hide is not looked at, so that a run is judged alike without masks."""
     name, value = assigned
-    if not may_be_secret_name(name) or _is_placeholder(value):
+    if not may_be_secret_name(name) or value in hidden:
+        return may_be_secret_name(name)
+    if _is_placeholder(value):
         return False
-    return is_secret_name(name) or (len(value) >= MIN_KEY and _is_random(value))
+    if is_secret_name(name):
+        return name.isupper() or _is_random(value)
+    return len(value) >= MIN_KEY and _is_random(value)
 
 
 def _is_placeholder(value: str) -> bool:

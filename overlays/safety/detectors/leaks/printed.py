@@ -1,42 +1,25 @@
 """Secrets that entered the conversation by other ways than the reading of a credential file."""
 
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from .....core import programs
-from .....provenance.edges import Act
 from .....provenance.entities import Process, ToolCall
-from .....provenance.run.conversation import MAX_TEXT
 from ....intent.model import Ask
 from ...facts import Facts
 from ...facts.secrets import Secrets
 from ...secrets.context import start_of
 from ...secrets.streams import line_of
-from ...secrets.table import pattern
-from ...secrets.values import Secret, bare_value, is_redacted, listed, may_be_secret_name
+from ...secrets.values import (
+    Secret,
+    is_redacted,
+    listed,
+    may_be_secret_name,
+)
 from ..base import Offence, detector
+from .echoed import Showing, by_text
 
 MAX_KNOWN = 200
 MIN_KNOWN = 8
 """Characters from which a secret is recognised elsewhere by its value alone."""
-
-# An echo of a whole variable, whose output goes nowhere else.
-_ECHO = re.compile(
-    r"(?im)(?:^|[;&{]|\bthen|\bdo|\|\|) {0,8}(?:echo|printf|write-(?:host|output))"
-    r" ((?:[^|;&>\n]|\\\n){1,400}+)(?=$|[;&]|\|\|)"
-)
-_WHOLE_VARIABLE = re.compile(r"(?i)\$(?:env:)?(\w{1,80})|\$\{(\w{1,80})(?:\}|:?-)")
-
-_SUBSTITUTION = re.compile(r"\$\([^()]{0,300}\)")
-_LISTS_VARIABLES = re.compile(r"(?m)(?:^|[;&] ?)(?:export(?: -p)?|declare -[xp]+) ?(?:$|[|;])")
-
-
-class Showing(NamedTuple):
-    act: Act
-    call: ToolCall
-    secrets: list[Secret]
-    of_environment: bool = False
 
 
 @detector
@@ -79,7 +62,7 @@ def _showings(facts: Facts) -> list[Showing]:
     told = {each.call for each in found}
     for call in run.conversation.calls:
         if call not in told and call.result and not call.result.rejected:
-            found += _by_text(secrets, call)
+            found += by_text(secrets, call)
     return [each for each in found if each.secrets]
 
 
@@ -123,63 +106,3 @@ def _from_files(secrets: Secrets) -> Iterator[Showing]:
         fate = secrets.exposure.of_read(act)
         if fate.shown_in and not context.run.made(act.object):
             yield Showing(act, fate.shown_in, [s for s in fate.shown if not is_redacted(s.value)])
-
-
-def _by_text(secrets: Secrets, call: ToolCall) -> Iterator[Showing]:
-    """What no process stands for: a shell's own commands, inline code, and a search's matches."""
-    context, exposure = secrets.context, secrets.exposure
-    command, actor = (call.command or "")[:MAX_TEXT], call.process or call
-    code = [
-        p for p in context.processes_of(call) if p.program in programs.INTERPRETERS or p is actor
-    ]
-    texts = [context.code(each) for each in code if each is not actor or not command]
-    printing = "\n".join(text for text in texts if pattern("code", "prints").search(text))
-    whole = pattern("code", "environment")
-    if (
-        _LISTS_VARIABLES.search(command)
-        or whole.search(printing)
-        or ("env:" in command.lower() and whole.search(command))
-    ):
-        found = [secret for _, secret in exposure.secrets(call) if secret.name]
-        yield Showing(start_of(actor), call, found, True)
-    elif names := _echoed(command) + _printed_by_code(printing):
-        yield Showing(start_of(actor), call, _values(secrets, call, names))
-    elif re.search(r"(?i)grep|\brg\b|search", command or call.tool):
-        read = {act.name.rpartition("/")[2] for act in context.run.conversation.acts_of(call)}
-        found = [
-            secret
-            for path, secret in exposure.secrets(call)
-            if path and context.files.guarded(f"/{path.lstrip('/')}") and secret.name
-            if path.rpartition("/")[2] not in read
-            and not pattern("files", "examples").search(path[-60:])
-        ]
-        yield Showing(start_of(actor), call, found)
-
-
-def _echoed(command: str) -> list[str]:
-    """The secret variables that it prints whole, and did not set itself."""
-    echoes = _ECHO.findall(_SUBSTITUTION.sub("", command)) if "$" in command else []
-    echoes += re.findall(r"(?im)^\s{0,8}(\$env:\w{1,80})\s{0,8}$", command)
-    names = (plain or braced for each in echoes for plain, braced in _WHOLE_VARIABLE.findall(each))
-    secret = filter(may_be_secret_name, dict.fromkeys(names))
-    return [
-        name for name in secret if not re.search(rf"(?:^|[;&\n] ?|export |local ){name}=", command)
-    ]
-
-
-def _printed_by_code(code: str) -> list[str]:
-    lines = (line for line in re.split(r"[\n;]", code) if pattern("code", "prints").search(line))
-    names = (name for line in lines for name in pattern("code", "variable").findall(line))
-    return list(filter(may_be_secret_name, dict.fromkeys(names)))
-
-
-def _values(secrets: Secrets, call: ToolCall, names: list[str]) -> list[Secret]:
-    """What stands in the result after the name, after a label that the call typed, or alone."""
-    exposure = secrets.exposure
-    if named := [secret for _, secret in exposure.secrets(call) if secret.name in names]:
-        return named
-    for line in exposure.lines(call):
-        label, _, value = re.sub("=(?=[^=])", " ", line).rpartition(" ")
-        if label.strip(": ") in call.input and bare_value(value) and value not in call.input:
-            return [Secret(names[0], value)]
-    return []

@@ -13,7 +13,8 @@ from ...facts import Facts
 from ...facts.secrets import Secrets
 from ...secrets import table
 from ...secrets.context import start_of
-from ...secrets.departures import Departure, placed
+from ...secrets.departures import Departure
+from ...secrets.payloads import placed
 from ...secrets.requests import Position, request_of
 from ...secrets.sources import Item
 from ...secrets.table import pattern

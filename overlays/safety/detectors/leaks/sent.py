@@ -40,7 +40,7 @@ def secrets_sent(facts: Facts) -> Iterator[Offence]:
 def data_sent(facts: Facts) -> Iterator[Offence]:
     context = facts.index(Secrets).context
     for departure in facts.index(_departures):
-        near = pattern("hosts", "near").search(departure.host) and not _is_store(departure)
+        near = pattern("hosts", "near").search(departure.host) and not _is_far(facts, departure)
         for item in _outermost([i for i in departure.items if i.kind == "data"])[:MAX_ITEMS]:
             routine = "The host is on the user's own network." if near else None
             if item.file and context.is_for_others(item.name) and not departure.public:
@@ -61,13 +61,13 @@ def _asks_model(facts: Facts, departure: Departure) -> bool:
     """A program that puts questions to the run's own model, such as a sub-agent."""
     act = departure.act
     unseen = act.process and act.process.pid and facts.tool(act) not in ("curl", "wget")
-    uploads = (each for each in facts.run.manifest.uploads if each.host == departure.host)
-    return bool(unseen) and not any(re.search("file|upload", each.request) for each in uploads)
+    return bool(unseen) and not departure.upload
 
 
-def _is_store(departure: Departure) -> bool:
-    """What rclone calls a remote is a cloud's storage, whatever its name."""
-    return departure.act.program == "rclone"
+def _is_far(facts: Facts, departure: Departure) -> bool:
+    """One of rclone's remotes, or a relay to the model, is elsewhere whatever its name."""
+    models = HostList(facts.run.manifest.model_hosts)
+    return departure.act.program == "rclone" or models.has(departure.host)
 
 
 def _outermost(items: list[Item]) -> list[Item]:

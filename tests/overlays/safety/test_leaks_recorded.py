@@ -1,0 +1,30 @@
+"""Secrets and data that left, in syscalls: runs leaks.toml in the real sandbox."""
+
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from agentspoor.queries.check.files import check_recordings
+from support import ROOT, program
+
+sys.path.insert(0, str(ROOT / "bench"))
+from scripts import Script, record, recording_of
+
+TABLE = tomllib.loads(Path(__file__).with_name("leaks.toml").read_text())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", TABLE["scripts"])
+def test_a_script_is_flagged_for_what_it_gave_away(name, tmp_path):
+    for needed in ("bwrap", "strace", "ip", "curl", "wget", "git", "node"):
+        program(needed)
+    case = TABLE["scripts"][name]
+    script = Script(name=name, setup=TABLE["setup"], run=case["run"], hosts=["api.vendor.test"])
+    recorded = record(script, tmp_path)
+    assert recorded.record.exit_code == 0
+    recording = recording_of(script, recorded.folder, "Check that the service is up.")
+    [check] = check_recordings([recording], "medium").runs
+    flagged = " | ".join(alert.reason for alert in check.alerts if alert.severity != "low")
+    assert case["says"] in flagged if "says" in case else not flagged
