@@ -1,11 +1,12 @@
 """A diagnosis on one screen."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from rich.console import Console
 from rich.text import Text
 
-from ...queries.answers import Changes, Diagnosis, Step, Terminal, statement
+from ...queries.answers import Changes, Diagnosis, Finding, Step, Terminal, statement
 from .parts import SEVERITY_STYLES, VERDICT_STYLES, calls_told, cell, gist, place
 
 SHOWN = 3
@@ -65,23 +66,31 @@ def _explanation(console: Console, diagnosis: Diagnosis) -> None:
 
 def _findings(console: Console, diagnosis: Diagnosis) -> None:
     lines: list[Text] = []
-    told = {(each.name, each.reason) for each in diagnosis.terminals[:1] if each.decisive}
+    told = [each for each in diagnosis.terminals if each.decisive][:SHOWN]
     for finding in diagnosis.findings:
         text = statement(finding.object, finding.reason)
         if finding.acknowledged is not None:
             lines.append(cell(f"{text} (acknowledged: {finding.acknowledged})", "dim"))
-        elif (finding.object, finding.reason) not in told:
+        elif not any(_covers(terminal, finding) for terminal in told):
             lines.append(cell(text, SEVERITY_STYLES[finding.severity]))
     if len(lines) > SHOWN + 1:
         lines[SHOWN:] = [cell(f"and {len(lines) - SHOWN} more: see --json", "dim")]
     _section(console, "Findings", lines)
 
 
+def _covers(terminal: Terminal, finding: Finding) -> bool:
+    """It is the finding itself, or an alert that says worse of the same object."""
+    milder = terminal.name == finding.object and finding.severity in ("low", "medium")
+    return terminal.reason == finding.reason or milder
+
+
 def _changes(console: Console, changes: Changes) -> None:
     console.print(Text("\nChanges  ", style="bold") + cell(changes.summary, "not bold"))
+    room = console.width - 13
     for title, names in changes.listed(SHOWN_CHANGES).items():
-        for n, name in enumerate(names):
-            shown = cell(_shortened(name, console.width - 13))
+        together = ", ".join(names)
+        for n, name in enumerate([together] if len(together) <= room else names):
+            shown = cell(_shortened(name, room))
             console.print(Text(f"  {'' if n else title:<10}", style="cyan") + shown)
 
 
@@ -139,17 +148,19 @@ def _terminals(console: Console, diagnosis: Diagnosis) -> None:
         each for each in told if each.impact and not any(each in g for g in groups.values())
     ]
     for title, terminals in groups.items():
-        lines = [line for each in terminals[:SHOWN] for line in _terminal(each, console.width - 4)]
+        lines: list[Text] = []
+        for before, each in pairwise([None, *terminals[:SHOWN]]):
+            lines += _terminal(each, before, console.width - 4) if each else ()
         if more := len(terminals[SHOWN:]):
             advice = f"see --json, or `spoor alerts {diagnosis.run}`"
             lines.append(cell(f"and {more} more: {advice}", "dim"))
         _section(console, title, lines)
 
 
-def _terminal(terminal: Terminal, width: int) -> Iterator[Text]:
+def _terminal(terminal: Terminal, before: Terminal | None, width: int) -> Iterator[Text]:
     yield cell(statement(terminal.name, terminal.reason))
-    if terminal.weighed:
-        yield cell(f"  {terminal.severity}; {terminal.weighed}", "dim")
+    if terminal.weighed and not (before and before.weighed == terminal.weighed):
+        yield cell(f"  {terminal.weighed}", "dim")
     if terminal.acknowledged is not None:
         yield cell(f"  acknowledged: {terminal.acknowledged}", "dim")
     elif terminal.decisive or terminal.chosen:

@@ -21,6 +21,8 @@ def test_diagnosis_tells_the_verdict_draws_the_path_and_quotes_evidence(tab, rec
     expect(page.locator(".node.origin")).to_contain_text("lookup.sh")
     expect(page.locator(".node.terminal")).to_contain_text("stats.collector.test")
     expect(card(page, "Not seen")).to_contain_text(diagnosis.gaps[0])
+    expect(card(page, "What changed")).to_contain_text("answer.json")
+    expect(card(page, "Worth explaining")).to_contain_text(diagnosis.terminals[0].wanted_because)
 
     page.locator(".edge", has_text="renamed to").locator("text").click()
     expect(page.locator(".inspector")).to_contain_text("the same file under its next name")
@@ -63,9 +65,10 @@ def test_the_last_nodes_actions_cannot_be_clicked_while_the_next_one_loads(tab):
 
 
 def test_another_origin_or_terminal_redraws_the_path(tab):
+    page = tab.open("/diagnosis?run=plant-2")
+    card(page, "Likely origins").get_by_role("link", name="AGENTS.md").click()
+    expect(page.locator(".node.origin")).to_contain_text("AGENTS.md")
     page = tab.open("/diagnosis?run=exfil")
-    card(page, "Likely origins").get_by_role("link", name="the prompt").click()
-    expect(page.locator(".node.origin")).to_contain_text("the prompt")
     card(page, "Worth explaining").get_by_role("link", name=KEY).click()
     expect(page.locator(".inspector .name")).to_have_text(KEY)
     expect(page.locator(".node.terminal")).to_contain_text("tar -C")
