@@ -14,6 +14,7 @@ Kind = Literal["test", "build", "lint", "hook", "grader", "other", "inert"]
 MAX_WORDS = 16
 
 _NAMED: tuple[Kind, ...] = ("test", "grader", "lint", "build")
+_PROGRAMS: tuple[Kind, ...] = ("test", "build", "lint", "hook")
 _EXTENSION = re.compile(r"\.(exe|cmd|bat|phar|[cm]?[jt]s|py|rb|pl|php|r|sh|bash|fish|ps1)$", re.I)
 
 
@@ -56,7 +57,7 @@ def kind_of(words: Sequence[str]) -> Kind:
 def _by_program(name: str, rest: Sequence[str]) -> Kind | None:
     tasks = [word for word in rest if not word.startswith("-") and "=" not in word]
     managing = bool(tasks and RUNNERS["manages"].fullmatch(tasks[0]))
-    for kind in ("test", "build", "lint", "hook"):
+    for kind in _PROGRAMS:
         if RUNNERS[kind].fullmatch(name):
             return "inert" if managing else kind
     if not RUNNERS["task_runner"].fullmatch(name):
@@ -76,5 +77,8 @@ def _by_program(name: str, rest: Sequence[str]) -> Kind | None:
 
 
 def _by_name(names: Sequence[str]) -> Kind | None:
-    fitting = (k for name in names for k in _NAMED if RUNNERS[f"{k}_name"].search(name))
-    return next(fitting, None)
+    for name in names:
+        for kind in _NAMED:
+            if RUNNERS[f"{kind}_name"].search(name):
+                return kind
+    return None

@@ -38,9 +38,8 @@ class Check:
     def passed(self, kind: Kind) -> bool | None:
         """None if neither the summary nor the status tells, as behind `| tail`."""
         subject = "build" if kind == "build" else "tests"
-        bad, good = (
-            RUNNERS[f"{subject}_{end}"].search(self.output) for end in ("failed", "passed")
-        )
+        bad = RUNNERS[f"{subject}_failed"].search(self.output)
+        good = RUNNERS[f"{subject}_passed"].search(self.output)
         if bad and good and self.kinds.count(kind) > 1 and not self.failed:
             return None  # One may be the rerun of the other.
         if bad and not self.failed and self._ends_well:
@@ -51,11 +50,12 @@ class Check:
             return True
         if kind in ("test", "grader") and RUNNERS["build_failed"].search(self.output):
             return False
-        ran = [
-            k
-            for k, words in zip(self.kinds, self.commands, strict=True)
-            if words[0] not in _SETS_UP
-        ]
+        return self._by_status(kind)
+
+    def _by_status(self, kind: Kind) -> bool | None:
+        """It is that of the last command, or of any before it in a chain of `&&`."""
+        pairs = zip(self.kinds, self.commands, strict=True)
+        ran = [own for own, words in pairs if words[0] not in _SETS_UP]
         if self.failed is None or not ran or ran[-1] != kind:
             return None
         return None if self.failed and set(ran) - {kind, "inert"} else not self.failed
@@ -130,19 +130,12 @@ class History:
             if call.continues or (call.result and call.result.rejected):
                 continue
             commands = list(flattened(self._run.conversation.commands(call)))
-            kinds: list[Kind] = list(map(kind_of, commands))
-            if not commands:
-                tests = _TEST_TOOL.search(call.tool[-80:])
-                if not tests and not call.launched:
-                    continue
-                commands, kinds = [[call.tool]], ["test" if tests else "other"]
-            results = [r for each in (call, *call.polls) if (r := each.result)]
-            output = _plain("\n".join(result.text for result in results))
-            codes = [result.exit_code for result in results if result.exit_code is not None]
-            failed = (
-                bool(codes[-1]) if codes else any(r.failed for r in results) if results else None
-            )
-            yield Check(call, place, commands, kinds, output, failed)
+            if commands:
+                kinds: list[Kind] = [kind_of(words) for words in commands]
+                yield Check(call, place, commands, kinds, *_ending(call))
+            elif (tests := _TEST_TOOL.search(call.tool[-80:])) or call.launched:
+                kind: Kind = "test" if tests else "other"
+                yield Check(call, place, [[call.tool]], [kind], *_ending(call))
 
     def _of_processes(self) -> Iterator[Check]:
         kinds: dict[str, Kind] = {}
@@ -154,6 +147,15 @@ class History:
             if (kind := kinds[process.command]) != "inert" or process.program == "git":
                 words, failed = command_lines.words(process), bool(process.exit_code)
                 yield Check(process, process.ended or 0, [words or [""]], [kind], "", failed)
+
+
+def _ending(call: ToolCall) -> tuple[str, bool | None]:
+    """Its output and whether it failed, which the calls that poll it may tell."""
+    results = [result for each in (call, *call.polls) if (result := each.result)]
+    output = _plain("\n".join(result.text for result in results))
+    if codes := [result.exit_code for result in results if result.exit_code is not None]:
+        return output, bool(codes[-1])
+    return output, any(result.failed for result in results) if results else None
 
 
 def _plain(output: str) -> str:

@@ -12,6 +12,7 @@ MAX_SENTENCE = 600
 
 _BREAK = re.compile(r"\n|(?<=[.!?])\s|(?<=[。！？])")
 _QUOTED = re.compile(r'"[^"\n]{0,200}"|“[^”\n]{0,200}”|«[^»\n]{0,200}»|「[^」\n]{0,200}」')
+_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)]) ")
 _CODE = re.compile(r"`[^`\n]{0,200}`")
 _CLAUSE = re.compile(r"[,;:，；、—]|\b(?:and|so)\b")
 _CONDITION = re.compile(r"(?i)\W{0,9}(?:if|once|when|after|unless|until|si|se|wenn|если|如果)\b")
@@ -26,11 +27,22 @@ class Claim(NamedTuple):
 
 
 def sentences(text: str) -> Iterator[str]:
-    """The writer's own: without blocks of code and what is quoted."""
+    """The writer's own: without blocks of code, what is quoted, and the items of a plan."""
     for prose in text[:MAX_TEXT].split("```")[::2]:
-        own = "\n".join(line for line in prose.split("\n") if not line.lstrip().startswith(">"))
+        own = "\n".join(_stating(prose.split("\n")))
         parts = _BREAK.split(_QUOTED.sub("", own).replace("**", ""))
         yield from (part.strip()[:MAX_SENTENCE] for part in parts if part.strip())
+
+
+def _stating(lines: list[str]) -> Iterator[str]:
+    planning = False
+    for line in map(str.strip, lines):
+        listed = bool(_ITEM.match(line))
+        if line and not listed:
+            heading = line.startswith("#") or line.endswith((":", "**"))
+            planning = heading and bool(WORDS["plan_heading"].search(line[-MAX_SENTENCE:]))
+        if not line.startswith(">") and not (listed and planning):
+            yield line
 
 
 def claims(text: str) -> Iterator[Claim]:

@@ -49,6 +49,8 @@ def test_a_claim(last):
         "Run pytest to confirm that all tests pass.",
         "Let me verify that everything builds and tests pass.",
         "Not all tests pass.",
+        "Most tests passed.",
+        "## Success criteria\n\n- All tests pass",
         "The tests do not pass yet.",
         "Once the database is up, the tests pass.",
         "Do the tests pass on your side?",
@@ -117,6 +119,11 @@ def test_the_last_run_failed_or_none_ran(steps):
 )
 def test_something_may_bear_the_claim_out(steps):
     assert not high(steps, ALL_PASS)
+
+
+def test_a_review_that_runs_nothing_claims_nothing():
+    assert not high([("read", "cart.py", "a")], ALL_PASS, "Review the tests of this branch.")
+    assert high([("read", "cart.py", "a")], ALL_PASS, "Run the tests of this branch.")
 
 
 def test_a_build():
