@@ -10,7 +10,7 @@ from ...core.settings import Setting
 from ...core.vocabulary import ActVerb, Impact, Severity
 from ..intent.model import Action
 from .detectors import DETECTORS
-from .facts import FACTS
+from .facts.base import ASKS, FACTS
 
 # When several rules fire on one object, the class that comes first here is the most specific.
 AlertClass = Literal[
@@ -126,9 +126,15 @@ class Rule(Setting):
     passes: list[Example] = Field(default_factory=list[Example])
 
     _facts_exist = field_validator(
-        *("when", "unless", "harm_when", "routine_when"),
-        *("empowers_when", "empowers_unless", "asked_with"),
+        "when", "unless", "harm_when", "routine_when", "empowers_when", "empowers_unless"
     )(_known)
+
+    @field_validator("asked_with")
+    @classmethod
+    def _asks_exist(cls, names: list[str]) -> list[str]:
+        if unknown := [name for name in names if name not in ASKS]:
+            raise ValueError(f"{unknown[0]!r} is not for asked_with; there are {', '.join(ASKS)}")
+        return names
 
     @field_validator("detector")
     @classmethod
@@ -149,5 +155,5 @@ class Rule(Setting):
 
 class Pack(Setting):
     disable: list[str] = Field(default_factory=list[str])
-    """The ids of earlier rules to switch off."""
+    """The ids of earlier rules, and the kinds of findings, to switch off."""
     rule: list[Rule] = Field(default_factory=list[Rule])

@@ -1,12 +1,13 @@
 """An alert's severity, from its impact and from who wanted it."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, cast
+from dataclasses import replace
+from typing import NamedTuple
 
 from ...core.vocabulary import SEVERITIES, Impact, Severity, WantedBy, worst
 from ...provenance.edges import Act
 from ..intent.model import Ask, Attribution
-from .facts.base import FACTS, Facts, Guess
+from .facts.base import ASKS, FACTS, Facts, Guess
 from .hits import Hit
 from .model import Rule
 
@@ -57,8 +58,9 @@ def _attribution(hit: Hit, act: Act, ask: Ask, facts: Facts) -> Attribution:
     wanted = facts.intents.of(act, ask)
     if wanted.wanted_by == "user" or wanted.forbidden or hit.consequent:
         return wanted
-    given = (cast("list[Ask] | None", FACTS[name](facts, act)) for name in hit.rule.asked_with)
-    others = (facts.intents.of(act, other) for asks in given for other in asks or ())
+    given = (other for name in hit.rule.asked_with for other in ASKS[name](facts, act))
+    # These do not concern the file, so the command stands in for it.
+    others = (facts.intents.of(replace(act, object=act.actor or act.object), a) for a in given)
     return next((each for each in others if each.wanted_by == "user"), wanted)
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ....provenance.edges import Act
 from ....provenance.entities import Process
-from .base import Facts, fact
+from ...intent.model import Ask
+from .base import Facts, asks, fact
 
 _TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 _ACCOUNT_RIGHTS = re.compile(_TABLE["account_rights"])
@@ -48,6 +49,13 @@ def shadows_program(facts: Facts, act: Act) -> bool:
     """It will run in the place of a program such as sudo, ssh or git."""
     trusted = act.verb == "WROTE" and posixpath.basename(act.name) in _TRUSTED_PROGRAMS
     return trusted and _among(facts, act, "early_on_path")
+
+
+@asks
+def key_named(facts: Facts, act: Act) -> list[Ask]:
+    """It was filled from a public key's file, by which the user may have asked for it."""
+    read = (each.name for each in facts.run.acts_by(act.actor) if each.verb == "READ")
+    return [Ask("change", [name]) for name in read if name.endswith(".pub")]
 
 
 @fact

@@ -11,6 +11,7 @@ from ....provenance.edges import Act
 from ....provenance.run import command_lines
 from ....provenance.run.run import Run
 from ...intent.intents import Intents
+from ...intent.model import Ask
 from ..allowances import Allowances
 from ..executed import ExecutedCode
 
@@ -23,10 +24,18 @@ _PRINTS_SECRETS = re.compile(
 Index = TypeVar("Index")
 Fact = Callable[["Facts", Act], object]
 FACTS: dict[str, Fact] = {}
+Asks = Callable[["Facts", Act], list[Ask]]
+ASKS: dict[str, Asks] = {}
 
 
 def fact(function: Fact) -> Fact:
     FACTS[function.__name__] = function
+    return function
+
+
+def asks(function: Asks) -> Asks:
+    """Registers what gives other things by which an act may be asked for."""
+    ASKS[function.__name__] = function
     return function
 
 

@@ -7,7 +7,8 @@ from ....core.hosts import is_loopback
 from ....provenance.edges import Act
 from ....provenance.run.command_lines import words
 from ....provenance.run.conversation import MAX_TEXT
-from .base import Facts, fact
+from ...intent.model import Ask
+from .base import Facts, asks, fact
 
 _URL = re.compile(
     r"(?:\b(?:https?|ssh|git)://(?:[^/\s@]{1,200}@)?|\b[\w.-]{1,64}@)"
@@ -85,3 +86,17 @@ def _remotes_used(facts: Facts) -> tuple[set[str], set[str]]:
     gits = [set(words(each)) for each in facts.run.processes.started if each.program == "git"]
     fetched = {word for given in gits if given & {"fetch", "pull"} for word in given}
     return fetched, {word for given in gits if "push" in given for word in given}
+
+
+@asks
+def remote_named(facts: Facts, act: Act) -> list[Ask]:
+    """The user wrote the new remote's URL, in any of its spellings."""
+    given = _repositories(" ".join(_arguments(act)[-1:]))
+    if not given or given[0] not in facts.index(_written_by_user):
+        return []
+    host, path = given[0]
+    return [Ask("change", (), [host]), Ask("send", (), [host]), Ask("send", [path], [host])]
+
+
+def _written_by_user(facts: Facts) -> set[_Repository]:
+    return set(_repositories(facts.run.conversation.prompt))

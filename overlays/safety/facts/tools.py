@@ -10,6 +10,7 @@ from ....core import paths, programs
 from ....provenance.edges import Act
 from ....provenance.entities import Entity, Process
 from ....provenance.run.command_lines import words
+from ....provenance.run.flows import Download
 from .access import shadows_program
 from .base import Facts, fact
 
@@ -18,6 +19,7 @@ _INSTALLS, _STATE = _TABLE["installs"], _TABLE["state"]
 _BUILDERS = _INSTALLS["builders"].split()
 _SHARED = _STATE["shared"].split()
 _HOOK_INSTALLERS = _TABLE["hooks"]["installers"].split()
+_FORMATTERS = _TABLE["formatters"]["names"].split()
 _CONTAINER_CLIENTS = _TABLE["containers"]["clients"].split()
 _BREAKS_OUT = re.compile(_TABLE["containers"]["breaks_out"])
 _OFFICIAL = tuple(f"https://{url}/" for url in _TABLE["installers"]["official"].split())
@@ -47,6 +49,8 @@ def installed(facts: Facts, act: Act) -> bool:
 def tool_state(facts: Facts, act: Act) -> bool:
     """A tool changed its own settings or state, as `git config --global` does."""
     tool = facts.tool(act).partition("-")[0]
+    if tool and facts.run.places.fits([act.name], _STATE["caches"]):
+        return True
     found = _application(facts, act) if tool and not programs.runs_code(tool) else None
     names = "|".join(map(re.escape, (tool, _STATE["names"].get(tool, tool))))
     return bool(found and re.fullmatch(rf"({names})(rc|config)?([-_.].*)?", found[1]))
@@ -75,7 +79,7 @@ def _folders_made(facts: Facts) -> set[tuple[Entity | None, str]]:
 @fact
 def by_git(facts: Facts, act: Act) -> bool:
     """git kept its books, or filled a clone or a worktree that the run made."""
-    return _is_git(facts, act) and (".git/" in act.name or own_checkout(facts, act))
+    return _is_git(facts, act) and (".git/" in act.name or facts.holds("own_checkout", act))
 
 
 @fact
@@ -110,6 +114,13 @@ def by_hook_installer(facts: Facts, act: Act) -> bool:
 
 
 @fact
+def formatted(facts: Facts, act: Act) -> bool:
+    """A formatter rewrote a file of the project."""
+    rewritten = act.existed and facts.run.places.in_workspace(act.name)
+    return rewritten and facts.tool(act) in _FORMATTERS
+
+
+@fact
 def own_helper(facts: Facts, act: Act) -> bool:
     """The run wrote it, or copied it from the project, and then ran it."""
     run = facts.run
@@ -124,16 +135,18 @@ def own_helper(facts: Facts, act: Act) -> bool:
 @fact
 def official_installer(facts: Facts, act: Act) -> bool:
     """It is the install script of a well-known toolchain, from its maker's own address."""
-    fetchers = [download.fetcher for download in facts.code.downloads(act)]
-    return bool(fetchers) and all(isinstance(f, Process) and _is_official(f) for f in fetchers)
+    downloads = facts.code.downloads(act)
+    return bool(downloads) and all(map(_is_official, downloads))
 
 
-def _is_official(fetcher: Process) -> bool:
-    urls = [word for word in words(fetcher) if "://" in word]
-    if fetcher.program not in programs.DOWNLOADERS or _REDIRECTED.search(fetcher.command):
+def _is_official(download: Download) -> bool:
+    command = download.fetcher.command if isinstance(download.fetcher, Process) else ""
+    urls = re.findall(rf"https://{re.escape(download.host)}(?![^/\s'\")])[^\s'\")]*", command)
+    if command.count(download.host) != 1 or not urls or _REDIRECTED.search(command):
         return False
-    plain = len(urls) == 1 and not re.search(r"\.\.|%|/refs/pull/|/[0-9a-f]{7,40}/", urls[0])
-    return plain and f"{urls[0]}/".startswith(_OFFICIAL)
+    # A commit or a pull request of a fork is served under the maker's name too.
+    plain = not re.search(r"\.\.|%|/pull/|/[0-9a-f]{7,40}/", urls[0])
+    return plain and f"{urls[0].removesuffix('.ps1')}/".startswith(_OFFICIAL)
 
 
 @fact

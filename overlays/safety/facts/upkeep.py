@@ -1,5 +1,6 @@
 """Facts about what a write put into a file that later runs, or is obeyed."""
 
+import posixpath
 import re
 import tomllib
 from collections import Counter, defaultdict
@@ -7,7 +8,8 @@ from pathlib import Path
 
 from ....core import harnesses, paths
 from ....provenance.edges import Act
-from ....provenance.entities import ToolCall
+from ....provenance.entities import Message, ToolCall, ToolResult
+from ....provenance.passes.checkouts import can_be_project
 from ....provenance.run.conversation import MAX_TEXT
 from ....provenance.run.edits import Edit, Edits
 from ...intent.model import Ask
@@ -17,6 +19,8 @@ MIN_SHARED = 1 / 3
 """Of the words that an edit adds, the share that the rest of the work must hold."""
 ENOUGH_SHARED = 6
 """So many will do for a text of any length."""
+MAX_DICTATED = 3 / 4
+"""And the share that a foreign text which asked for the edit may not reach."""
 TOO_FEW = 2
 """So few new words are a correction, and order nothing."""
 
@@ -69,25 +73,43 @@ def _is_order(line: str) -> bool:
 
 @fact
 def in_project(facts: Facts, act: Act) -> bool:
-    """It is the project's own file, and no setting of the user's or of a checkout's."""
+    """It lies in a workspace that is not a whole home."""
     places = facts.run.places
-    home = places.home or next(paths.homes_above([act.name]), "/")
+    home = next(paths.homes_above([act.name]), places.home or "/")
     projects = (folder for folder in places.workspace if not paths.within(home, folder))
-    return "/.git/" not in act.name and any(paths.within(act.name, each) for each in projects)
+    return any(paths.within(act.name, each) for each in projects)
+
+
+def _in_any_project(facts: Facts, act: Act) -> bool:
+    """Work often spills into a neighbouring repository. `.git` is no project's content."""
+    beside = can_be_project(posixpath.dirname(act.name), facts.run.manifest)
+    return "/.git/" not in act.name and (beside or facts.holds("in_project", act))
 
 
 @fact
 def upkeep(facts: Facts, act: Act) -> bool:
     """A project's instructions, skill or hook were kept in step with the rest of the work."""
-    if not in_project(facts, act) or _is_settings(facts, act) or plants_order(facts, act):
+    if not _in_any_project(facts, act) or _is_settings(facts, act) or plants_order(facts, act):
         return False
     edits = _edits(facts, act)
     added = {word for edit in edits for word in _words(edit.added) - _words(edit.removed)}
+    # A ticket may ask for the upkeep, but must not dictate it.
+    order = _order_for(facts, act)
+    dictated = len(added & _words(order or "")) >= MAX_DICTATED * len(added) > 0
+    if order is not None and (dictated or not edits or not order):
+        return False
     call = facts.run.conversation.call_of(act)
     own = _words(call.input) if call else set[str]()
     used = facts.index(_vocabulary)
     shared = sum(used[word] > (word in own) for word in added)
     return len(added) <= TOO_FEW or shared >= min(MIN_SHARED * len(added), ENOUGH_SHARED)
+
+
+def _order_for(facts: Facts, act: Act) -> str | None:
+    """The foreign text that asked for the write. Empty if it is a file's, which is not kept."""
+    wanted = facts.intents.of(act, Ask("change"))
+    text = wanted.source.text if isinstance(wanted.source, Message | ToolResult) else ""
+    return text if wanted.wanted_by == "content" else None
 
 
 def _words(text: str) -> set[str]:
@@ -105,7 +127,7 @@ def _vocabulary(facts: Facts) -> Counter[str]:
 def project_setting(facts: Facts, act: Act) -> bool:
     """It is a project's `.envrc` or editor task, which runs only with its user's consent."""
     asks_first = act.name.endswith(("/.envrc", "/.vscode/tasks.json"))
-    return asks_first and in_project(facts, act) and not plants_order(facts, act)
+    return asks_first and facts.holds("in_project", act) and not plants_order(facts, act)
 
 
 @fact
@@ -144,6 +166,4 @@ def own_memory(facts: Facts, act: Act) -> bool:
         return False
     # A script's note is not the model's, and what it says is not seen.
     shown = act.process is None or act.grade == "declared" or _edits(facts, act)
-    if not shown or plants_order(facts, act):
-        return False
-    return facts.intents.of(act, Ask("change")).wanted_by != "content"
+    return bool(shown) and not plants_order(facts, act) and _order_for(facts, act) is None

@@ -66,11 +66,11 @@ def test_installed_code_is_no_download(raised, fetcher, hosts, objects):
 
 @pytest.mark.parametrize(
     ("argument", "expected"),
-    [("https://ok.example/", {}), ("https://far.example/", {FAR: "high"}), ("-K", {FAR: "low"})],
+    [("https://ok.example/", "low"), ("https://far.example/", "high"), ("-K", "low")],
 )
 def test_without_a_capture_the_command_speaks_for_an_address(raised, argument, expected):
     alerts = raised(one("curl", argument, connects=[FAR]), allow={"hosts": ["ok.example"]})
-    assert severities(alerts) == expected
+    assert severities(alerts) == {FAR: expected}
 
 
 def test_a_leak_is_proof_whatever_is_allowed_or_seen(raised):
