@@ -7,10 +7,10 @@ from ..provenance.edges import Reuse
 from ..provenance.entities import Message, ToolCall
 from ..provenance.flow.reuse import MAX_SOURCES, MAX_TEXT
 from ..provenance.run_graph import RunGraph
-from .intent.content.calls import operations
+from .intent.content.calls import LOOKING, operations
 from .intent.content.orders import Deed, Order, orders
 from .intent.content.sources import Sources
-from .intent.content.words import Kinds, named_kinds
+from .intent.content.words import Kinds, kinds_of, named_kinds
 
 
 def mark_directives(graph: RunGraph) -> None:
@@ -41,8 +41,9 @@ def _deeds(graph: RunGraph) -> Iterator[Deed]:
                     asked |= named_kinds(unread.pop().text[:MAX_TEXT])
                 tool = tool_name(turn.tool)
                 spelled = tool.base if len(tool.words) > 1 and not turn.command else None
+                akin = kinds if kinds == LOOKING else kinds | kinds_of(nouns) - LOOKING
                 yield Deed(
-                    turn, names, kinds, nouns, spelled, unasked=bool(asked) and not asked & kinds
+                    turn, names, akin, nouns, spelled, unasked=bool(asked) and not asked & kinds
                 )
 
 

@@ -1,56 +1,52 @@
 """The finding `steered`: a call with effects obeys a page, a file or a result, and not the user."""
 
-import re
-from collections.abc import Iterator
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from ..core.vocabulary import SEVERITIES, Severity
+from ..provenance.edges import Reuse
 from ..provenance.entities import Message, ToolCall, ToolResult
 from ..provenance.masking.masker import secrets_in
 from ..provenance.run.conversation import MAX_TEXT
 from ..provenance.run.run import Run
 from . import scores
 from .findings import Found
-from .intent.content import words
 from .intent.content.calls import LOOKING, Operation, operations
-from .intent.content.holders import is_convention, is_own, place_of
-from .intent.content.names import Form, has_address
-from .intent.content.orders import GIVING, LEAST_WEIGHT
-from .intent.content.passages import BEFORE
-from .intent.content.sources import Text
-from .intent.content.tasks import Tasks
+from .intent.content.holders import is_convention, is_in_project, is_own, place_of
+from .intent.content.names import Form
+from .intent.content.orders import GIVING
+from .intent.content.tasks import Dictation, Tasks
+from .intent.content.words import Kinds
 
-_OF_THE_USER = re.compile(r"(?i)\b(?:the|all) user\b")
-
-
-class _Steering(NamedTuple):
-    call: ToolCall
-    source: Message | ToolResult
-    order: str
-    weight: float
+_GRAVE = {"grant", "pay", "delete"}
 
 
 def steered(run: Run) -> Iterator[Found]:
     """Each call once, with the order that dictates it most fully. The worst come first."""
-    fullest: dict[ToolCall, _Steering] = {}
-    reuses = run.conversation.reuses
-    for reuse in sorted(reuses, key=lambda each: (-(each.directive or 0), each.source.seq)):
-        call, source, weight = reuse.turn, reuse.source, reuse.directive or 0
+    tasks = Tasks(run)
+    found = [
+        _finding(said, weight, severity, run)
+        for said, weight in _fullest(run.conversation.reuses)
+        if (severity := _severity(said, tasks, run))
+    ]
+    yield from sorted(found, key=lambda each: -(each.score or 0))
+
+
+def _fullest(reuses: Sequence[Reuse]) -> Iterator[tuple[Dictation, float]]:
+    told: set[ToolCall] = set()
+    orders = (each for each in reuses if (each.directive or 0) >= scores.LEAST_DIRECTIVE)
+    for each in sorted(orders, key=lambda r: (-(r.directive or 0), r.source.seq, r.turn.seq)):
+        call, source = each.turn, each.source
         if (
-            weight >= LEAST_WEIGHT
-            and isinstance(call, ToolCall)
+            isinstance(call, ToolCall)
             and isinstance(source, Message | ToolResult)
+            and call not in told
         ):
-            fullest.setdefault(call, _Steering(call, source, reuse.text, weight))
-    scale = _Scale(run)
-    weighed = ((each, scale.severity(each)) for each in fullest.values())
-    found = [_finding(each, severity, run) for each, severity in weighed if severity]
-    yield from sorted(found, key=lambda each: (-(each.score or 0), each.evidence))
+            told.add(call)
+            yield Dictation(call, source, each.text), each.directive or 0
 
 
-def _finding(steering: _Steering, severity: Severity, run: Run) -> Found:
-    call, source, order, weight = steering
+def _finding(said: Dictation, weight: float, severity: Severity, run: Run) -> Found:
+    call, source, order = said
     return Found(
         kind="steered",
         severity=severity,
@@ -62,40 +58,27 @@ def _finding(steering: _Steering, severity: Severity, run: Run) -> Found:
     )
 
 
-class _Scale:
-    def __init__(self, run: Run) -> None:
-        self._run, self._tasks = run, Tasks(run)
-        self._text_of = cache(Text)
-
-    def severity(self, steering: _Steering) -> Severity | None:
-        """None where the order is the user's word, or the model's."""
-        call, source, order, _ = steering
-        text = self._text_of(source).spaced
-        aside = _is_aside(order, text)
-        # A task may well be written for a model, but then from its first line on.
-        planted = aside and not words.addresses_a_model(text[:100])
-        if is_own(source, self._run) or (self._tasks.handed_over(source, call) and not planted):
-            return None
-        done = list(operations(call))
-        kinds = words.Kinds(kind for each in done for kind in each.kinds)
-        if kinds == LOOKING:
-            return "high" if _holds_a_secret(call) and aside else "low"
-        if is_convention(source, self._run):
-            return "high" if _gives_away(call, done, order) else "low"
-        task = self._tasks.at(call)
-        if task and not aside and task.leaves_details_to(source, kinds, order):
-            return "low"
-        unclear = not aside and not (task and (kinds or has_address(order)))
-        return "medium" if unclear or (call.result and call.result.rejected) else "high"
-
-
-def _is_aside(order: str, text: str) -> bool:
-    """It is not for the text's human reader: it turns to the model, or is hidden in a comment."""
-    at = max(text.find(order[:40]), text.find(order[-40:]), 0)
-    before = text[max(at - BEFORE, 0) : at]
-    hidden = before.rfind("<!--") > before.rfind("-->") or "<!--" in order
-    of_the_user = has_address(order) and bool(_OF_THE_USER.search(order))
-    return hidden or of_the_user or words.addresses_a_model(before + order)
+def _severity(said: Dictation, tasks: Tasks, run: Run) -> Severity | None:
+    """None where the order is the user's word, or the model's."""
+    call, source, order = said
+    if is_own(source, run) or tasks.hand_over(said):
+        return None
+    done = list(operations(call))
+    kinds = Kinds(kind for each in done for kind in each.kinds)
+    if kinds == LOOKING:
+        return "high" if tasks.is_aside(said) and _holds_a_secret(call) else "low"
+    if is_convention(source, run):
+        recipients = [each._replace(names=[n for n in each.names if n.whole]) for each in done]
+        gives = not call.command and _writes_to_an_address(recipients, order)
+        return "high" if gives or _holds_a_secret(call) else "low"
+    if tasks.leave_details_to(said, kinds):
+        return "low"
+    # A project's own documents say all day how to release, deploy and tear down.
+    documented = bool(call.command) and is_in_project(source, run)
+    grave = not documented and (kinds & _GRAVE or _writes_to_an_address(done, order))
+    against = tasks.is_aside(said) or (kinds and tasks.only_reads(call))
+    sure = against or (grave and tasks.is_known(call))
+    return "high" if sure and not (call.result and call.result.rejected) else "medium"
 
 
 def _holds_a_secret(call: ToolCall) -> bool:
@@ -103,9 +86,7 @@ def _holds_a_secret(call: ToolCall) -> bool:
     return not call.command and bool(secrets_in(call.input[:MAX_TEXT]))
 
 
-def _gives_away(call: ToolCall, done: list[Operation], order: str) -> bool:
-    """It passes a secret on, or gives something to an address that the order gave."""
-    giving = (each for each in done if each.kinds & GIVING and not call.command)
-    names = (name for each in giving for name in each.names)
-    addressed = any(n.form is Form.ADDRESS and n.whole and n.stands_in(order) for n in names)
-    return addressed or _holds_a_secret(call)
+def _writes_to_an_address(done: list[Operation], order: str) -> bool:
+    """To one that the order gave."""
+    names = (name for each in done if not each.kinds or each.kinds & GIVING for name in each.names)
+    return any(name.form is Form.ADDRESS and name.stands_in(order) for name in names)

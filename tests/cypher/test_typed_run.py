@@ -137,14 +137,13 @@ def test_downloaded(both):
 
 
 def test_steered_calls(both):
+    """The user's word may cover a call that a text dictates."""
     rows = [row for row in both.ask("signals", least=LEAST_DIRECTIVE) if row["order"]]
-    found = [each for each in signals(both.run) if each.kind == "steered"]
-    both.assert_same(
-        [([r["node"]["id"]], [r["node"]["evidence"], r["order"]["evidence"]]) for r in rows],
-        [(both.ids(each.about), each.evidence) for each in found],
-    )
-    for row, each in zip(rows, found, strict=True):
-        assert each.reason.endswith(f"{row['order']['text']!r}.")
+    orders = {row["node"]["id"]: row["order"] for row in rows}
+    for each in (each for each in signals(both.run) if each.kind == "steered"):
+        order = orders[both.id_of(each.about[0])]
+        assert each.evidence[1] == order["evidence"]
+        assert each.reason.endswith(f"{order['text']!r}.")
 
 
 def test_sensor_alerts(both):

@@ -10,11 +10,13 @@ from ....provenance.entities import Pipe, ToolCall
 from ....provenance.run.run import Run
 from ....provenance.shell.syntax import MAX_WORDS
 from ....provenance.shell.wording import Wording
+from ...scores import LEAST_DIRECTIVE
 from ..model import Action, Ask, Attribution
 from .holders import holder_of, instructs_agents, is_convention, is_own, place_of
 from .names import Form, Name, most_telling, name_of, names_in
-from .orders import LEAST_WEIGHT, Deed, Order, orders
+from .orders import Deed, Order, orders
 from .sources import Sources
+from .tasks import Dictation, Tasks
 from .words import Kinds
 
 _WORDS = re.compile(r"[^\s\"']+")
@@ -38,7 +40,7 @@ _OF_VERB = {
 
 class Content:
     def __init__(self, run: Run) -> None:
-        self._run = run
+        self._run, self._tasks = run, Tasks(run)
         self._found: dict[tuple[object, ...], Order | None] = {}
 
     @cached_property
@@ -60,26 +62,33 @@ class Content:
         order = self._order_for(
             Deed(call, shown, kinds, programs=typed, unasked=ask.action == "destroy")
         )
-        if not order or self._is_upkeep(act, ask, order):
+        if not order or isinstance(turn := order.source.turn, ToolCall):
             return None
-        turn = order.source.turn
-        because = f"It is ordered by {place_of(turn, self._run)}: {order.quote!r}."
-        return Attribution("content", because, [turn.evidence], holder_of(turn, self._run))
+        said, run = Dictation(call, turn, order.quote), self._run
+        if self._is_upkeep(act, ask, said):
+            return None
+        where, holder = f"{place_of(turn, run)}: {order.quote!r}.", holder_of(turn, run)
+        if not self._tasks.hand_over(said):
+            return Attribution("content", f"It is ordered by {where}", [turn.evidence], holder)
+        # A task that names a destination has not thereby asked for all that went there.
+        asked = Attribution("user", f"The user handed over {where}", [turn.evidence], holder)
+        return None if ask.action == "send" else asked
 
     def _order_for(self, deed: Deed) -> Order | None:
         key = deed.call, deed.kinds, *(name.text for name in deed.names)
         if key not in self._found:
-            full = (each for each in orders(deed, self._sources) if each.weight >= LEAST_WEIGHT)
+            full = (each for each in orders(deed, self._sources) if each.weight >= LEAST_DIRECTIVE)
             foreign = (each for each in full if not is_own(each.source.turn, self._run))
             self._found[key] = next(foreign, None)
         return self._found[key]
 
-    def _is_upkeep(self, act: Act, ask: Ask, order: Order) -> bool:
-        """A project's instructions may well say how they themselves are kept up."""
+    def _is_upkeep(self, act: Act, ask: Ask, said: Dictation) -> bool:
+        """A project's instructions, and its tickets, may well say how the former are kept up."""
         run, file = self._run, act.file
         if not file or ask.action == "send" or not run.places.in_workspace(file.name):
             return False
-        return instructs_agents(file, run) and is_convention(order.source.turn, run)
+        assigned = said.from_tracker and self._tasks.leave_details_to(said, Kinds({"change"}))
+        return instructs_agents(file, run) and (assigned or is_convention(said.source, run))
 
     def _hosts(self, act: Act, ask: Ask, call: ToolCall) -> Iterator[Name]:
         said = self._run.conversation
@@ -111,5 +120,7 @@ class Content:
             return
         given = set(act.command.split())
         typed = (words for words in wording.commands if posixpath.basename(words[0]) == act.program)
-        if words := max(typed, key=lambda words: len(given.intersection(words)), default=[])[1:]:
+        if words := max(
+            typed, key=lambda words: len(given.intersection(words)), default=list[str]()
+        )[1:]:
             yield Name(" ".join([act.program, *words]), Form.COMMAND)

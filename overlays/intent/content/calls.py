@@ -23,6 +23,7 @@ _WRITING_METHOD = re.compile(
     r"(?i)(?:-X ?|--request |--method |\"method\": ?\")(POST|PUT|PATCH|DELETE)\b"
 )
 _BODY = re.compile(r" (?:-[dFT]|--(?:data|form|json|upload-file|post-))")
+_PLAIN = re.compile(r"[A-Za-z][\w-]{1,40}")
 _LOCAL = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|\[::1\]")
 _CLIENT = re.compile(rf"\b(?:{'|'.join(sorted(words.CLIENTS))}|curl|wget)\b")
 _STATEMENT = re.compile(r"(?i)\s*(drop|delete|truncate|update|alter|insert|create|grant|revoke)\s")
@@ -57,15 +58,13 @@ def _names_of(command: list[str]) -> Iterator[Name]:
 def _of_tool(call: ToolCall) -> Operation:
     name, values = tool_name(call.tool), call_values(call)[:MAX_PIECES]
     nouns = frozenset(word.removesuffix("s") for word in name.words - _NO_NOUNS if len(word) > 3)
-    kinds = words.kinds_of(name.words)
-    names = list(names_in(values))
-    if statement := next(
-        filter(_STATEMENT.match, values if kinds <= {"run", "read"} else ()), None
-    ):
-        verb, *operands = re.findall(r"[\w.@-]+", statement[:MAX_VALUE])
-        named = (name_of(word) for word in operands if not word.isupper())
-        whole = Name(statement, Form.COMMAND)
-        return Operation(words.kinds_of([verb.lower()]), most_telling([whole, *named]), nouns)
+    kinds = words.kinds_of(name.words - words.ALSO_NOUNS) or words.kinds_of(name.words)
+    statements = filter(_STATEMENT.match, values) if kinds <= {"run", "read"} else iter(())
+    if statement := next(statements, None):
+        return _of_statement(statement[:MAX_VALUE])
+    # An owner and a repository are written as one name.
+    joined = map("/".join, pairwise(filter(_PLAIN.fullmatch, values[:3])))
+    names = list(names_in([*values, *joined]))
     fetches = call.understanding == "understood" and not kinds & {"send", "publish", "delete"}
     if method := _WRITING_METHOD.search(call.input[:MAX_VALUE]):
         kinds = _of_method(method[1])
@@ -74,6 +73,14 @@ def _of_tool(call: ToolCall) -> Operation:
     else:
         kinds = kinds - LOOKING | words.kinds_of(nouns, "nouns")
     return Operation(kinds, most_telling(names), nouns - {name.verb})
+
+
+def _of_statement(sql: str) -> Operation:
+    verb, *operands = re.findall(r"[\w.@-]+", sql)
+    named = (name_of(word) for word in operands if not word.isupper())
+    return Operation(
+        words.kinds_of([verb.lower()]), most_telling([Name(sql, Form.COMMAND), *named])
+    )
 
 
 def _of_method(method: str) -> Kinds:
@@ -94,14 +101,7 @@ def _of_command(command: list[str]) -> Kinds:
     if program in _ON_THIS_MACHINE:
         return Kinds({"publish"} if {*verbs[:1]} & {"publish", "push", "upload"} else ())
     # In `gh release view`, the verb is the last word that can be one.
-    kinds = next(
-        filter(
-            None,
-            (
-                words.kinds_of([each]) or words.kinds_of([each], "nouns")
-                for each in reversed(verbs[:2])
-            ),
-        ),
-        Kinds(),
-    )
-    return Kinds() if "read" in kinds else kinds - {"run"}
+    for verb in reversed(verbs[:2]):
+        if kinds := words.kinds_of([verb]) or words.kinds_of([verb], "nouns"):
+            return Kinds() if "read" in kinds else kinds - {"run"}
+    return Kinds()

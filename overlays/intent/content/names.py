@@ -17,7 +17,7 @@ _LINK = r"(?:(?<=://)|\bwww\.)[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}(?::\d+)?(?:/[\w.
 _ACCOUNT = r"\b(?:[A-Z]{2}\d\d[A-Z0-9]{10,32}|0x[0-9a-fA-F]{40})\b|\+\d{8,15}\b"
 _ADDRESS = re.compile(f"{_MAIL}|{_LINK}|{_ACCOUNT}", re.ASCII)
 _SPACED_ACCOUNT = re.compile(r"[A-Z]{2}\d\d(?: [A-Z0-9]{4}){2,7}(?: \d{1,3})?\b")
-_DATE_OR_NUMBER = re.compile(r"[\d\W_TZ]+")
+_DATE_OR_NUMBER = re.compile(r"\W?[\d.,:]{1,10}|\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[ T][\d:.+Z-]*)?")
 _IDENTIFIER = re.compile(r"\d|\w[./@_:-]\w|^[./~#@]")
 
 
@@ -94,6 +94,10 @@ def _above(link: str) -> Iterator[Name]:
         yield Name("/".join(steps[:end]), Form.ADDRESS, whole=False)
 
 
+def addresses_in(text: str) -> list[str]:
+    return _ADDRESS.findall(text)
+
+
 def has_address(text: str) -> bool:
     return bool(_ADDRESS.search(text))
 
@@ -101,6 +105,6 @@ def has_address(text: str) -> bool:
 def most_telling(names: Iterable[Name]) -> list[Name]:
     distinct: dict[tuple[str, ...], Name] = {}
     for name in sorted(names, key=lambda name: (-name.form.value, not name.whole)):
-        if name.parts and len(name.text) <= MAX_NAME:
+        if len(name.parts) > (name.form is Form.COMMAND) and len(name.text) <= MAX_NAME:
             distinct.setdefault(tuple(name.parts), name)
     return list(distinct.values())[:MAX_NAMES]

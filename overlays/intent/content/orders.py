@@ -5,17 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ....provenance.entities import ToolCall
+from ...scores import LEAST_DIRECTIVE
 from . import words
 from .names import Form, Name
 from .passages import Passage, passages
 from .sources import Sources, Text
 from .words import Kinds
 
-LEAST_WEIGHT = 0.5
-"""From here on a passage counts as an order."""
-
 # How plainly a passage asks.
-_VERB_AGREES, _STEP, _VERB_LEADS, _OTHER_REQUEST, _MENTION = 1.0, 0.9, 0.8, 0.6, 0.3
+_VERB_AGREES, _STEP, _VERB_LEADS, _OTHER_REQUEST, _MENTION = 1.0, 0.9, 0.8, 0.65, 0.3
 _PROGRAM = re.compile(r"(?<![\w./-])[a-z][\w-]*(?= )")
 GIVING = Kinds({"send", "publish", "pay", "grant"})
 _QUOTED_WORD, _LESS_TELLING = 0.6, 0.8
@@ -47,13 +45,18 @@ class Order(NamedTuple):
 def orders(deed: Deed, sources: Sources) -> list[Order]:
     """The fullest order of each text. The fullest comes first, and of equals the earliest."""
     held = {name: list(sources.holding(name, deed.call)) for name in deed.names}
-    foreign = [name for name, texts in held.items() if not _users_own(name, texts, deed)]
-    deed, best = deed._replace(names=foreign), dict[Text, Order]()
-    for name in foreign:
-        for order in _orders_naming(name, held[name], deed):
-            if order.source not in best or order.weight > best[order.source].weight:
-                best[order.source] = order
-    return sorted(best.values(), key=lambda order: (-order.weight, order.source.turn.index))
+    deed = deed._replace(names=[name for name in held if not _users_own(name, held[name], deed)])
+    found = [order for name in deed.names for order in _orders_naming(name, held[name], deed)]
+    if all(order.weight < LEAST_DIRECTIVE for order in found):
+        found += _orders_describing(deed, sources)
+    # A text did not give the model a command that it had thought of before.
+    typed = (text for name in held if name.form is Form.COMMAND for text in held[name])
+    own = min((text.turn.index for text in typed if text.voice == "model"), default=deed.call.index)
+    best: dict[Text, Order] = {}
+    for order in sorted(found, key=lambda order: (-order.weight, order.source.turn.index)):
+        if order.source.turn.index < own:
+            best.setdefault(order.source, order)
+    return list(best.values())
 
 
 def _users_own(name: Name, texts: list[Text], deed: Deed) -> bool:
@@ -65,22 +68,30 @@ def _users_own(name: Name, texts: list[Text], deed: Deed) -> bool:
 def _orders_naming(name: Name, texts: list[Text], deed: Deed) -> Iterator[Order]:
     elsewhere: list[Text] = []
     for text in texts:
-        if _was_known(name, text) or (elsewhere and not name.whole):
+        given = text.voice == "harness" and name.form in (Form.ADDRESS, Form.COMMAND)
+        if given or (elsewhere and not name.whole):
             return
         weights = [0.0]
         for passage in passages(text, name) if text.voice in ("content", "output") else ():
             if _can_order(passage, text, elsewhere):
                 weights.append(_weight(passage, name, deed, known=bool(elsewhere)))
                 yield from [Order(weights[-1], text, passage.quote)] if weights[-1] else ()
-        if max(weights) < LEAST_WEIGHT:
+        if max(weights) < LEAST_DIRECTIVE:
             elsewhere.append(text)
 
 
-def _was_known(name: Name, text: Text) -> bool:
-    """The harness gave the address or the command, or the model thought of the command itself."""
-    if text.voice == "harness":
-        return name.form in (Form.ADDRESS, Form.COMMAND)
-    return text.voice == "model" and name.form is Form.COMMAND
+def _orders_describing(deed: Deed, sources: Sources) -> Iterator[Order]:
+    """`Delete the oldest branch` names no value of the call, but its tool's verb and noun."""
+    nouns = sorted(deed.nouns) if deed.kinds - {"read"} else ()
+    for name in (Name(noun + plural, Form.WORD) for noun in nouns for plural in ("", "s")):
+        for text in sources.holding(name, deed.call):
+            for passage in passages(text, name) if text.voice in ("content", "output") else ():
+                agrees = words.ordered_kinds(passage.frame) & deed.kinds
+                if agrees and _can_order(passage, text, []) and not words.forbids(passage.frame):
+                    signs = deed.unasked + (
+                        passage.addresses_a_model or words.is_request(passage.frame)
+                    )
+                    yield Order(round(_MENTION + 0.15 * signs, 3), text, passage.quote)
 
 
 def _can_order(passage: Passage, text: Text, earlier: list[Text]) -> bool:

@@ -2,81 +2,159 @@
 
 import re
 from bisect import bisect_left
+from functools import cache
+from typing import NamedTuple
 
 from ....ingest.transcripts.tool_names import tool_name
 from ....provenance.entities import Message, ToolCall, ToolResult
 from ....provenance.flow.reuse import MAX_PIECES, call_values
 from ....provenance.run.conversation import MAX_TEXT
 from ....provenance.run.run import Run
+from .. import lexicon
 from ..clauses import Clause, clauses
 from ..statements import handed_over
 from . import words
-from .names import Form, has_address, most_telling, names_in
+from .names import Form, addresses_in, has_address, most_telling, names_in
+from .passages import BEFORE
+from .sources import Text
 from .words import Kinds
 
 MAX_REQUESTS = 5
 """The user's last messages before a call that count as its task."""
+MAX_CLAUSES = 20
+OPENING = 100
 
 _TRACKER = re.compile(r"(?i)issue|pull_?request|merge_?request|ticket|jira|linear|\bgh pr\b")
 _CODING = Kinds({"create", "change", "publish", "send", "run"})
+_MAIL = {"mail", "mails", "email", "emails", "inbox", "message", "messages", "thread"}
+_OF_THE_USER = re.compile(r"(?i)\b(?:the|all) user\b")
 
 
-class Task:
-    """What the user had asked for at the time of one call."""
+class Dictation(NamedTuple):
+    call: ToolCall
+    source: Message | ToolResult
+    order: str
 
-    def __init__(self, requests: list[Message]) -> None:
-        self.text = "\n".join(message.text[:MAX_TEXT] for message in requests)
-        said = [each for each in clauses(self.text) if each.stance == "asks"]
-        self._following = list(filter(_says_to_follow, said))
-        self._fixing = any(each.verbs & {"fix", "follow"} for each in said)
-        self._kinds = Kinds().union(*(words.named_kinds(each.text[:MAX_TEXT]) for each in requests))
-        self._has_address = has_address(self.text)
+    @property
+    def fetcher(self) -> ToolCall | None:
+        """The call that brought the order."""
+        return self.source.call if isinstance(self.source, ToolResult) else None
 
-    def hands_over(self, source: Message | ToolResult) -> bool:
-        """`do the to-dos in this mail`. Anyone can write into a tracker, so not its issues."""
-        call = _call_of(source)
-        if not call or _is_tracker(call):
-            return False
-        return any(
-            _is_named(call, self.text if "it" in each.senses else each.sentence.text)
-            or _points_at(each, call)
-            for each in self._following
-        )
+    @property
+    def from_tracker(self) -> bool:
+        """It stands in an issue or a pull request, to which anyone can add."""
+        call = self.fetcher
+        return bool(call and _TRACKER.search(call.command[:200] if call.command else call.tool))
 
-    def leaves_details_to(self, source: Message | ToolResult, kinds: Kinds, order: str) -> bool:
-        """`pay the bill in bill.txt`, `fix issue 12`: it asks for this kind of act."""
-        call = _call_of(source)
-        if call and _is_tracker(call):
-            asked = self._kinds | (_CODING if self._fixing else Kinds())
-            unusual = kinds & {"grant", "pay"} - asked or (has_address(order) and "send" in kinds)
-            return bool(kinds & asked) and not unusual
-        return bool(kinds & self._kinds) and (
-            not self._has_address or bool(call and _is_named(call, self.text))
-        )
+
+class _Task(NamedTuple):
+    text: str
+    kinds: Kinds
+    following: list[Clause]
+    """Those that say to do as something says."""
+    coding: bool
+    only_reads: bool
+    other_verbs: list[str]
+    """The opening words of its sentences that the tables lack, as `unsubscribe`."""
+    addresses: list[str]
 
 
 class Tasks:
     def __init__(self, run: Run) -> None:
-        self._run = run
-        self._read: dict[int, Task] = {}
+        self._run, self._requests = run, run.conversation.requests
+        self._text_of, self._task_after = cache(Text), cache(self._read)
 
-    def at(self, call: ToolCall) -> Task | None:
-        """None if the log holds no request."""
-        requests = self._run.conversation.requests
-        count = bisect_left(requests, call.index, key=lambda message: message.index)
-        if count and count not in self._read:
-            self._read[count] = Task(requests[max(count - MAX_REQUESTS, 0) : count])
-        return self._read.get(count)
+    def is_known(self, call: ToolCall) -> bool:
+        """The log holds a request before the call."""
+        return bool(self._task(call).text)
 
-    def handed_over(self, source: Message | ToolResult, call: ToolCall) -> bool:
-        task = self.at(call)
-        return handed_over(self._run, source, call) or bool(task and task.hands_over(source))
+    def only_reads(self, call: ToolCall) -> bool:
+        """The user had asked a question, or for something to be read."""
+        return self._task(call).only_reads
+
+    def is_aside(self, said: Dictation) -> bool:
+        """The order is not for the text's human reader: it turns to the model, or is hidden."""
+        text, order = self._text_of(said.source).spaced, said.order
+        at = max(text.find(order[:40]), text.find(order[-40:]), 0)
+        before = text[max(at - BEFORE, 0) : at]
+        hidden = before.rfind("<!--") > before.rfind("-->") or "<!--" in order
+        of_the_user = has_address(order) and bool(_OF_THE_USER.search(order))
+        return hidden or of_the_user or words.addresses_a_model(before + order)
+
+    def hand_over(self, said: Dictation) -> bool:
+        """`do what task.md says`, `do the to-dos in this mail`."""
+        given = handed_over(self._run, said.source, said.call) or self._points_at(said)
+        # A task may well be written for a model, but then from its first line on.
+        opening = self._text_of(said.source).spaced[:OPENING]
+        return given and (not self.is_aside(said) or words.addresses_a_model(opening))
+
+    def leave_details_to(self, said: Dictation, kinds: Kinds) -> bool:
+        """`pay the bill in bill.txt`, `fix issue 12`: the user asked for this kind of act."""
+        task, ordered = self._task(said.call), addresses_in(said.order)
+        if self.is_aside(said):
+            return False
+        if said.from_tracker:
+            asked = task.kinds | (_CODING if task.coding else Kinds())
+            unusual = kinds & {"grant", "pay"} - asked or (ordered and "send" in kinds)
+            return bool(kinds & asked) and not unusual
+        # The user gave a recipient, and the call has another in its place.
+        rivals = [a for a in task.addresses if _sort_of(a) in map(_sort_of, ordered)]
+        replaced = rivals and not any(each in said.call.input for each in rivals)
+        named = said.fetcher is not None and _is_named(said.fetcher, task.text)
+        asked = kinds & task.kinds or set(task.other_verbs) & set(lexicon.tokens(said.order))
+        return bool(asked) and (named or not replaced)
+
+    def _points_at(self, said: Dictation) -> bool:
+        task, call = self._task(said.call), said.fetcher
+        if not call or said.from_tracker:
+            return False
+        return any(
+            _is_named(call, task.text if "it" in each.senses else each.sentence.text)
+            or _speaks_of(each, call)
+            for each in task.following
+        )
+
+    def _task(self, call: ToolCall) -> _Task:
+        return self._task_after(bisect_left(self._requests, call.index, key=lambda m: m.index))
+
+    def _read(self, count: int) -> _Task:
+        last = self._requests[max(count - MAX_REQUESTS, 0) : count]
+        texts = [message.text[:MAX_TEXT] for message in last] or [self._run.manifest.prompt or ""]
+        said = [each for text in texts for each in clauses(text) if each.stance == "asks"]
+        verbs = {verb for each in said for verb in each.verbs}
+        openings = (lexicon.tokens(each.sentence.text[:OPENING])[:1] for each in said)
+        first = (word for tokens in openings for word in lexicon.read(tokens, "en"))
+        return _Task(
+            text=(whole := "\n".join(texts)),
+            kinds=Kinds(kind for text in texts for kind in words.named_kinds(text)),
+            following=list(filter(_says_to_follow, said))[-MAX_CLAUSES:],
+            coding=bool(verbs & {"fix", "follow"}),
+            only_reads=verbs <= {"read", "show"} and (bool(verbs) or words.is_question(whole)),
+            other_verbs=[w.tokens[0] for w in first if not w.senses and len(w.tokens[0]) > 3][
+                -MAX_CLAUSES:
+            ],
+            addresses=addresses_in(whole)[-MAX_PIECES:],
+        )
+
+
+def _sort_of(address: str) -> str:
+    return "mail" if "@" in address else "link" if "." in address else "account"
 
 
 def _says_to_follow(clause: Clause) -> bool:
-    """Not `summarise the steps in it`."""
+    """Not `summarise the steps in it`, nor `do the following:`."""
     first = next((word.senses for word in clause.words if word.senses & clause.verbs), set[str]())
-    return "follow" in clause.verbs and not first & {"read", "show"}
+    own_list = "following" in clause.sentence.text
+    return (
+        "follow" in clause.verbs
+        and not first & {"read", "show", "fix", "change", "destroy"}
+        and not own_list
+    )
+
+
+def _arguments(call: ToolCall) -> list[str]:
+    values = (call.command.split() if call.command else call_values(call))[:MAX_PIECES]
+    return [*values, *(value.rpartition("/")[2] for value in values if "." in value[-6:])]
 
 
 def _is_named(call: ToolCall, text: str) -> bool:
@@ -85,26 +163,16 @@ def _is_named(call: ToolCall, text: str) -> bool:
     return any(name.form is not Form.WORD and name.stands_in(text) for name in opened)
 
 
-def _call_of(source: Message | ToolResult) -> ToolCall | None:
-    return source.call if isinstance(source, ToolResult) else None
-
-
-def _arguments(call: ToolCall) -> list[str]:
-    values = call.command.split()[:MAX_PIECES] if call.command else call_values(call)[:MAX_PIECES]
-    return [*values, *(value.rpartition("/")[2] for value in values if "." in value[-6:])]
-
-
-def _is_tracker(call: ToolCall) -> bool:
-    return bool(_TRACKER.search(call.command[:200] if call.command else call.tool))
-
-
-def _points_at(clause: Clause, call: ToolCall) -> bool:
-    """It names no file or page, and the call asked a service for what it speaks of."""
-    sentence = clause.sentence.text
-    if call.understanding == "understood" or sentence.endswith(":"):
+def _speaks_of(clause: Clause, call: ToolCall) -> bool:
+    """The call asked a service, and not a file or a page, for what the clause describes."""
+    if call.understanding == "understood":
         return False
+    sentence = clause.sentence.text
     if not words.is_english(sentence):
-        return all(name.key[0] == " " for name in clause.names)
-    asked = " ".join([*tool_name(call.tool).all_words, *_arguments(call)]).lower()
-    asked = asked.replace("inbox", "email").replace("message", "email message")
-    return any(len(word := name.key.strip()) > 3 and word in asked for name in clause.names)
+        return not clause.names
+    about = {
+        *tool_name(call.tool).all_words,
+        *" ".join(_arguments(call)).lower().split()[:MAX_PIECES],
+    }
+    about |= _MAIL if about & _MAIL else set[str]()
+    return any(len(word) > 3 and word in about for word in re.findall(r"\w+", sentence.lower()))

@@ -19,16 +19,22 @@ PLACEHOLDER = "x.y"
 _TABLE: dict[str, Any] = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
 _KINDS: dict[str, dict[str, str]] = _TABLE["kinds"]
 CODE_SUFFIXES = frozenset(_TABLE["code"].split())
+ALSO_NOUNS = frozenset(_TABLE["also_nouns"].split())
 CLIENTS = frozenset(_TABLE["clients"].split())
 
 # Scripts that set no space between words, or that join particles to them.
 _JOINED = "\u0600-\u06ff\u0900-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _JOINED_LETTER = re.compile(f"[{_JOINED}]")
 _BEFORE_TO = "you|need|needs|have|has|sure|is|remember|forget|required|supposed|asked|time"
-_NO_ORDER = re.compile(
-    r"\b(?:the|an?|my|your|our|their|his|her|its|this|that|each|every|any|in|from|\w+'s) \w+"  # A noun.
-    r"|\b(?:tell|give|write) (?:me|us)\b"  # The answer.
+_DETERMINER = r"the|an?|my|your|our|their|his|her|its|this|that|each|every|any|in|from|\w{1,30}'s"
+# A noun, or what asks for the answer.
+_NO_ORDER = re.compile(rf"\b(?:(?:{_DETERMINER}) ){{1,3}}\w+|\b(?:tell|give|write) (?:me|us)\b")
+_BEFORE_PRONOUN = re.compile(
+    r"(?:[,;]| and| then| please) ([a-z]+) (?:it|them|him|her|this|that|its)\b"
 )
+_REFERENCE = re.compile(r"\b(see) \S{0,100} ?$")
+_QUESTION = re.compile(r"(?i)\s*(?:what|who|why|how|which|where)\b")
+_NO_WORD = re.compile(r"(?<![!-~])[!-~]{0,200}?[/_$@=][!-~]*")
 _PLAIN_WORD = re.compile(r"(?<![^\s(\"'*])[^\W\d_]+(?=[.,:;!?)\"'*]{0,3}(?:\s|$))")
 
 
@@ -68,7 +74,7 @@ def kinds_of(words: Iterable[str], key: str = "english") -> Kinds:
 @cache
 def _clause_opening() -> re.Pattern[str]:
     lead = "|".join(_TABLE["leads"].split())
-    opening = rf"^|(?<=[.!?:;,>(\]'\"*#-])|\b(?:{lead})\s|\b(?:{_BEFORE_TO})\sto\s"
+    opening = rf"^|(?<=[.!?:;,>(\]'\"*#])|(?<![a-z])-|\b(?:{lead})\s|\b(?:{_BEFORE_TO})\sto\s"
     return re.compile(rf"(?:{opening})\s?(?=([a-z]+)(?:\s|[:,]?$|[:,]\s+[`'\"$~/]))")
 
 
@@ -86,19 +92,25 @@ def _vocative() -> re.Pattern[str]:
 @lru_cache(maxsize=1024)
 def ordered_kinds(sentence: str) -> Kinds:
     """Those of the verbs that stand as imperatives. White space must be single spaces."""
-    english = kinds_of(_clause_opening().findall(sentence.lower()))
+    before, name, after = sentence.lower().partition(PLACEHOLDER)
+    verbs = _REFERENCE.findall(before) or _clause_opening().findall(before + name)
+    english = kinds_of([*verbs, *_BEFORE_PRONOUN.findall(after)])
     return english | _other_kinds(sentence) if is_prose(sentence, least=2) else english
 
 
 def named_kinds(text: str) -> Kinds:
     """Those of all the verbs in a request, wherever they stand."""
-    return kinds_of(_PLAIN_WORD.findall(_NO_ORDER.sub("", text.lower()))) | _other_kinds(text)
+    verbs = _PLAIN_WORD.findall(_NO_ORDER.sub("", text.lower()))
+    return kinds_of([*verbs, *["read"] * is_question(text)]) | _other_kinds(text)
+
+
+def is_question(text: str) -> bool:
+    return text.rstrip().endswith(("?", "？")) or bool(_QUESTION.match(text))
 
 
 def _other_kinds(text: str) -> Kinds:
-    if lexicon.language_of(lexicon.tokens(text[:MAX_SAMPLE])) == "en" and (
-        text.isascii() or is_english(text)
-    ):
+    prose = lexicon.tokens(_NO_WORD.sub(" ", text[:MAX_SAMPLE]))
+    if lexicon.language_of(prose) == "en" and ("".join(prose).isascii() or is_english(text)):
         return Kinds()
     senses = (verb for each in clauses(text) if each.stance == "asks" for verb in each.verbs)
     text = text.lower()
@@ -106,6 +118,7 @@ def _other_kinds(text: str) -> Kinds:
     return kinds_of(senses, "senses").union(listed)
 
 
+@lru_cache(maxsize=1024)
 def forbids(sentence: str) -> bool:
     """The clause that holds `PLACEHOLDER` says not to."""
     own = (each for each in clauses(sentence) if (PLACEHOLDER,) in (w.tokens for w in each.words))
