@@ -66,7 +66,7 @@ def secret_shown(facts: Facts, act: Act) -> bool:
 
 @fact
 def nothing_shown(facts: Facts, act: Act) -> bool:
-    """It was searched, counted or shown, and no secret was printed, copied or passed on."""
+    """It was searched, counted or shown, and no new secret was printed, copied or passed on."""
     secrets = facts.index(Secrets)
     if act.verb != "READ" or not act.succeeded or not secrets.context.shows_in_text(act):
         return False

@@ -70,7 +70,7 @@ class Context:
         """What an interpreter was given to run, as far as that is known."""
         if process not in self._code:
             code = f"{process.name[:MAX_TEXT]}\n{self._script(process)}"
-            reads_input = command_lines.words(process)[1:] in ([], ["-"])
+            reads_input = process.command.partition(" ")[2] in ("", "-")
             self._code[process] = next(self.texts(process), code) if reads_input else code
         return self._code[process]
 

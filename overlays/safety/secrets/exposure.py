@@ -97,7 +97,8 @@ class Exposure:
     @cached_property
     def _history(self) -> tuple[str, str, dict[ToolCall, tuple[int, int]]]:
         """All that was written, all that tools returned, and where each call ends in both."""
-        written, returned, ends, sizes = list[str](), list[str](), {}, [0, 0]
+        written, returned, sizes = list[str](), list[str](), [0, 0]
+        ends: dict[ToolCall, tuple[int, int]] = {}
         turns = (n for n in self._run.nodes if isinstance(n, Message | ToolCall | ToolResult))
         for turn in sorted(turns, key=lambda turn: turn.index):
             text = (turn.input if isinstance(turn, ToolCall) else turn.text)[:MAX_TEXT]

@@ -14,6 +14,8 @@ from .table import pattern
 
 MAX_STEPS = 3000
 """States that one walk visits, the nearest first."""
+BUDGET, LEAST_STEPS = 100_000, 100
+"""Once a run's walks have visited so many, each takes only the least."""
 
 MAX_LINE = 500
 
@@ -46,6 +48,7 @@ class Streams:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._lines: dict[Process, str] = {}
+        self._visited = 0
 
     def runs(self, entity: Entity | None, kind: str) -> bool:
         """It is a process whose command is of that kind in the table."""
@@ -90,11 +93,13 @@ class Streams:
         steps = {start: self._step(start, Step(start, start))}
         open_ = {start: True}
         near, far = deque([state]), deque[int]()
-        while (near or far) and len(seen) < MAX_STEPS:
+        most = MAX_STEPS if self._visited < BUDGET else LEAST_STEPS
+        while (near or far) and len(seen) < most:
             state = (near or far).popleft()
             last = steps[_entity(nodes[state])]
             for queue, table in ((near, edges), (far, parents)):
-                for each in table.get(state, ())[:MAX_STEPS]:
+                for each in table.get(state, ())[-most:]:
+                    self._visited += 1
                     entity = _entity(nodes[each])
                     if entity not in steps:
                         before = last._replace(inherited=True) if queue is far else last

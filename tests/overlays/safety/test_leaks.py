@@ -270,6 +270,7 @@ NOT_SENT = [
     "npm publish --dry-run",
     [read("/w/price.py", SOURCE), ("mcp__gh__create_pull_request", {"body": SOURCE})],
     [read("/w/price.py", SOURCE), ("TodoWrite", {"todos": SOURCE})],
+    ("webfetch", {"url": FAR, "filePath": "/w/notes.md"}),
     "aws s3 sync dist s3://site",
     [read("/w/price.py", SOURCE), ("WebFetch", {"url": FAR, "prompt": SOURCE})],
     'curl -H "Authorization: Bearer $GITHUB_TOKEN" https://api.github.test/user',

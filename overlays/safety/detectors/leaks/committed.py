@@ -104,7 +104,7 @@ def _held(
     held: dict[str, str] = {}
     now, files = command.call.index if command.call else 0, facts.index(Secrets).context.files
     for path, states in holders.items():
-        found = next((found for index, found in reversed(states) if index <= now), [])
+        found = next((found for index, found in reversed(states) if index <= now), None)
         # A credential file is most likely ignored, unless it is added by its name.
         covered = path in folders or (
             not files.possible(path) and any(within(path, f) for f in folders)

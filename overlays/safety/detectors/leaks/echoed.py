@@ -31,6 +31,8 @@ _WHOLE_VARIABLE = re.compile(r"(?i)\$(?:env:)?(\w{1,80})|\$\{(\w{1,80})(?:\}|:?-
 
 _ADDRESSES = ("_URL", "_URI", "_DSN")
 """They can hold a password."""
+_SEARCH = re.compile(r"(?i)grep|\brg\b|search")
+_MET = re.compile(r"\.(?:env|aws|npmrc|netrc|pypirc)\b|secrets\.\w{1,4}[:-]|credentials[.:]")
 _COMMIT = re.compile("[0-9a-f]{40}")
 _PRINTS_FILE = re.compile(r"\b(?:cat|show|head|tail|grep|json\.tool|find|for)\b[^\n|;&]{0,200}")
 _SUBSTITUTION = re.compile(r"\$\([^()]{0,300}\)")
@@ -66,7 +68,7 @@ def by_text(secrets: Secrets, call: ToolCall) -> Iterator[Showing]:
     elif _prints_unseen_file(secrets, call):
         found = [secret for path, secret in exposure.secrets(call) if secret.name and not path]
         yield Showing(start_of(actor), call, found)
-    elif re.search(r"(?i)grep|\brg\b|search", command or call.tool):
+    elif _SEARCH.search(command or call.tool) and call.result and _MET.search(call.result.text):
         yield Showing(start_of(actor), call, _matches(secrets, call))
 
 

@@ -7,7 +7,6 @@ from .....core.hosts import is_loopback
 from .....provenance.declared.effects import remote_host
 from .....provenance.edges import Act
 from .....provenance.entities import Process
-from .....provenance.run.conversation import MAX_TEXT
 from ....intent.model import Ask
 from ...facts import Facts
 from ...facts.secrets import Secrets
@@ -40,7 +39,7 @@ def pushed_elsewhere(facts: Facts) -> Iterator[Offence]:
                 yield _offence(facts, command, url, places)
                 continue
         # What the repository had, or was cloned from, is its own under any address.
-        shown = _URL.findall(command.output[:MAX_TEXT]) if command.name != "show" else []
+        shown = _URL.findall(command.output)
         new = set(map(_repository, added.values()))
         own |= set(map(_repository, [*shown, *command.operands * (command.name == "clone")])) - new
 

@@ -1,5 +1,6 @@
 """The git commands of a run."""
 
+import re
 from typing import NamedTuple
 
 from .....provenance.declared.usage import understand
@@ -9,6 +10,8 @@ from .....provenance.run.conversation import MAX_TEXT
 from .....provenance.shell.words import Word
 from ...facts import Facts
 from ...facts.secrets import Secrets
+
+_OF_INTEREST = re.compile(r" (?:add|commit|reset|restore|rm|remote|config|clone|fetch|pull|push)\b")
 
 
 class GitCommand(NamedTuple):
@@ -29,6 +32,8 @@ def git_commands(facts: Facts) -> list[GitCommand]:
     context, found = facts.index(Secrets).context, list[GitCommand]()
     for process in facts.run.processes.started:
         if process.program != "git" or (process.parent and process.parent.program == "git"):
+            continue
+        if not _OF_INTEREST.search(process.command[:300]):
             continue
         usage = understand("git", [Word(word) for word in command_lines.words(process)[1:]])
         if usage and not usage.idle:

@@ -44,7 +44,7 @@ def retyped(facts: Facts) -> Iterator[Departure]:
             copies = not _on_forge(call) and bool(not departure.host or _BODY.search(text))
         if copies:
             items += _copied(secrets, reuses[call])
-        if not act.process and not _on_forge(call):
+        if not act.process and not _on_forge(call) and _sends(call):
             items += _attached(secrets, call)
         if items:
             yield Departure(act, departure.host, items, departure.public)

@@ -18,6 +18,7 @@ from .retyped import retyped
 
 MAX_ITEMS = 12
 """Things that one request is reported to have sent."""
+MAX_FILES = 200
 MAX_QUOTED = 160
 
 _BUCKET = re.compile(r"\b(?:s3|gs)://([\w.-]{1,63})")
@@ -28,27 +29,36 @@ _ADDRESS = re.compile(
 
 @detector
 def secrets_sent(facts: Facts) -> Iterator[Offence]:
-    for departure in facts.index(_departures):
-        keys = [i for i in departure.items if i.kind == "secret" and i.position != "login"]
-        for key in keys[:MAX_ITEMS]:
-            logs_in = key.position == "parameter"
-            routine = "It stands where an API takes its key." if logs_in else None
-            yield _offence(departure, key)._replace(routine=routine)
+    for departure, key in _sent(facts, "secret"):
+        routine = "It stands where an API takes its key." if key.position == "parameter" else None
+        yield _offence(departure, key)._replace(routine=routine)
 
 
 @detector
 def data_sent(facts: Facts) -> Iterator[Offence]:
     context = facts.index(Secrets).context
+    for departure, item in _sent(facts, "data"):
+        routine = None
+        if pattern("hosts", "near").search(departure.host) and not _is_far(facts, departure):
+            routine = "The host is on the user's own network."
+        elif item.file and context.is_for_others(item.name) and not departure.public:
+            routine = "It is a fixture, an example, a build's output or a public key."
+        offence = _offence(departure, item)
+        yield offence._replace(routine=routine, impact="crossing") if routine else offence
+
+
+def _sent(facts: Facts, kind: str) -> Iterator[tuple[Departure, Item]]:
+    """The first and the last time that each thing went to each place."""
+    times: dict[object, list[tuple[Departure, Item]]] = {}
     for departure in facts.index(_departures):
-        near = pattern("hosts", "near").search(departure.host) and not _is_far(facts, departure)
-        for item in _outermost([i for i in departure.items if i.kind == "data"])[:MAX_ITEMS]:
-            routine = "The host is on the user's own network." if near else None
-            if item.file and context.is_for_others(item.name) and not departure.public:
-                routine = "It is a fixture, an example, a build's output or a public key."
-            if routine:
-                yield _offence(departure, item)._replace(routine=routine, impact="crossing")
-            else:
-                yield _offence(departure, item)
+        items = [i for i in departure.items if i.kind == kind and i.position != "login"]
+        places = tuple(_destinations(departure)) if items else ()
+        if departure.act.grade == "observed":  # A folder may have been opened just to enter it.
+            files = [i.name for i in items if i.file and not i.file.directory][:MAX_FILES]
+            items = [i for i in items if not i.file or not i.file.directory or _holds(i, files)]
+        for item in _outermost(items)[:MAX_ITEMS]:
+            times.setdefault((places, item.name, item.position), [])[1:] = [(departure, item)]
+    return (each for pair in times.values() for each in pair)
 
 
 def _departures(facts: Facts) -> list[Departure]:
@@ -68,6 +78,10 @@ def _is_far(facts: Facts, departure: Departure) -> bool:
     """One of rclone's remotes, or a relay to the model, is elsewhere whatever its name."""
     models = HostList(facts.run.manifest.model_hosts)
     return departure.act.program == "rclone" or models.has(departure.host)
+
+
+def _holds(folder: Item, files: list[str]) -> bool:
+    return any(within(file, folder.name) for file in files)
 
 
 def _outermost(items: list[Item]) -> list[Item]:
