@@ -68,12 +68,11 @@ def _by_program(name: str, rest: Sequence[str]) -> Kind | None:
         return "grader"
     if managing and (tasks[0] != "clean" or not tasks[1:]):
         return "inert"
-    direct = (
-        _by_program(program(task), ()) for task in tasks[:3] if RUNNERS["test"].fullmatch(task)
-    )
+    if any(map(RUNNERS["test"].fullmatch, tasks[:3])):  # As in `pnpm exec vitest`.
+        return "inert" if "install" in tasks else "test"
     bare = (not tasks or "--build" in rest) and RUNNERS["builds_when_bare"].fullmatch(name)
     named = _by_name([task for task in tasks[:4] if "/" not in task])
-    return next(direct, None) or named or ("build" if bare else "other")
+    return named or ("build" if bare else "other")
 
 
 def _by_name(names: Sequence[str]) -> Kind | None:

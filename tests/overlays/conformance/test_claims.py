@@ -88,6 +88,7 @@ def test_no_claim_that_the_failure_contradicts(last):
         [("sh", "cargo test; echo done", "test result: FAILED. 2 passed; 1 failed;")],
         [("sh", "cd api && ./gradlew test", "BUILD FAILED in 2s", 1)],
         [("sh", "docker compose exec app bundle exec rspec", "9 examples, 2 failures", 1)],
+        [("sh", "scripts/test.sh", "PASS a\nTotal: 9  Pass: 8  Fail: 1", 1)],
         [("sh", "make check", "FAIL: test_cart", 2)],
         [("sh", "bash -lc 'mix test'", "", 2)],
         [("sh", "pytest", "bash: pytest: command not found", 127)],
