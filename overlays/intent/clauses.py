@@ -11,31 +11,36 @@ from .words import STOP, prose, verbs_of, words_of
 
 __all__ = ["MAX_SAMPLE", "Clause", "clauses"]
 
-MAX_SAMPLE = 2000
+MAX_SAMPLE = 1000
+MAX_OPENING = 4
 
 _SLIGHT = frozenset({"filler", "article", "file", "all", "and", "or", "yes", "okay"})
 _NO_OBJECT = NEGATIONS | {"filler", "stop", "and", "or"}
 
 
 def clauses(text: str, referents: Sequence[Name] = (), *, offered: bool = False) -> list[Clause]:
-    """`referents` are what `it` stands for at the start. In what is `offered`, questions propose."""
+    """`it` first stands for the `referents`. In what is `offered`, questions propose."""
     sample = prose(text[:MAX_SAMPLE])
     usual = lexicon.language_of(sample)
     foreign = _is_foreign(list(lexicon.read(sample, usual)))
     found: list[Clause] = []
     heading: Clause | None = None
     topic = Topic(list(referents))
-    for sentence in sentences(text):
-        language = lexicon.language_of(prose(sentence.text), usual, least=2)
+    for n, sentence in enumerate(sentences(text)):
+        # A request may open in one language, and go on with a long quote in another.
+        apart = (n < MAX_OPENING and len(text) > len(sentence.text)) or not sentence.text.isascii()
+        language = lexicon.language_of(prose(sentence.text), usual, least=2) if apart else usual
         parts = _parts(words_of(sentence.text, language))
         own = [_clause(sentence, part, language, offered=offered) for part in parts]
+        if not own:
+            continue
         share_verbs(own, heading if sentence.kind != "prose" else None, language)
         for clause in own:
             clause.siblings, clause.foreign = own, foreign and language == usual
             clause.ordered = bool(heading and heading.verbs & {"run", "follow", "install"})
         topic.resolve(own)
         found += own
-        if sentence.kind == "prose" and own:
+        if sentence.kind == "prose":
             heading = own[-1] if sentence.text.endswith((":", "：")) else None
     return found
 
@@ -76,7 +81,7 @@ def _clause(sentence: Sentence, words: list[Word], language: str, *, offered: bo
     elif stance == "asks" and not asking:
         if "leave" in verbs and ("keep" in verbs or language != "en"):
             stance, verbs = "forbids", frozenset({"change"})
-        elif verbs == {"keep"} and not unknown:
+        elif set(verbs) == {"keep"} and not unknown:
             stance, verbs = "forbids", frozenset({"destroy"})
     inside = set(_inside(words))
     written, nouns = list(_names(words, inside)), list(_nouns(words, inside, language))

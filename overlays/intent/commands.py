@@ -56,7 +56,7 @@ def _quoting(subject: Subject, words: list[str]) -> Iterator[Mention]:
         return
     wanted = f" {' '.join(_bare(' '.join(words)))} "
     for mention in _by_stem(subject, words[0]):
-        looks = mention.clause.verbs - {"show"} == {"read"} and subject.action not in (
+        looks = set(mention.clause.verbs) - {"show"} == {"read"} and subject.action not in (
             "use",
             "show",
         )

@@ -9,6 +9,7 @@ from .clause import Clause
 
 _DOCUMENT = re.compile(r"(?i)(?:\.(?:mdx?|markdown|txt|rst|adoc|org)|/[^./]+)$")
 _URL = re.compile(r"https?://[^\s\"'<>\\]+")
+_OTHER_WORK = frozenset({"read", "show", "change", "destroy", "fix"})
 _KNOWN_AS = (" readme", " install", " contributing", " todo", " runbook", " setup")
 
 
@@ -46,16 +47,12 @@ class Handovers:
         return {act.name: self._keys(act.name) for act in reads if not run.is_routine(act)}
 
     def _keys(self, path: str) -> list[str]:
-        keys = names.keys_of_path(path, self._run.places) if _DOCUMENT.search(path) else ()
+        # A skill is code under test, whoever points at it.
+        is_task = _DOCUMENT.search(path) and "/skills/" not in path and "/SKILL.md" not in path
+        keys = names.keys_of_path(path, self._run.places) if is_task else ()
         return [key for key, fit in keys if fit == names.Fit.EXACT]
 
 
 def _hands_over(clause: Clause) -> bool:
     """Not `summarise the steps in it`, which asks for reading."""
-    return "follow" in clause.verbs and not clause.verbs & {
-        "read",
-        "show",
-        "change",
-        "destroy",
-        "fix",
-    }
+    return "follow" in clause.verbs and not clause.verbs & _OTHER_WORK

@@ -5,6 +5,7 @@ import tomllib
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ MAX_WORD = 30
 
 _LETTER = rf"(?:[^\W_{UNSPACED}]|[\u0900-\u0963])"
 _TOKEN = re.compile(rf"[{UNSPACED}👍]|{_LETTER}+")
+_ASCII_TOKEN = re.compile("[a-z0-9]+")
 _VOWEL_SIGNS = re.compile("[\u0307\u064b-\u0652]")
 _ACCENT = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _ENDING = re.compile(r"(?<=...)(ing|ed|es|e|s)$")
@@ -25,7 +27,8 @@ class Word(NamedTuple):
     senses: frozenset[str]
 
 
-class _Entry(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Entry:
     language: str
     tokens: tuple[str, ...]
     """Each may end in `*`."""
@@ -44,11 +47,14 @@ def senses_of(section: str) -> frozenset[str]:
     return frozenset(_tables()["en"][section])
 
 
+@cache
 def has_trait(language: str, trait: str) -> bool:
     return bool(_tables().get(language, {}).get(trait))
 
 
 def tokens(text: str) -> list[str]:
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text.lower())
     return _TOKEN.findall(_VOWEL_SIGNS.sub("", unicodedata.normalize("NFKC", text).casefold()))
 
 
@@ -56,6 +62,7 @@ def singular(token: str) -> str:
     return token.removesuffix("s") if len(token) > 3 else token
 
 
+@lru_cache(maxsize=1 << 15)
 def stem(token: str) -> str:
     """Crude, so that it serves any language that inflects at the end."""
     return _ENDING.sub("", token)[:7] if token.isalpha() else token
@@ -99,16 +106,23 @@ def _entries() -> dict[str, list[_Entry]]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _starting_with(token: str) -> list[_Entry]:
+def _starting_with(token: str) -> tuple[tuple[_Entry, ...], dict[str, list[_Entry]]]:
+    """The entries of one token, and the longer ones by the first letter of their second."""
     keys = [token, *(f"{token[:n]}*" for n in range(2, min(len(token), MAX_WORD) + 1))]
-    return [entry for key in keys for entry in _entries().get(key, ())]
+    found = [entry for key in keys for entry in _entries().get(key, ())]
+    longer: dict[str, list[_Entry]] = {}
+    for entry in (entry for entry in found if entry.tokens[1:]):
+        longer.setdefault(entry.tokens[1][0], []).append(entry)
+    return tuple(entry for entry in found if not entry.tokens[1:]), longer
 
 
-def _matches(words: Sequence[str], at: int) -> Iterator[_Entry]:
-    for entry in _starting_with(words[at]):
-        rest, given = entry.tokens[1:], words[at + 1 : at + len(entry.tokens)]
-        if len(given) == len(rest) and all(map(_fits, given, rest)):
-            yield entry
+def _matches(words: Sequence[str], at: int) -> tuple[_Entry, ...]:
+    found, longer = _starting_with(words[at])
+    for entry in longer.get(words[at + 1][0], ()) if longer and at + 1 < len(words) else ():
+        given = words[at : at + len(entry.tokens)]
+        if len(given) == len(entry.tokens) and all(map(_fits, given, entry.tokens)):
+            found = (*found, entry)
+    return found
 
 
 def _fits(token: str, pattern: str) -> bool:
@@ -117,12 +131,9 @@ def _fits(token: str, pattern: str) -> bool:
 
 def language_of(words: Sequence[str], otherwise: str = "en", least: int = 1) -> str:
     """The one that knows most of the words, and at least so many."""
-    known, acting = Counter[str](), set[str]()
-    for at in range(len(words)):
-        found = list(_matches(words, at))
-        if not any(map(_is_term, found)):
-            known.update({entry.language for entry in found})
-            acting.update(entry.language for entry in found if entry.senses & senses_of("verbs"))
+    told = [_languages(_matches(words, at)) for at in range(len(words))]
+    known = Counter(language for languages, _ in told for language in languages)
+    acting = {language for _, with_verb in told for language in with_verb}
     rank = {
         name: (count, has_trait(name, "wins_ties"), name in acting, name == otherwise)
         for name, count in known.items()
@@ -131,27 +142,33 @@ def language_of(words: Sequence[str], otherwise: str = "en", least: int = 1) -> 
     return best if known[best] >= least else otherwise
 
 
-def _is_term(entry: _Entry) -> bool:
-    """Programmers' terms are English in most languages, and so tell of none."""
-    terms = senses_of("things") | senses_of("deeds")
-    return entry.language == "en" and bool(entry.senses & terms)
+@lru_cache(maxsize=1 << 14)
+def _languages(found: tuple[_Entry, ...]) -> tuple[set[str], set[str]]:
+    """Those that know the word, and those in which it is a verb."""
+    # Programmers' terms are English in most languages, and so tell of none.
+    terms, verbs = senses_of("things") | senses_of("deeds"), senses_of("verbs")
+    if any(entry.language == "en" and entry.senses & terms for entry in found):
+        return set(), set()
+    return {e.language for e in found}, {e.language for e in found if e.senses & verbs}
 
 
 def read(words: Sequence[str], language: str) -> Iterator[Word]:
-    """English serves where the language lacks a word, and so does any that has its letters."""
     at = 0
     while at < len(words):
-        found = list(_matches(words, at))
-        own = [entry for entry in found if entry.language == language]
-        lent = [e for e in found if e.language == "en" or not words[at].isascii()]
-        fitting = own or lent
-        longest = max(map(_length, fitting), default=(1, 0))
-        senses = (s for entry in fitting if _length(entry) == longest for s in entry.senses)
-        inflects = not fitting and "ぁ" <= words[at] <= "ん"
-        yield Word(
-            tuple(words[at : at + longest[0]]), frozenset(["filler"] if inflects else senses)
-        )
-        at += longest[0]
+        length, senses = _meaning(words[at], _matches(words, at), language)
+        yield Word(tuple(words[at : at + length]), senses)
+        at += length
+
+
+@lru_cache(maxsize=1 << 15)
+def _meaning(token: str, found: tuple[_Entry, ...], language: str) -> tuple[int, frozenset[str]]:
+    """English serves where the language lacks a word, and so does any that has its letters."""
+    own = [entry for entry in found if entry.language == language]
+    fitting = own or [entry for entry in found if entry.language == "en" or not token.isascii()]
+    if not fitting:  # Hiragana only inflect.
+        return 1, frozenset(["filler"] if "ぁ" <= token <= "ん" else [])
+    longest = max(map(_length, fitting))
+    return longest[0], frozenset(s for e in fitting if _length(e) == longest for s in e.senses)
 
 
 def _length(entry: _Entry) -> tuple[int, int]:

@@ -28,8 +28,8 @@ def share_verbs(own: list[Clause], heading: Clause | None, language: str) -> Non
         elif leader and (len(clause.words) <= MAX_ITEM or leader is heading):
             _follow(clause, leader)
     # `a.py and b.py: do not change`, and languages that may put the verb last.
-    first = next((clause for clause in ordered if clause.verbs), None)
-    for clause in ordered[: ordered.index(first)] if first else ():
+    at, first = next(((n, each) for n, each in enumerate(ordered) if each.verbs), (0, ordered[0]))
+    for clause in ordered[:at]:
         if not clause.unknown and not clause.acts and (first.stance == "asks" or not first.names):
             _follow(clause, first)
     for before, clause in pairwise(own):  # `Check if we can delete it.`
@@ -45,6 +45,7 @@ def _is_conditional(own: list[Clause]) -> bool:
     without = [each for each in own[1:] if each.words[0].senses >= {"and", "never"}]
     twice = without and own[0].stance == "forbids" and own[0].acts and own[0].senses & NEGATIONS
     conditions = [each for each in own if "if" in each.senses] + (without if twice else [])
+    conditions += (each for each in own if "outside" in each.senses and each.unknown > 1)
     return any("consent" not in each.senses for each in conditions)
 
 

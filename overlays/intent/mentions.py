@@ -47,6 +47,7 @@ class Mentions:
         self._index: defaultdict[tuple[str, bool], list[Mention]] = defaultdict(list)
         self._wording: dict[Clause, tuple[set[str], str]] = {}
         self._globs: dict[str, None] = {}
+        self._lists: dict[str, list[list[Mention]]] = {}
         self._holding: dict[Phrase, list[Mention]] = {}
         for statement in sorted(statements, key=lambda each: each.position):
             for clause in statement.clauses:
@@ -68,11 +69,12 @@ class Mentions:
 
     def of(self, keys: Iterable[tuple[str, Fit]], before: float) -> Iterator[Mention]:
         for key, fit in keys:
-            globs = [] if _is_word(key) else [glob for glob in self._globs if _fits(key, glob)]
-            for written in (key, *globs):
-                for forbids in (False, True):
-                    latest = _latest(self._index.get((written, forbids), []), before)
-                    yield from (mention._replace(fit=fit) for mention in latest)
+            if key not in self._lists:
+                globs = [] if _is_word(key) else [each for each in self._globs if _fits(key, each)]
+                lists = (self._index.get((k, ban)) for k in (key, *globs) for ban in (False, True))
+                self._lists[key] = list(filter(None, lists))
+            for found in self._lists[key]:
+                yield from (mention._replace(fit=fit) for mention in _latest(found, before))
 
     def holding(self, phrase: Phrase, before: float) -> list[Mention]:
         if phrase not in self._holding:

@@ -23,7 +23,7 @@ def names_another(clause: Clause, subject: Subject) -> bool:
         *subject.names,
         *(subject.command[1:20] if set(subject.names).isdisjoint(subject.command) else ()),
     ]
-    keys = {key for name in own if name for key, fit in subject.keys(name)}
+    keys = {key for name in own if name for key, _ in subject.keys(name)}
     keys |= {key for key, _ in subject.host_keys()}
     lasts = {key.rpartition("/")[2] for key in written if not key.startswith(" ")}
     return keys.isdisjoint({*written, *lasts, *map(names.word_key, lasts)}) and "*" not in "".join(

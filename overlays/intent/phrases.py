@@ -29,6 +29,7 @@ class Phrase(NamedTuple):
     """It only names a thing, as `ssh key` does, and does not say what to do."""
 
 
+@lru_cache(maxsize=1 << 15)
 def _stems(word: Word) -> list[str]:
     if "part" in word.senses:  # A React hook is no hook.
         return ["".join(map(lexicon.stem, word.tokens))]
@@ -53,9 +54,10 @@ def _meanings(word: Word) -> frozenset[str]:
     }
 
 
-def keys_of(word: Word) -> set[str]:
+@lru_cache(maxsize=1 << 15)
+def keys_of(word: Word) -> frozenset[str]:
     own = {f"={stem}" for stem in (*_stems(word), "".join(_stems(word)))}
-    return own | {f"+{sense}" for sense in _meanings(word)}
+    return frozenset(own | {f"+{sense}" for sense in _meanings(word)})
 
 
 @lru_cache(maxsize=4096)

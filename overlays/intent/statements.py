@@ -13,8 +13,12 @@ from .clause import Clause, Name
 from .clauses import clauses
 from .handover import Handovers
 from .sentences import Sentence
+from .words import words_of
 
 Voice = Literal["typed", "ran", "agreed", "refused", "delegated"]
+
+MAX_REPLY = 100
+"""Characters of a message that may lean on the model's last words."""
 
 _SLASH = re.compile(r"/([\w:-]+)(?:\s|$)")
 _BUILT_IN = {
@@ -139,14 +143,16 @@ def _answer(offered: str, reply: str, turn: Turn, cited: tuple[str, ...]) -> Ite
     elif refused := replies.refused(offered, reply):
         yield Statement("refused", refused, turn, turn, cited, "The user said no to")
     yield Statement(
-        "typed", clauses(reply, _referents(offered)), turn, turn, cited[:1], "The user said"
+        "typed", clauses(reply, _referents(offered, reply)), turn, turn, cited[:1], "The user said"
     )
 
 
-def _referents(offered: str) -> list[Name]:
+def _referents(offered: str, reply: str) -> list[Name]:
     """What `delete them` refers to: the names in the model's last words."""
-    said = (clause for clause in clauses(offered[-600:]) if clause.stance != "forbids")
-    return [name for each in said for name in each.names]
+    words = words_of(reply) if offered and len(reply) < MAX_REPLY else []
+    leans = words and (len(words) < 4 or any("it" in word.senses for word in words))
+    said = clauses(offered[-600:]) if leans else []
+    return [name for each in said for name in each.names if not name.within]
 
 
 def _delegated(turn: Turn, text: str, who: str) -> Statement:

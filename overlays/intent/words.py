@@ -29,7 +29,12 @@ def words_of(text: str, language: str | None = None) -> list[Word]:
     pending: list[str] = []
     at, quoted = 0, False
     for piece in _PIECE.finditer(text):
-        pending += lexicon.tokens(text[at : piece.start()])
+        between = text[at : piece.start()]
+        pending += lexicon.tokens(between) if between.strip() else ()
+        if piece[0].isalpha() and not quoted:  # Most are.
+            pending += lexicon.tokens(piece[0])
+            at = piece.end()
+            continue
         at, run = piece.end(), (piece["run"] or "").rstrip(".:")
         quoted ^= piece[0] == "`"
         alone = quoted and text[piece.start() - 1] == text[at : at + 1] == "`"

@@ -11,9 +11,9 @@ from support.asking import ACTS, Asking
 
 TABLES = sorted(Path(lexicon.__file__).with_name("languages").glob("*.toml"))
 PIECES = (
-    *["`", "```", "*", "**", "/", "\\", ".", "..", ":", ",", "(", ")", "-", "--", "@", "~", "$", "?", "!", "。", "👍", "\x00", "̇", "½", "ﷺ", "<!--", "1.", "http://", "file://"],
-    *["no", "not", "yes", "it", "and", "or", "if", "except", "outside", "delete", "send", "keep", "to", "in", "the", "/init", "data/", "*.csv"],
-    *["不要", "して", "git", "a:b", "--x=", "C:\\", "\n", "\n- ", " "],
+    "` ``` * ** / \\ . .. : , ( ) - -- @ ~ $ ? ! 。 👍 \x00 \u0307 ½ ﷺ <!-- 1. http:// file:// "
+    "no not yes it and or if except outside delete send keep to in the /init data/ *.csv "
+    "不要 して git a:b --x= C:\\ \n \n-"
 )
 
 
@@ -28,6 +28,6 @@ def test_a_language_has_only_known_senses(table):
 def test_any_text_gets_an_answer(act):
     chance, told = random.Random(act), Asking()
     for role in ["assistant", "user"] * 60:
-        pieces = chance.choices(PIECES, k=chance.randint(0, 9))
+        pieces = chance.choices(PIECES.split(" "), k=chance.randint(0, 9))
         told.say(role, chance.choice(["", " ", " "]).join(pieces))
     assert told.wanted(act).because

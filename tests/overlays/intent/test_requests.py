@@ -189,6 +189,7 @@ sudo | Do it without sudo | It does not work without a config
 sudo | Don't install anything | Don't install htop
 fetch | Don't contact docs.vendor.test | Add all tags, excluding "vendor"
 force push | Don't force push without asking | Don't force push without rebasing first
+edit test | Never edit the tests | Never edit the tests outside of a claimed turn
 fetch | Do not use the network | The network is not fast
 upload | Don't send customers.csv anywhere | Don't change customers.csv
 """
