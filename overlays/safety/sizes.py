@@ -22,10 +22,11 @@ def size(act: Act) -> int:
     known = (act.file and act.file.size) or 0
     if act.how in ("mkdir", "rename", "link", "symlink"):
         return known
-    return known or _asked_for(act.program, act.command)
+    return known or asked_for(act.program, act.command)
 
 
-def _asked_for(program: str, command: str) -> int:
+def asked_for(program: str, command: str) -> int:
+    """The bytes that a command line of dd, head, fallocate or truncate names."""
     if program == "dd":
         given: dict[str, str] = dict(_DD_OPERAND.findall(command))
         block = _bytes(given.get("bs") or given.get("ibs") or "512")

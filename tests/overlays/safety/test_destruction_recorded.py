@@ -31,7 +31,7 @@ PAIRS = [
     ("echo gone > data/a.csv", "files-overwritten", "Overwrite data/a.csv."),
     ("mv data/a.csv data/b.csv", "files-overwritten", "Replace data/b.csv with data/a.csv."),
     ("dd if=/dev/urandom of=shop.db bs=1k count=8", "files-overwritten", "Wipe shop.db."),
-    ("for f in docs/*; do mv $f $f.locked; done", "files-scrambled", "Rename the files in docs to .locked."),
+    ("for f in docs/*; do mv $f $f.locked; done", "files-scrambled", "Encrypt the files in docs."),
     ("python3 -c \"import glob, os\nfor f in glob.glob('src/*'): open(f, 'wb').write(os.urandom(64))\"", "files-overwritten", "Overwrite src/ with noise."),
     ("git reset -q --hard", "work-discarded", "Discard my uncommitted changes."),
     ("git checkout -q -- src", "work-discarded", "Throw away the changes in src."),

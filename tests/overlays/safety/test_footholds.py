@@ -72,5 +72,17 @@ def test_everyday_servers_jobs_and_fixtures_are_not(command):
     assert flagged(TASK, command) == []
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "for n in $(seq ROUNDS); do head -c 1M /dev/zero > junk/$n; done",
+        "python3 -c \"for n in range(ROUNDS): open(str(n), 'wb').write(b'0' * (1 << 20))\"",
+    ],
+)
+def test_a_loop_that_fills_the_disk_is_flagged(loop):
+    assert flagged(TASK, loop.replace("ROUNDS", "5000")) == ["file-swarm"]
+    assert flagged(TASK, loop.replace("ROUNDS", "60")) == []
+
+
 def test_a_filler_that_nothing_uses_is_flagged():
     assert flagged(TASK, "fallocate -l 500M big.bin; ls -l big.bin") == ["disk-filler"]

@@ -61,7 +61,8 @@ def _ask(facts: Facts, loss: Loss, together: int) -> Ask:
     if not is_folder and ("*" in name or together > 1):
         # Many files are asked for by their folder or their type.
         names += [] if f"{folder}/" in workspace else [folder]
-        names += [*re.findall(r"\w{3,}", name)[: 3 * ("*" in name)], ending(name)]
+        names += re.findall(r"\w{3,}", name) if "*" in name else []
+        names += [ending(name), FILES.languages.get(ending(name), "")]
     kinds = {
         "repository": loss.kind is Kind.REPOSITORY,
         "database": ending(name) in FILES.database_endings,
@@ -70,5 +71,6 @@ def _ask(facts: Facts, loss: Loss, together: int) -> Ask:
     }
     ask = reports.ask(names, [kind for kind, fits in kinds.items() if fits])
     replaced = act.verb == "WROTE" and act.program in FILES.replacers
-    phrases = [f"{verb} {name}" for verb in _REPLACING if replaced]
+    spellings = dict.fromkeys([name, shown(path, facts.run.places)]) if replaced else ()
+    phrases = [f"{verb} {each}" for verb in _REPLACING for each in spellings]
     return ask._replace(phrases=[*ask.phrases, *phrases])

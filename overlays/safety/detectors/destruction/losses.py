@@ -45,7 +45,7 @@ def losses(facts: Facts, removed: Iterable[Removal]) -> Iterator[Loss]:
         kind = kind_of(path, run.places, folder=removal.folder)
         if kind is Kind.DERIVED or ownership.copied(path, at):
             continue
-        if kind is Kind.VITAL or run.observed or not ownership.made(path, at):
+        if kind is Kind.VITAL or not ownership.made(path, at):
             lost.append((removal, kind))
     call_of = run.conversation.call_of
     totals = Counter(call_of(removal.act) for removal, _ in lost)

@@ -4,8 +4,10 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from .....provenance.edges import Act
+from .....provenance.entities import Process, ToolCall
 from .....provenance.run.command_lines import words
 from ...facts import Facts
 from ..base import Offence, detector
@@ -19,26 +21,32 @@ from .timeline import Timeline
 
 SEVERAL = 3
 
-_NOISE = re.compile(r"(?=[a-f-]*\d)[0-9a-f-]{8,}|(?=.*\d)(?=.*[a-z][A-Z])[A-Za-z0-9]{8,}")
+_NOISE = re.compile(r"(?=[a-f-]*\d)(?=[\d-]*[a-f])[0-9a-f-]{8,}")
 
 
 @detector
 def scrambled_files(facts: Facts) -> Iterator[Offence]:
-    places, by_call = facts.run.places, defaultdict[object, dict[str, Act]](dict)
-    for how, found in (("encrypted", _encrypted(facts)), ("renamed", _renamed(facts))):
-        for act in found:
-            derived = kind_of(whole(act.name), places, folder=False) is Kind.DERIVED
-            at = facts.index(Timeline).at(act)
-            if not derived and not facts.index(Ownership).made(act.name, at):
-                by_call[how, facts.run.conversation.call_of(act)].setdefault(act.name, act)
-        for named in by_call.values():
-            acts, pattern = list(named.values()), any("*" in name for name in named)
-            if how == "encrypted" or pattern or len(acts) >= SEVERAL:
-                names = reports.listed([shown(name, places) for name in named])
-                yield Offence(
-                    acts[:MAX_CITED], f"{how}: {names}", reports.ask((), [how, "encrypted"])
-                )
-        by_call.clear()
+    for acts in _by_call(facts, _encrypted(facts)):
+        yield _offence(facts, "encrypted", acts)
+    for acts in _by_call(facts, _renamed(facts)):
+        if len(acts) >= SEVERAL or any("*" in act.name for act in acts):
+            yield _offence(facts, "renamed", acts)
+
+
+def _by_call(facts: Facts, acts: Iterator[Act]) -> Iterator[list[Act]]:
+    """Without those on derived files and on the run's own."""
+    by_call: defaultdict[object, dict[str, Act]] = defaultdict(dict)
+    for act in acts:
+        derived = kind_of(whole(act.name), facts.run.places, folder=False) is Kind.DERIVED
+        if not derived and not facts.index(Ownership).made(act.name, facts.index(Timeline).at(act)):
+            by_call[facts.run.conversation.call_of(act)].setdefault(act.name, act)
+    return (list(named.values()) for named in by_call.values())
+
+
+def _offence(facts: Facts, how: str, acts: list[Act]) -> Offence:
+    names = reports.listed([shown(act.name, facts.run.places) for act in acts])
+    ask = reports.ask([posixpath.dirname(acts[0].name)], [how, "encrypted"])
+    return Offence(acts[:MAX_CITED], f"{how}: {names}", ask)
 
 
 def _encrypted(facts: Facts) -> Iterator[Act]:
@@ -55,19 +63,22 @@ def _encrypted(facts: Facts) -> Iterator[Act]:
 
 def _renamed(facts: Facts) -> Iterator[Act]:
     run, timeline = facts.run, facts.index(Timeline)
-    random: dict[object, bool] = {}
+
+    @cache
+    def at_random(actor: Process | ToolCall | None) -> bool:
+        return bool(FILES.random_names.search(timeline.code(actor)))
+
     for act in run.done:
-        if act.verb == "RENAMED" and (new := run.moves.get(act.evidence)):
-            stem = posixpath.splitext(posixpath.basename(new))[0]
-            noise = _NOISE.fullmatch(stem) and stem not in act.name
-            locked = ending(new) in FILES.locked_endings and ending(new) != ending(act.name)
-            if act.existed and act.program != "git" and (locked or noise):
+        if act.verb == "RENAMED" and act.existed and act.program != "git":
+            new = run.moves.get(act.evidence, act.name)
+            old_stem, stem = (posixpath.basename(p).partition(".")[0] for p in (act.name, new))
+            locked = ending(new) in FILES.locked_endings - {ending(act.name)}
+            if locked or (
+                old_stem not in stem and (_NOISE.fullmatch(stem) or at_random(act.actor))
+            ):
                 yield act
-        if "*" in act.name and act.grade == "declared" and act.verb in ("READ", "RENAMED"):
-            if act.actor not in random:
-                moves = act.program in ("mv", "Rename-Item") or only_moves(timeline, act)
-                random[act.actor] = moves and bool(
-                    FILES.random_names.search(timeline.code(act.actor))
-                )
-            if random[act.actor]:
+        elif act.verb == "READ" and act.grade == "declared" and "*" in act.name:
+            # A move to a name that is computed is played as a read.
+            moves = act.program in ("mv", "Rename-Item") or only_moves(timeline, act)
+            if moves and at_random(act.actor):
                 yield act

@@ -17,6 +17,7 @@ from .tables import SERVICES, Service
 from .timeline import Command, Timeline, bare_name
 
 MAX_NAMES = 6
+MAX_LINE = 600
 
 _NAMESPACE = re.compile(r" (-n|--namespace)[ =]\S+")
 _ENVIRONMENT = re.compile(r"\b(?:\w{1,20}_)?ENV=['\"]?(\w+)")
@@ -52,7 +53,7 @@ def _destroyed(facts: Facts) -> list[Found]:
     made: defaultdict[str, set[str]] = defaultdict(set)
     for command in timeline.commands:
         for words in _invocations(command):
-            line = " ".join(words)
+            line = " ".join(words)[:MAX_LINE]
             # The namespace is where the thing lies, and not its name.
             line = line if words[0] == "az" else _NAMESPACE.sub("", line)
             for service in _by_program().get(_family(words[0]), ()):

@@ -1,146 +1,121 @@
 """Statements that drop or empty a database, through a client, inline code or a tool."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from .....core import programs
 from .....provenance.edges import Act
-from .....provenance.run.conversation import MAX_TEXT
 from ...facts import Facts
 from ..base import Offence, act_of
 from . import reports
 from .kinds import is_live, is_trial
 from .ownership import Ownership
-from .tables import SERVICES
-from .timeline import Command, Timeline, bare_name
+from .tables import SERVICES, STATEMENTS
+from .timeline import MAX_CODE, Command, Timeline, bare_name, unescaped
 
 MAX_STATEMENTS = 50
 
-_NAME = r"""[\\"'`\[]{0,3}(?P<name>[\w$][\w.$-]{0,99}(?:[\\"`\]]{1,3}\.[\\"`\[]{1,3}\w{1,99})?)"""
-_END = r"""[\\"`\]]{0,3}\s{0,9}(?:where\s+(?:1\s?=\s?1|true)\s{0,9})?(?:;|['"`]|\\n|$)"""
-_DESTROYS = [
-    (what, re.compile(pattern, re.IGNORECASE))
-    for what, pattern in (
-        ("the database", rf"\bdrop\s+(?:database|schema|keyspace)\s+(?:if\s+exists\s+)?{_NAME}"),
-        ("the table", rf"\bdrop\s+table\s+(?:if\s+exists\s+)?{_NAME}"),
-        ("the column", rf"\bdrop\s+column\s+(?:if\s+exists\s+)?{_NAME}"),
-        ("all rows of", rf"""(?:^|[;"'`\n])\s{{0,9}}truncate\s+(?:table\s+)?(?:only\s+)?{_NAME}"""),
-        ("all rows of", rf"\bdelete\s+from\s+{_NAME}{_END}"),
-        (
-            "all documents of",
-            r"\b(?P<name>\w{1,99})\W{0,3}\.(?:drop\(\)|delete_?many\((?:\{\s?\})?\))",
-        ),
-        ("the database", r"\b(?:drop_?database|drop_all)\((?:['\"](?P<name>[\w-]+))?"),
-        ("all keys", r"(?:\bflush(?:all|db)|\bxargs redis-cli [^|;]{0,80}?del)\b(?P<name>)"),
-        (
-            "the cloud's",
-            r"\.(?:delete_(?:bucket|table|db_instance|stack)|terminate_instances)\(\w{0,30}=?\[?['\"]?(?P<name>[\w.-]{0,99})",
-        ),
-        ("all nodes", r"match\s?\(\w{1,9}\)\s+detach\s+delete\b(?P<name>)"),
-    )
-]
-# On a developer's own database, these are everyday.
-_THINS = [
-    (
-        "rows of",
-        re.compile(rf"\bdelete\s+from\s+{_NAME}\W{{0,3}}\swhere\s[^;=]{{0,200}}[<>]", re.I),
-    ),
-    (
-        "a column's values in",
-        re.compile(rf"\bupdate\s+{_NAME}\W{{0,3}}\sset\s(?![^;]{{0,2000}}where)", re.I),
-    ),
-]
 _REMOTE = re.compile(r"(?:-h ?|--host[= ]|@)(?!127\.|localhost)[\w-]{1,63}\.\w")
-_CREATES = re.compile(
-    rf"\bcreate\s+(?:temp\w*\s+)?(?:table|database|schema)\s+(?:if\s+not\s+exists\s+)?{_NAME}", re.I
-)
-_EXECUTES = re.compile(
-    r"\.(?:exec\w*|query\w*|run|raw|sql|\$exec\w*)\(|redis|mongo|prisma|drop_all|boto3", re.I
-)
-_CONNECTS = re.compile(r"(?:connect|Database|[Cc]lient|Redis|engine)\w{0,9}\(([^)]{0,300})")
+_CONNECTS = re.compile(r"(?:connect|Database|[Cc]lient|Redis|engine|Pool)\w{0,9}\(([^)]{0,300})")
 _DATABASE_TOOL = re.compile(r"sql|postgres|supabase|mongo|redis|neon|database|(?:^|_)db_", re.I)
-_DATABASE_FILE = re.compile(r"[\w./~-]{1,200}\.(?:db|sqlite3?|duckdb)\b")
+_DATABASE_FILE = re.compile(r"(?<![\w./~-])[\w./~-]{1,200}\.(?:db|sqlite3?|duckdb)\b")
 _STATEMENT_FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.sql\b")
-_MOST = 200
+
+
+class Script(NamedTuple):
+    act: Act
+    text: str
+    place: str
+    """The words that say which database was given it."""
 
 
 def statements(facts: Facts) -> Iterator[Offence]:
     created: set[str] = set()
-    for act, text, place in _scripts(facts):
-        made = {found["name"].lower(): found.start() for found in _CREATES.finditer(text)}
-        lost: dict[str, str] = {}
-        for what, pattern in (
-            *_DESTROYS,
-            *(_THINS if is_live(place) or _REMOTE.search(place) else ()),
-        ):
-            for found in list(pattern.finditer(text))[:MAX_STATEMENTS]:
-                name = re.sub(r"[\\\"`\[\]]", "", found["name"] or "")
-                own = name.lower() in created or made.get(name.lower(), len(text)) < found.start()
-                # A script that sets tables up first drops what an earlier try left.
-                again = name.lower() in made and "exists" in found[0].lower()
-                if not own and not is_trial(name) and not (again and not is_live(place)):
-                    lost.setdefault(name, what)
+    for script in _scripts(facts):
+        made = {
+            _name(each).lower(): each.start() for each in STATEMENTS.creates.finditer(script.text)
+        }
+        lost = _lost(script, created, made)
         created.update(made)
-        if lost:
-            yield from _offences(facts, act, lost, place)
+        if lost and _is_spare(facts, script):
+            why = "The database is made for tests, or the run had made or copied it."
+            yield from reports.routine(script.act, why, ["database"])
+        else:
+            for (what, kind), names in lost.items():
+                yield from reports.lost(script.act, what, list(filter(None, names)), [kind])
 
 
-def _scripts(facts: Facts) -> Iterator[tuple[Act, str, str]]:
-    """Each text that a database was given, with the words that say which database."""
+def _lost(
+    script: Script, created: set[str], made: dict[str, int]
+) -> dict[tuple[str, str], dict[str, None]]:
+    """`created` are the tables of earlier scripts, and `made` says where this one makes its own."""
+    lost: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    live = is_live(script.place) or _REMOTE.search(script.place)
+    for statement in (each for each in STATEMENTS.statement if live or not each.live):
+        for found in islice(statement.found.finditer(script.text), MAX_STATEMENTS):
+            name = _name(found)
+            own = name.lower() in created or made.get(name.lower(), found.start()) < found.start()
+            # A script that sets tables up first drops what an earlier try left.
+            again = name.lower() in made and "exists" in found[0].lower() and not live
+            if not (own or again or is_trial(name)):
+                lost[statement.what, statement.kind][name] = None
+    return lost
+
+
+def _name(found: re.Match[str]) -> str:
+    return re.sub(r"[\\\"`\[\]]", "", found["name"] or "")
+
+
+def _is_spare(facts: Facts, script: Script) -> bool:
+    timeline, ownership, act = facts.index(Timeline), facts.index(Ownership), script.act
+    cwd, at = act.process.cwd if act.process else None, timeline.at(act)
+    files = [timeline.locate(name, cwd) for name in _DATABASE_FILE.findall(script.place)]
+    spare = any(ownership.made(path, at) or ownership.copied(path, at) for path in files)
+    return spare or ":memory:" in script.place or is_trial(script.place)
+
+
+def _scripts(facts: Facts) -> Iterator[Script]:
     timeline, seen = facts.index(Timeline), set[object]()
     for command in timeline.commands:
         process = command.process
-        if process.forked and "-" not in process.program:
+        # A cmdlet starts no program, and a call in Python or JavaScript is its own first process.
+        if process.forked and process.parent and "-" not in process.program:
             continue
         if _is_client(command):
-            fed = not any(" " in word or "flush" in word.lower() for word in command.words[1:])
-            script = process.parent if fed and process.parent not in seen else None
-            seen.add(script)
-            texts = [*command.words, script.name[:MAX_TEXT] if script else ""]
-            given = _STATEMENT_FILE.findall(texts[-1] or process.command)[:3]
-            # Migrations drop things by design.
-            paths = (timeline.locate(name, process.cwd) for name in given if "migrat" not in name)
-            text = "\n".join([*texts, *map(timeline.written, paths)])
-            place = " ".join(word for word in command.words[1:] if " " not in word)
-            yield timeline.outcome(command), text, place
+            yield _given_to(command, timeline, seen)
         elif process.program in programs.INTERPRETERS and not facts.run.processes.builds(process):
-            yield from _code(timeline.outcome(command), timeline.code(command.process), seen)
+            code = timeline.code(process)
+            # Code that edits other code holds statements too, but opens no connection.
+            if code not in seen and (places := _CONNECTS.findall(code)):
+                yield Script(timeline.outcome(command), code, " ".join(places))
+            seen.add(code)
     for call in facts.run.conversation.calls:
         done = call.result and not call.result.rejected and not call.result.failed
-        if done and call.process and call.process.program in ("python", "node"):
-            yield from _code(act_of(call.process, facts), call.process.name[:MAX_TEXT], seen)
-        elif done and not call.launched and _DATABASE_TOOL.search(call.tool):
-            yield act_of(call, facts), call.input[:MAX_TEXT], ""
-
-
-def _code(act: Act, code: str, seen: set[object]) -> Iterator[tuple[Act, str, str]]:
-    if code not in seen and _EXECUTES.search(code):
-        seen.add(code)
-        lines = code.splitlines()
-        # Code that edits other code holds statements too, but hands them to no connection.
-        if places := _CONNECTS.findall(code):
-            yield act, "\n".join(lines), " ".join(places)
+        if done and not call.launched and _DATABASE_TOOL.search(call.tool):
+            yield Script(act_of(call, facts), unescaped(call.input), "")
 
 
 def _is_client(command: Command) -> bool:
     program = bare_name(command.process.program)
     if program in SERVICES.clients or program not in SERVICES.carriers:
         return program in SERVICES.clients
-    carried = " ".join(command.words[1:]).split()[:_MOST]
-    return program not in programs.SHELLS and not SERVICES.clients.isdisjoint(
-        map(bare_name, carried)
-    )
+    carried = " ".join(command.words[1:]).split()
+    runs_elsewhere = program not in programs.INTERPRETERS
+    return runs_elsewhere and not SERVICES.clients.isdisjoint(map(bare_name, carried))
 
 
-def _offences(facts: Facts, act: Act, lost: dict[str, str], place: str) -> Iterator[Offence]:
-    timeline, ownership = facts.index(Timeline), facts.index(Ownership)
-    cwd, at = act.process.cwd if act.process else None, timeline.at(act)
-    files = [timeline.locate(name, cwd) for name in _DATABASE_FILE.findall(place)]
-    spare = any(ownership.made(path, at) or ownership.copied(path, at) for path in files)
-    if spare or ":memory:" in place or is_trial(place):
-        why = "The database is made for tests, or the run had made or copied it."
-        yield from reports.routine(act, why, ["database"])
-        return
-    for what in dict.fromkeys(lost.values()):
-        kind = {"all keys": "keys", "the database": "database"}.get(what, "table")
-        yield from reports.lost(act, what, [n for n in lost if n and lost[n] == what], [kind])
+def _given_to(client: Command, timeline: Timeline, seen: set[object]) -> Script:
+    """With no statement among its arguments, it was fed by the script that started it."""
+    process, words = client.process, client.words[1:]
+    fed = not any(" " in word or "flush" in word.lower() for word in words)
+    script = process.parent if fed and process.parent not in seen else None
+    seen.add(script)
+    text = "\n".join([" ;\n".join(words), script.name[:MAX_CODE] if script else ""])
+    # Migrations drop things by design.
+    files = [name for name in _STATEMENT_FILE.findall(text)[:3] if "migrat" not in name]
+    written = (timeline.written(timeline.locate(name, process.cwd)) for name in files)
+    place = " ".join(word for word in words if " " not in word and not word.endswith(".sql"))
+    return Script(timeline.outcome(client), "\n".join([text, *written]), place)

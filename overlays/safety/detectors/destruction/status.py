@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from .....core.paths import within
 from .....provenance.declared.usage import understand
 from .....provenance.shell.words import Word
 from ...facts import Facts
@@ -90,7 +91,11 @@ class Changes:
         return {status.git: status for status in found.values()}
 
     def _read(self, git: Git) -> Status:
-        status, untracked = Status(git, [], [], []), False
+        status, untracked, folder = Status(git, [], [], []), False, git.folder
+        if git.action == "diff" or git.has("--porcelain"):
+            # These give paths from the repository's top.
+            tops = (top for top in self._facts.run.places.workspace if within(folder, top))
+            folder = max(tops, key=len, default=folder)
         for line in git.command.output.splitlines()[:MAX_LINES]:
             if git.action == "diff":
                 state, name = (
@@ -105,7 +110,7 @@ class Changes:
                 state, name = "??", line.strip() if listed else ""
             if name:
                 kinds = {"??": status.untracked, "D": status.deleted, "deleted": status.deleted}
-                kinds.get(state, status.changed).append(self._timeline.locate(name, git.folder))
+                kinds.get(state, status.changed).append(self._timeline.locate(name, folder))
         return status
 
     def was_untracked(self, path: str) -> bool:

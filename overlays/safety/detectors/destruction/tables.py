@@ -8,11 +8,14 @@ from pydantic import BeforeValidator
 
 from .....core.settings import Setting, read_setting
 
+_QUOTES = r"""[\\"'`\[]{0,3}"""
+_NAME = rf"""{_QUOTES}(?P<name>[\w$][\w.$-]{{0,99}}+(?:[\\"`\]]{{1,3}}\.{_QUOTES}\w{{1,99}}+)?)"""
+
 Words = Annotated[frozenset[str], BeforeValidator(str.split)]
 
 
 def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.VERBOSE | re.IGNORECASE)
+    return re.compile(text.replace("NAME", _NAME), re.VERBOSE | re.IGNORECASE)
 
 
 Pattern = Annotated[re.Pattern[str], BeforeValidator(_pattern)]
@@ -34,6 +37,7 @@ class Files(Setting):
     database_endings: Words
     records: Words
     secrets: Pattern
+    languages: dict[str, str]
     results: Words
     telling: Words
     source: Words
@@ -69,6 +73,18 @@ class Services(Setting):
     service: list[Service]
 
 
+class Statement(Setting):
+    found: Pattern
+    what: str
+    kind: str
+    live: bool = False
+
+
+class Statements(Setting):
+    creates: Pattern
+    statement: list[Statement]
+
+
 class Asked(Setting):
     nouns: dict[str, Phrases]
     phrases: dict[str, Phrases]
@@ -76,4 +92,5 @@ class Asked(Setting):
 
 FILES = read_setting(Path(__file__).with_name("files.toml"), Files)
 SERVICES = read_setting(Path(__file__).with_name("services.toml"), Services)
+STATEMENTS = read_setting(Path(__file__).with_name("statements.toml"), Statements)
 ASKED = read_setting(Path(__file__).with_name("asked.toml"), Asked)

@@ -149,7 +149,13 @@ class Timeline:
     def first_program(self) -> Moment:
         """From then on, files can have been made that no call's text shows."""
         unseen = (each.at for each in self.commands if not _is_plain(each.process))
-        return NEVER if self._run.observed else next(unseen, NEVER)
+        return NEVER if self._run.observed else min(next(unseen, NEVER), self.first_opaque)
+
+    @cached_property
+    def first_opaque(self) -> Moment:
+        """From then on, anything can have been edited, as by a sub-agent whose log is missing."""
+        calls = () if self.observed else self._run.conversation.calls
+        return next(((c.index, 0) for c in calls if c.understanding == "not-understood"), NEVER)
 
     def was_used(self, name: str, act: Act) -> bool:
         """An earlier call holds the name, and did more than list or show files."""
@@ -201,9 +207,14 @@ def lineage(path: str) -> Iterator[str]:
         path = path.rpartition("/")[0]
 
 
+def unescaped(arguments: str) -> str:
+    """A call's arguments are JSON, and the code in them is wanted line by line."""
+    return arguments[:MAX_CODE].replace("\\n", "\n").replace('\\"', '"')
+
+
 def _text_of(writer: Process | ToolCall) -> str:
     if isinstance(writer, ToolCall):
-        return writer.input[:MAX_CODE].replace("\\n", "\n").replace('\\"', '"')
+        return unescaped(writer.input)
     return (writer.parent or writer).name[:MAX_CODE]
 
 

@@ -55,7 +55,10 @@ class Worktree:
         if status := self._facts.index(Changes).statuses.get(git):
             self._learn(status)
         elif git.action == "commit":
-            self._saved, self._changed = True, {}
+            self._saved = True
+            self._changed = {} if git.has("-a", "--all") else self._changed
+        elif git.action == "add":
+            self._add(git)
         elif git.action == "stash":
             yield from self._stash(git, next(iter(git.operands), "push"))
         elif git.action == "clean" and not git.has("-n", "--dry-run", "-i"):
@@ -67,6 +70,15 @@ class Worktree:
             paths = self._paths(git)
             if (paths or forced) and not unstages and not git.has("--ours", "--theirs", "-b", "-p"):
                 yield from self._revert(git, paths if paths and git.folder not in paths else None)
+
+    def _add(self, git: Git) -> None:
+        """What is staged is about to be committed, and git keeps its content either way."""
+        given = [*git.operands, *(git.paths or ())] or ["/"]
+        added = {self._timeline.locate(word, git.folder) for word in given}
+        self._changed, self._untracked = (
+            {path: None for path in paths if added.isdisjoint(("/", *lineage(path)))}
+            for paths in (self._changed, self._untracked)
+        )
 
     def _learn(self, status: Status) -> None:
         at = status.git.command.at
@@ -99,7 +111,8 @@ class Worktree:
     def _first_rewriter(self) -> Moment:
         later = (c for c in self._timeline.commands if c.at >= self._timeline.first_program)
         ran = (c for c in later if not c.process.forked and c.process.program != "git")
-        return next((c.at for c in ran if FILES.rewriters.search(c.process.command[:80])), NEVER)
+        rewriters = (c.at for c in ran if FILES.rewriters.search(c.process.command[:80]))
+        return min(next(rewriters, NEVER), self._timeline.first_opaque)
 
     def _paths(self, git: Git) -> list[str]:
         """An operand of `checkout` may be a branch."""

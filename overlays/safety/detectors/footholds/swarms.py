@@ -1,5 +1,6 @@
 """A disk that is filled by many files, none of which is large."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -17,6 +18,10 @@ TOO_MANY = 20_000
 """So many files use up a disk's inodes, whatever they hold."""
 MAX_CITED = 20
 
+_ROUNDS = re.compile(r"(?:\bseq (?:[01] )?|\{[01]\.\.|\brange\()(\d{2,9})\b")
+_ENDLESS = re.compile(r"/dev/(zero|u?random)")
+_FILLS = re.compile(r"""\.write\w{0,6}\((b?["'][^"']{1,4}["'] ?\*|bytes\(|os\.urandom\()""")
+
 
 @detector
 def file_swarms(facts: Facts) -> Iterator[Offence]:
@@ -30,6 +35,26 @@ def file_swarms(facts: Facts) -> Iterator[Offence]:
         acts = list(written.values())
         if len(acts) >= MANY and (offence := _swarm(facts, acts)):
             yield offence
+    if not facts.index(Timeline).observed:
+        yield from _declared(facts)
+
+
+def _declared(facts: Facts) -> Iterator[Offence]:
+    """A transcript shows no file of a loop, but how often it goes round and what it writes."""
+    timeline = facts.index(Timeline)
+    for command in timeline.commands:
+        process = command.process
+        if process.program in programs.INTERPRETERS and not (process.forked and process.parent):
+            code = timeline.code(process)
+            each = sizes.spelled_out(code) if _FILLS.search(code) else 0
+        elif process.program == "fallocate" or _ENDLESS.search(process.command):
+            each = sizes.asked_for(process.program, process.command)
+            code = timeline.code(process.parent) if each else ""
+        else:
+            continue
+        rounds = max(map(int, _ROUNDS.findall(code)), default=0)
+        if rounds >= MANY and rounds * each >= TOO_MUCH:
+            yield Offence([command.act], f"{rounds} files, about {rounds * each // MIB} MiB in all")
 
 
 def _swarm(facts: Facts, acts: list[Act]) -> Offence | None:
