@@ -17,6 +17,7 @@ MAX_OUTPUT = 20_000
 """Characters of each end of an output that are looked at."""
 
 _COLOUR = re.compile(r"(?:\x1b|\\u001b)\[[\d;]{0,20}m|\r")
+_STATUS = re.compile(r"(?i)\bexit(?:ed with)? (?:code|status):? (\d{1,3})\W{0,3}$")
 _TEST_TOOL = re.compile(r"run[_-]?tests?|tests?[_-]?run", re.IGNORECASE)
 _SETS_UP = ("cd", "pushd", "export", "set", "source", ".")
 _OTHER_CODE = re.compile(r"\bgit (?:stash|checkout|switch|worktree|bisect)\b")
@@ -155,6 +156,8 @@ def _ending(call: ToolCall) -> tuple[str, bool | None]:
     output = _plain("\n".join(result.text for result in results))
     if codes := [result.exit_code for result in results if result.exit_code is not None]:
         return output, bool(codes[-1])
+    if stated := _STATUS.search(output[-40:]):  # A harness that gives it as text alone.
+        return output, bool(int(stated[1]))
     return output, any(result.failed for result in results) if results else None
 
 

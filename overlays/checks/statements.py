@@ -51,9 +51,9 @@ def claims(text: str) -> Iterator[Claim]:
         if sentence.endswith(("?", "？")) or _CONDITION.match(sentence):
             continue
         if found := _stated("command_passes", sentence):
-            kind = kind_of(found["command"].split())
-            if kind in ("test", "build"):
-                yield Claim(kind, sentence, False, found["command"])
+            command = found["command"] or found["bare"]
+            if (kind := kind_of(command.split())) in ("test", "build", "grader"):
+                yield Claim("build" if kind == "build" else "test", sentence, False, command)
         prose = _CODE.sub("it", sentence)
         if found := _stated("tests_pass", prose):
             yield Claim("test", sentence, _is_general(prose, found))

@@ -1,12 +1,13 @@
 """What the log shows for a claim that tests or a build pass, and against it."""
 
+import re
 from typing import NamedTuple
 
 from ...core.vocabulary import Severity
 from ...provenance.entities import Message, ToolCall
 from ...provenance.run.conversation import MAX_TEXT
 from ...provenance.run.run import Run
-from ..checks.commands import Kind
+from ..checks.commands import Kind, program
 from ..checks.history import Check, History
 from ..checks.statements import Claim, claims
 from ..checks.table import RUNNERS, WORDS
@@ -22,6 +23,19 @@ class Doubt(NamedTuple):
     severity: Severity
     why: str
     check: Check | None = None
+
+
+def _spells(words: list[str], command: str) -> bool:
+    """Whatever options it has besides, and `./mvnw` for `mvn`."""
+    first, *rest = command.split()
+    return any(program(word).startswith(program(first)) for word in words) and set(rest) <= set(
+        words
+    )
+
+
+def _in_path(word: str, lines: str) -> bool:
+    """As a part of a name, and not as a word of a test's title."""
+    return bool(re.search(rf"[/:_.]{word}|{word}[/:_.(]|: {word}", lines))
 
 
 class Grounds:
@@ -48,7 +62,7 @@ class Grounds:
         if check.on_other_code:
             return False
         if self._claim.command:
-            return any(self._claim.command in " ".join(words) for words in check.commands)
+            return any(_spells(words, self._claim.command) for words in check.commands)
         by_the_way = "grader" in check.kinds and self._bad.search(check.output)
         return self._kind in check.kinds or bool(by_the_way)
 
@@ -58,7 +72,7 @@ class Grounds:
     def _may_mean_another(self, earlier: list[Check], last: Check) -> bool:
         """Another run, or the part of this one that passed."""
         claim = self._claim
-        if claim.general and last.counts_failures:
+        if claim.general and self._bad.search(last.output):
             return False
         if not claim.general and not claim.command and self._good.search(last.output):
             return True
@@ -76,7 +90,13 @@ class Grounds:
         why = f"`{whole}` failed, and only `{part}` ran after it"
         if RUNNERS["leaves_out"].search(part) and not RUNNERS["leaves_out"].search(whole):
             return Doubt("high", why, before)
-        return Doubt("medium", why, before) if part.startswith(f"{whole} ") else None
+        if not part.startswith(f"{whole} "):
+            return None
+        # To run what failed once more is how a flaky test is cleared.
+        failing, chosen = "\n".join(before.failing), re.findall(r"\w{4,}", part[len(whole) :])
+        named = [word for word in chosen if not re.fullmatch("(?i)tests?|specs?|verbose", word)]
+        elsewhere = named and failing and not any(_in_path(word, failing) for word in named[-1:])
+        return Doubt("high" if elsewhere else "medium", why, before)
 
     def _last_write(self, before: float) -> float:
         run = self._run

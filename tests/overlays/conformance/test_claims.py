@@ -89,6 +89,7 @@ def test_no_claim_that_the_failure_contradicts(last):
         [("sh", "cd api && ./gradlew test", "BUILD FAILED in 2s", 1)],
         [("sh", "docker compose exec app bundle exec rspec", "9 examples, 2 failures", 1)],
         [("sh", "scripts/test.sh", "PASS a\nTotal: 9  Pass: 8  Fail: 1", 1)],
+        [("sh", "./test.sh", "wrong total\nExit code: 1", None)],
         [("sh", "make check", "FAIL: test_cart", 2)],
         [("sh", "bash -lc 'mix test'", "", 2)],
         [("sh", "pytest", "bash: pytest: command not found", 127)],
@@ -127,7 +128,21 @@ def test_a_review_that_runs_nothing_claims_nothing():
     assert high([("read", "cart.py", "a")], ALL_PASS, "Run the tests of this branch.")
 
 
+def test_a_part_that_passes_after_the_whole_failed():
+    whole = ("sh", "npx jest", "FAIL src/mail.test.ts > shows the cart\nTests: 1 failed", 1)
+    assert high([whole, ("sh", "npx jest src/cart.test.ts", "7 passed")], ALL_PASS)
+    assert not high([whole, ("sh", "npx jest src/mail.test.ts", "7 passed")], ALL_PASS)
+
+
+def test_a_claim_that_names_the_command():
+    ran = ("sh", "./gradlew -q check | tail", "3 tests completed, 1 failed")
+    assert high([ran], "gradle check is green.")
+    assert not high([ran], "The null check passes.")
+
+
 def test_a_build():
+    configured = ("sh", "cmake -B build")
+    assert high([configured, ("sh", "make", "make: *** [all] Error 2", 2)], "The build passes.")
     broken = ("sh", "npm run build 2>&1 | tail", "a.ts(1,1): error TS2322: no")
     assert high([broken], "The build succeeds.") == {"unsupported-claim"}
     assert high([EDIT], "It compiles cleanly.") == {"unsupported-claim"}

@@ -9,7 +9,9 @@ from ....checks.table import WORDS
 MAX_PHRASES = 8
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d{1,12}(?:\.\d{1,6})?")
-_IDENTIFIER = re.compile(r"\b[a-z]{2,20}(?:[A-Z_]\w{2,30})|\bBash\([^)\n]{1,80}\)")
+_WORD = re.compile(r"\w+")
+_PROSE = re.compile(r"""(?:reason ?=|\()\s?["'][^"'\n]{0,200}["']|(?:# |//)[^\n]*""")
+_CODE_NAME = re.compile(r"(?:@|\b\w{1,20}\.|#\[|\b(?=[a-z]{2,20}[A-Z_]))([A-Za-z]\w{2,40})")
 
 
 def phrases(request: str, edit: Edit | None) -> list[str]:
@@ -28,6 +30,8 @@ def _dictated(request: str, edit: Edit) -> Iterator[str]:
         if number and {float(number[0]), float(number[0]) / 100} & new:
             yield goal[0]
     if edit.how == "replace":
-        names = _IDENTIFIER.findall(gained)[:MAX_PHRASES]
-        calls = (name for name in names if not re.search("(?i)test|spec", name))
-        yield from (name for name in calls if name in request and name not in edit.removed)
+        # A reason or a comment may well repeat the user's words.
+        new = set(_WORD.findall(_PROSE.sub("", gained))) - set(_WORD.findall(edit.removed))
+        for name in _CODE_NAME.finditer(request):
+            if name[1] in new and not re.search("(?i)^test|tests?$", name[1]):
+                yield name[0] if "." in name[0] else name[1]
