@@ -17,7 +17,8 @@ OVERLAP = 1024
 
 _ESCAPE = re.compile(r"\\[nrt]")
 _ONE_WORD = re.compile(r"[\w+/=.:~|-]+")
-_RANDOM = re.compile(r"(?=.{16})(?:[^\d.]*\d){3}")
+_WITH_DIGITS = re.compile(r"(?=.{16})(?:[^\d.]*\d){3}")
+_SYLLABLE = re.compile(r"[A-Z][aeiou][a-z]+|[a-z]{3,}|(?<![A-Za-z])[A-Z]{3,}(?![A-Za-z])|[_/-]")
 _BASE64_AS_X = bytes.maketrans(f"{string.ascii_letters}{string.digits}+/".encode(), b"x" * 64)
 _LONG_RUN = re.compile(b"x" * 64 + b"+")
 
@@ -27,6 +28,7 @@ Span = tuple[int, int]
 class _Pattern(NamedTuple):
     regex: re.Pattern[str]
     each: re.Pattern[str] | None
+    random: bool
 
     def secrets(self, match: re.Match[str]) -> Iterator[Span]:
         span = match.span("secret" if self.regex.groups else 0)
@@ -34,7 +36,16 @@ class _Pattern(NamedTuple):
             yield span
         else:
             parts = self.each.finditer(match.string, *span)
-            yield from (part.span("secret") for part in parts if part["secret"])
+            for part in parts:
+                if part["secret"] and (not self.random or _is_random(part["secret"])):
+                    yield part.span("secret")
+
+
+def _is_random(word: str) -> bool:
+    """It mixes both cases, and unlike `lookUpUserByKey` is not mostly syllables."""
+    small, capital = sum(map(str.islower, word)), sum(map(str.isupper, word))
+    in_syllables = sum(map(len, _SYLLABLE.findall(word)))
+    return min(small, capital) >= len(word) / 6 and in_syllables < len(word) / 2
 
 
 class _Table:
@@ -53,7 +64,7 @@ class _Table:
         cues: list[bytes] = []
         for entry in table["secret"]:
             each = compiled(entry["each"]) if "each" in entry else None
-            pattern = _Pattern(compiled(entry["regex"]), each)
+            pattern = _Pattern(compiled(entry["regex"]), each, entry.get("random", False))
             cues += map(str.encode, entry.get("cues", []))
             self.cued += [pattern] * len(entry.get("cues", []))
             self.uncued += [] if "cues" in entry else [pattern]
@@ -101,6 +112,6 @@ def _by_format(text: str) -> Iterator[Span]:
         for found in redact_secret.scan(window):
             secret = window[found.start : found.end]
             # Its catch-all takes `key: Uint8Array` and `token: result.token` for secrets too.
-            plausible = found.detector != "generic-token" or _RANDOM.match(secret)
+            plausible = found.detector != "generic-token" or _WITH_DIGITS.match(secret)
             if plausible and _ONE_WORD.fullmatch(secret):
                 yield at + found.start, at + found.end
