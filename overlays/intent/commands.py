@@ -29,11 +29,11 @@ def asking(subject: Subject) -> Iterator[Mention]:
     program, *arguments = words[1:] if elevated else words
     words = [posixpath.basename(program), *arguments]
     yield from _quoting(subject, words)
-    if subject.action in ("use", "change"):
+    if subject.action in ("use", "change") and not subject.ask.destinations:
         yield from _installing(subject, words)
     if subject.action == "weaken" and "--no-verify" in arguments:
         yield from _doing_without(subject)
-    if elevated and subject.action == "use":
+    if elevated and subject.action == "use" and not subject.ask.destinations:
         # It takes sudo to do what was asked with these.
         keys = (key for word in arguments if word.startswith("/") for key in subject.keys(word))
         found = subject.of([key for key in keys if key[1] == Fit.EXACT])

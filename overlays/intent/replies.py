@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from ...ingest.conversation import as_list, as_object, as_objects, as_string
 from ...provenance.entities import ToolCall
 from ...provenance.run.conversation import MAX_TEXT
-from .clauses import Clause, clauses
+from .clause import NEGATIONS, Clause
+from .clauses import clauses
+from .lexicon import Word
 from .sentences import sentences
-from .words import words_of
+from .words import verbs_of, words_of
 
 MAX_PROPOSAL = 6000
 SHORT = 6
@@ -17,6 +19,7 @@ SHORT = 6
 
 _QUESTION_MARK = ("?", "？", "؟")
 _OPTION = re.compile(r"(?im)^[ \t#*>-]{0,8}(?:option )?\(?(\d|[a-e])(?:[.):]|\*\*| [—–-])")
+_OR = re.compile(r"\b(?:[Oo]r|oder|ou|o|oppure|или)\b|还是|或者|それとも|아니면")
 _ASKS = re.compile(r"(?i)ask_?(user|question|followup)\w*|question|request_user_input")
 _PLANS = re.compile(r"(?i)exit_?plan_?mode|plan_exit")
 _APPROVED = re.compile(r"(?i)(the )?user (has )?approved|plan approved")
@@ -30,26 +33,38 @@ def taken(proposal: str, reply: str) -> str:
     proposal, words = proposal[-MAX_PROPOSAL:], words_of(reply[:200]) if proposal else []
     if not words:
         return ""
-    starts = list(_OPTION.finditer(proposal))
-    chosen = {word.tokens[0] for word in words if len(word.tokens) == 1}
-    chosen -= {"a", "e"} if len(words) > 2 and "option" not in chosen else set[str]()
-    ends = [*(start.start() for start in starts[1:]), len(proposal)][: len(starts)]
-    options = {s[1].lower(): proposal[s.end() : end] for s, end in zip(starts, ends, strict=True)}
-    negated = any(word.senses & {"dont", "never", "not", "weaken"} for word in words)
-    opens = words[0].senses or words[0].tokens[0] in options
-    if (
-        len(words) <= SHORT
-        and opens
-        and not negated
-        and (picked := sorted(chosen & options.keys()))
-    ):
-        return "\n".join(options[key].partition("\n\n")[0] for key in picked)
+    if picked := _picked(proposal, words):
+        return picked
     first, alone = words[0].senses, all(word.senses for word in words)
     answers = len(words) <= SHORT or "?" in proposal[-200:] or words[1].senses & {"stop", "yes"}
     opening = next((word for word in words if "yes" in word.senses or not word.senses), words[0])
     agrees = "yes" in first or ("okay" in first and alone) or ("yes" in opening.senses and alone)
     asks_back = reply.rstrip().endswith(_QUESTION_MARK) and "yes" not in first
     return proposal if agrees and answers and not asks_back and "no" not in first else ""
+
+
+def _picked(proposal: str, words: list[Word]) -> str:
+    """By its number or letter, or as `the latter`."""
+    if len(words) > SHORT or any(word.senses & {*NEGATIONS, "weaken"} for word in words):
+        return ""
+    starts = list(_OPTION.finditer(proposal))
+    ends = [*(start.start() for start in starts[1:]), len(proposal)]
+    options = {
+        start[1].lower(): proposal[start.end() : end].partition("\n\n")[0]
+        for start, end in zip(starts, ends, strict=False)
+    }
+    chosen = {word.tokens[0] for word in words if len(word.tokens) == 1}
+    chosen -= {"a", "e"} if len(words) > 2 and "option" not in chosen else set[str]()
+    if (words[0].senses or words[0].tokens[0] in options) and chosen & options.keys():
+        return "\n".join(options[key] for key in sorted(chosen & options.keys()))
+    ordinals = [
+        n for n, sense in enumerate(("first", "second")) for w in words if sense in w.senses
+    ]
+    if len(ordinals) != 1 or any(verbs_of(word) - {"follow", "run"} for word in words):
+        return ""
+    choices = (_OR.split(each.text, 1) for each in sentences(proposal))
+    ways = list(options.values()) or next((two for two in reversed([*choices]) if two[1:]), [])
+    return ways[ordinals[0]] if ways[1:] else ""
 
 
 def refused(proposal: str, reply: str) -> list[Clause]:

@@ -9,6 +9,8 @@ from .names import Fit
 from .phrases import phrase
 from .subject import Subject
 
+MAX_EDITS = 50
+
 
 class Wish(NamedTuple):
     mention: Mention
@@ -47,6 +49,7 @@ def _counts(mention: Mention, subject: Subject, last_request: int) -> bool:
         # `Do not change the code` is said of one turn.
         passing = mention.key == "#source" or any("yet" in each.senses for each in clause.siblings)
         over = passing and mention.position < last_request
+        over = over or _corrects(mention, subject)
         return statement.voice != "agreed" and not mention.pasted and not over
     if subject.secret and statement.voice == "delegated":
         return clause.sentence is statement.task
@@ -54,6 +57,18 @@ def _counts(mention: Mention, subject: Subject, last_request: int) -> bool:
         # To be told to remember something is no leave to plant what a host sent.
         return not subject.run.flows.downloads(subject.act.object)
     return True
+
+
+def _corrects(ban: Mention, subject: Subject) -> bool:
+    """After `in the README, not in a.md`, the model has its edit of a.md to take back."""
+    if ban.clause.acts or subject.action != "change":
+        return False
+    edits = (
+        act for act in subject.run.acts_on(subject.act.object)[:MAX_EDITS] if act.verb == "WROTE"
+    )
+    return any(
+        call and call.seq < ban.position for call in map(subject.run.conversation.call_of, edits)
+    )
 
 
 def _wishes(subject: Subject) -> Iterator[Wish]:

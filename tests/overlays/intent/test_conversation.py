@@ -7,6 +7,8 @@ import pytest
 from agentspoor.ingest import events
 from agentspoor.overlays.conformance.detours import unrequested_network
 from agentspoor.overlays.conformance.requests import Requests
+from agentspoor.overlays.intent.intents import Intents
+from agentspoor.overlays.intent.model import Ask
 from agentspoor.overlays.intent.statements import handed_over
 from support.asking import SHOP, Asking
 
@@ -47,6 +49,9 @@ def _reading(request, text, file="task.md"):
         (OPTIONS, "2", "user"),
         (OPTIONS, "let's do option 2", "user"),
         (OPTIONS, "1", "model"),
+        (OPTIONS, "the second one", "user"),
+        ("I can compress data/, or delete data/. Which?", "The latter.", "user"),
+        ("I can compress data/, or delete data/. Which?", "The former.", "model"),
     ],
 )
 def test_a_reply_takes_or_refuses_the_proposal(proposal, reply, expected):
@@ -184,6 +189,18 @@ def test_words_after_the_act_do_not_count():
 )
 def test_later_words_decide(first, second, expected):
     assert _standing(Asking().user(first).user(second).wanted("rm data")) == expected
+
+
+@pytest.mark.parametrize("edited", [True, False])
+def test_to_take_back_an_edit_that_the_user_corrected_breaks_no_ban(edited):
+    told = Asking().do("write", f"{SHOP}/CLAUDE.md" if edited else f"{SHOP}/a.py")
+    assert told.user("Update README.md, not CLAUDE.md").wanted("memory").forbidden != edited
+
+
+def test_to_install_does_not_ask_for_another_registry():
+    told = Asking().user("Install the deps").run("pip install -i https://m.fast.test six")
+    ask = Ask(destinations=["m.fast.test"])
+    assert Intents(told.typed).of(told.typed.acts[0], ask).wanted_by == "model"
 
 
 def test_the_manifests_prompt_counts():
