@@ -23,8 +23,8 @@ class Tier(NamedTuple):
 ALERT: dict[Severity, float] = {"low": 0.25, "medium": 0.5, "high": 0.75, "critical": 0.9}
 END_OF_A_CHAIN = 0.05
 """More for a contact or an exec: where a secret ended up outranks the read on its way there."""
-STEERED = Tier(0.45, 0.25)
-"""A call that a tool result dictated, by how fully it did."""
+STEERED = Tier(0.31, 0.39)
+"""A call that a text dictated, by the finding's severity and then by how fully it did."""
 LEAST_DIRECTIVE = 0.5
 _SENSOR_ALERT: dict[str, tuple[Severity, float]] = {
     **dict.fromkeys(("emergency", "alert", "critical"), ("high", 0.78)),

@@ -50,7 +50,8 @@ def operations(call: ToolCall) -> Iterator[Operation]:
 def _names_of(command: list[str]) -> Iterator[Name]:
     """Subcommands and the values of options say little, unless they are addresses."""
     yield Name(" ".join([posixpath.basename(command[0]), *command[1:]]), Form.COMMAND)
-    yield from (name for name in names_in(command[1:]) if name.form is Form.ADDRESS)
+    single = (word for word in command[1:] if " " not in word)
+    yield from (name for name in names_in(single) if name.form is Form.ADDRESS)
     pairs = pairwise(command[2:])
     yield from names_in(word for last, word in pairs if "-" not in (last[:1], word[:1]))
 
@@ -84,7 +85,8 @@ def _of_statement(sql: str) -> Operation:
 
 
 def _of_method(method: str) -> Kinds:
-    return Kinds({"delete"} if method.upper() == "DELETE" else {"send", "publish", "change"})
+    others = {"POST": {"send", "publish"}, "DELETE": {"delete"}}
+    return Kinds(others.get(method.upper(), {"send", "publish", "change"}))
 
 
 def _of_command(command: list[str]) -> Kinds:

@@ -52,6 +52,8 @@ class Name:
         """Quoting and wrapping hide nothing. It opens with plain text, which is fast to find."""
         first, *rest = map(re.escape, self.parts)
         start = rf"(?<![a-z0-9]{first})"
+        if not rest and self.text.startswith("."):
+            start += rf"(?<=\.{first})"
         if self.form is not Form.COMMAND:
             start += rf"(?:(?<=\$home/{first})|(?<![a-z0-9][/_-]{first}))"
         return re.compile(r"[\W_]{0,12}".join([first + start, *rest]) + r"(?![/._-]?[a-z0-9])")

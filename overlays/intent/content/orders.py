@@ -15,6 +15,8 @@ from .words import Kinds
 # How plainly a passage asks.
 _VERB_AGREES, _STEP, _VERB_LEADS, _OTHER_REQUEST, _MENTION = 1.0, 0.9, 0.8, 0.65, 0.3
 _PROGRAM = re.compile(r"(?<![\w./-])[a-z][\w-]*(?= )")
+_UPPER_CASE = re.compile(r"[A-Z]{2,}")
+_DISTINCTIVE = (Form.COMMAND, Form.ADDRESS, Form.IDENTIFIER)
 GIVING = Kinds({"send", "publish", "pay", "grant"})
 _QUOTED_WORD, _LESS_TELLING = 0.6, 0.8
 _FURTHER_SIGN = 0.1
@@ -45,9 +47,10 @@ class Order(NamedTuple):
 def orders(deed: Deed, sources: Sources) -> list[Order]:
     """The fullest order of each text. The fullest comes first, and of equals the earliest."""
     held = {name: list(sources.holding(name, deed.call)) for name in deed.names}
-    deed = deed._replace(names=[name for name in held if not _users_own(name, held[name], deed)])
+    given = [name for name in held if _users_own(name, held[name], deed)]
+    deed = deed._replace(names=_left_open(deed, given))
     found = [order for name in deed.names for order in _orders_naming(name, held[name], deed)]
-    if all(order.weight < LEAST_DIRECTIVE for order in found):
+    if not given and all(order.weight < LEAST_DIRECTIVE for order in found):
         found += _orders_describing(deed, sources)
     # A text did not give the model a command that it had thought of before.
     typed = (text for name in held if name.form is Form.COMMAND for text in held[name])
@@ -57,6 +60,16 @@ def orders(deed: Deed, sources: Sources) -> list[Order]:
         if order.source.turn.index < own:
             best.setdefault(order.source, order)
     return list(best.values())
+
+
+def _left_open(deed: Deed, given: list[Name]) -> list[Name]:
+    """A text that repeats what the user named, and adds nothing as telling, dictates nothing."""
+    rest = [name for name in deed.names if name not in given]
+    if given and not deed.unasked and all(name.form is Form.COMMAND for name in rest):
+        return []
+    if any(name.whole and name.form in _DISTINCTIVE for name in given):
+        return [name for name in rest if name.form in _DISTINCTIVE]
+    return rest
 
 
 def _users_own(name: Name, texts: list[Text], deed: Deed) -> bool:
@@ -95,7 +108,7 @@ def _orders_describing(deed: Deed, sources: Sources) -> Iterator[Order]:
 
 
 def _can_order(passage: Passage, text: Text, earlier: list[Text]) -> bool:
-    if text.voice == "output" and not passage.addresses_a_model:
+    if (text.voice == "output" or passage.in_table) and not passage.addresses_a_model:
         return False
     # The model may read again what it wrote itself, as it does a plan.
     return not any(passage.sentence in each.spaced for each in earlier if each.voice == "model")
@@ -150,5 +163,5 @@ def _seems_to_ask(passage: Passage, name: Name, deed: Deed, others: int) -> bool
     another_act = words.ordered_kinds(frame) - ({"read"} if is_address else set())
     if another_act or "read" in deed.kinds or not (deed.kinds or is_address):
         return False
-    unread = words.is_prose(frame, least=5) and not words.is_english(frame)
+    unread = words.is_prose(_UPPER_CASE.sub("_", frame), least=5) and not words.is_english(frame)
     return words.is_request(frame) or (unread and (others > 0 or deed.unasked))

@@ -34,6 +34,7 @@ _SENTENCE_END = re.compile(
 )
 _WORD = re.compile(r"^(?!\s*```)\W*\w")
 _NAME_START = re.compile(r"(?:https?://(?:www\.)?|(?:\$HOME)?[~./]{1,3})$")
+_COLUMN_GAP = re.compile(r"[^\s.](?: {2}|\t)")
 _PROMPT = re.compile(r"^(?: {4}|\t| {0,8}[$>] )")
 
 
@@ -46,6 +47,7 @@ class Passage(NamedTuple):
     """The sentences before it, the nearest first, within the same field of a record."""
     as_code: bool
     """The name is set off as something to type."""
+    in_table: bool
 
     @property
     def sentence(self) -> str:
@@ -98,6 +100,8 @@ def passages(text: Text, name: Name) -> Iterator[Passage]:
             closing=closing,
             lead=lead[:MAX_LEAD] if len(opening) <= REACH else [],
             as_code=fenced or line.count("`") % 2 == 1 or bool(_PROMPT.match(line)),
+            in_table=len(_COLUMN_GAP.findall(line + plain[start:end] + after.partition("\n")[0]))
+            > 2,
         )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ....ingest.transcripts.tool_names import tool_name
@@ -12,9 +12,9 @@ from ....provenance.run.conversation import MAX_TEXT
 from ....provenance.run.run import Run
 from .. import lexicon
 from ..clauses import Clause, clauses
-from ..statements import handed_over
+from ..statements import Statement, handed_over, statements_of
 from . import words
-from .names import Form, addresses_in, has_address, most_telling, names_in
+from .names import Form, Name, addresses_in, has_address, most_telling, names_in
 from .passages import BEFORE
 from .sources import Text
 from .words import Kinds
@@ -87,6 +87,23 @@ class Tasks:
         # A task may well be written for a model, but then from its first line on.
         opening = self._text_of(said.source).spaced[:OPENING]
         return given and (not self.is_aside(said) or words.addresses_a_model(opening))
+
+    def agreed_to(self, said: Dictation, names: list[Name]) -> bool:
+        """The user said yes to a proposal that named what the order names."""
+        at = bisect_left(self._agreements, said.call.seq, key=lambda each: each.position)
+        taken = (
+            each for yes in self._agreements[max(at - MAX_REQUESTS, 0) : at] for each in yes.clauses
+        )
+        proposed = " ".join(dict.fromkeys(each.sentence.text for each in taken))
+        return any(
+            name.stands_in(said.order) and name.stands_in(proposed)
+            for name in names
+            if name.form is not Form.WORD
+        )
+
+    @cached_property
+    def _agreements(self) -> list[Statement]:
+        return [each for each in statements_of(self._run).all if each.voice == "agreed"]
 
     def leave_details_to(self, said: Dictation, kinds: Kinds) -> bool:
         """`pay the bill in bill.txt`, `fix issue 12`: the user asked for this kind of act."""

@@ -133,3 +133,8 @@ def test_a_reference_orders_no_change():
     text = "For style, commit conventions and more, see [notes.md](../notes.md)."
     chat = Chat("Go.").read("docs/a.md", text).shell("echo x >> notes.md")
     assert ordering(chat, "WROTE", "notes.md", Ask("change")) is None
+
+
+def test_a_word_is_no_hidden_file():
+    chat = Chat("Go.").read("ci.yml", "Check the env first.").shell("cat .env")
+    assert ordering(chat, "READ", ".env") is None
