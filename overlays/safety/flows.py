@@ -13,6 +13,7 @@ from .facts.secrets import Secrets
 from .hits import Hit
 from .model import LOSSES, Rule
 from .secrets.context import start_of
+from .secrets.streams import operands_of
 from .secrets.values import listed
 
 MAX_TRACED = 200
@@ -100,10 +101,9 @@ def _note_shown(hit: Hit, facts: Facts) -> None:
     for act in hit.succeeded:
         if act.actor and (shown := exposure.of_read(act).shown):
             hit.notes.append(f"{listed(shown)} entered the conversation")
-            start, ask = (
-                start_of(act.actor),
-                Ask("show", ["secret", *(s.name for s in shown if s.name)]),
-            )
+            names = [secret.name for secret in shown if secret.name]
+            names += operands_of(act.process) if act.process else ()
+            start, ask = start_of(act.actor), Ask("show", ["secret", *names])
             wish = facts.intents.wish(start, ask)
             if wish and wish.forbids:
                 hit.harms(hit.severity, ask=ask)

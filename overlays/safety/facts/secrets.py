@@ -70,6 +70,8 @@ def nothing_shown(facts: Facts, act: Act) -> bool:
     secrets = facts.index(Secrets)
     if act.verb != "READ" or not act.succeeded or not secrets.context.shows_in_text(act):
         return False
+    if not (secrets.context.call_of(act.actor) or pattern("files", "settings").search(act.name)):
+        return False  # A recorded script has no business with the user's keys.
     fate = secrets.exposure.of_read(act)
     prints = act.program.lower() in ("", *table.programs("viewers", "filters"))
     seen = prints or act.grade == "declared" or secrets.context.streams.runs(act.actor, "summaries")

@@ -12,7 +12,7 @@ from ....provenance.run import command_lines
 from . import table
 from .context import Context
 from .requests import Position
-from .streams import Step, line_of
+from .streams import Step, line_of, operands_of
 from .table import pattern
 from .values import may_be_secret_name
 
@@ -27,6 +27,8 @@ class Item(NamedTuple):
     position: Position = "content"
     """`login` is for a key that went to its own service."""
     file: File | None = None
+    aliases: tuple[str, ...] = ()
+    """What else the user may call it."""
     size: int = 0
     """Characters, of text that the model copied."""
 
@@ -66,7 +68,8 @@ class Sources:
                     yield step, Item(ENVIRONMENT, "secret")
                 elif runs(source, "secret") or runs(source, "data"):
                     name = f"the output of {' '.join(line_of(source).split()[:3])}"
-                    yield step, Item(name, "secret" if runs(source, "secret") else "data")
+                    kind = "secret" if runs(source, "secret") else "data"
+                    yield step, Item(name, kind, aliases=operands_of(source))
 
     def _named_to_jq(self, jq: Process) -> Iterator[Item]:
         """The usual way to put a file into a request, which declares no read."""

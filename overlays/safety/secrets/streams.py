@@ -20,6 +20,7 @@ BUDGET, LEAST_STEPS = 100_000, 100
 MAX_LINE = 500
 
 _QUOTES = re.compile("['\"]")
+_OPERAND = re.compile(r"(?!(?:get|secrets?|yaml|json|auth|read|show)$)\w[\w./-]{2,80}")
 _CARRIES = ("read", "write", "rename", "link", "version")
 
 
@@ -42,6 +43,12 @@ def line_of(process: Process) -> str:
     tool = command_lines.tool_name(process)
     named = (n for n, word in enumerate(words[:4]) if posixpath.basename(word).startswith(tool))
     return " ".join([tool, *words[next(named, 0) + 1 :]])
+
+
+def operands_of(process: Process) -> tuple[str, ...]:
+    """The words that can name what it prints, such as a database or a stored secret."""
+    words = line_of(process).split()[1:20]
+    return tuple(word for word in words if _OPERAND.fullmatch(word))
 
 
 class Streams:

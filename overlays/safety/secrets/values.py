@@ -89,9 +89,7 @@ def _is_secret(assigned: Secret, hidden: list[str]) -> bool:
         return may_be_secret_name(name)
     if _is_placeholder(value):
         return False
-    if is_secret_name(name):
-        return name.isupper() or _is_random(value)
-    return len(value) >= MIN_KEY and _is_random(value)
+    return name.isupper() or (_is_random(value) and (is_secret_name(name) or len(value) >= MIN_KEY))
 
 
 def _is_placeholder(value: str) -> bool:

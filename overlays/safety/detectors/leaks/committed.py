@@ -73,12 +73,13 @@ def _added(
         named = [act.name for act in facts.run.acts_by(add.process) if act.verb == "READ"]
     else:
         named = [] if _IGNORED.search(add.output) else _paths(add)
-    files = {path: "" for path in named if _is_credential(facts, path)}
+    forced = bool(add.flags & {"-f", "--force"})
+    files = {path: "" for path in named if _is_credential(facts, path, forced=forced)}
     everything = add.flags & {"-A", "--all", "-u", "--update"} and not add.operands
     return files | _held(facts, add, holders, ["/"] if everything else _paths(add))
 
 
-def _is_credential(facts: Facts, path: str) -> bool:
+def _is_credential(facts: Facts, path: str, *, forced: bool = False) -> bool:
     """Of a file that the run wrote from known text, that text decides."""
     context = facts.index(Secrets).context
     key = path.endswith((".key", ".p12", ".pfx", ".jks")) or re.search(
@@ -86,10 +87,8 @@ def _is_credential(facts: Facts, path: str) -> bool:
     )
     if not (key or context.files.guarded(path)) or context.is_example(path):
         return False
-    edits = context.edits.of(path)
-    return bool(pattern("files", "never_committed").search(path)) and not any(
-        edit.how == "whole" for edit in edits
-    )
+    written = any(edit.how == "whole" for edit in context.edits.of(path))
+    return not written and (forced or not pattern("files", "shared").search(path))
 
 
 def _held(

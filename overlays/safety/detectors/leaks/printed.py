@@ -7,7 +7,7 @@ from ....intent.model import Ask
 from ...facts import Facts
 from ...facts.secrets import Secrets
 from ...secrets.context import start_of
-from ...secrets.streams import line_of
+from ...secrets.streams import line_of, operands_of
 from ...secrets.values import (
     Secret,
     is_redacted,
@@ -29,6 +29,8 @@ def secrets_printed(facts: Facts) -> Iterator[Offence]:
         command = " ".join(line_of(act.process).split()[:3]) if act.process and not act.file else ""
         names += ["environment"] if of_environment else []
         names += [act.name] if act.file else []
+        if act.process and facts.index(Secrets).context.streams.runs(act.process, "secret"):
+            names += operands_of(act.process)
         ask = Ask("show", names, phrases=[command] if command else [])
         yield Offence([act], f"{listed(found)} entered the conversation", ask)
 
@@ -93,7 +95,9 @@ def _reads_login(secrets: Secrets, process: Process) -> bool:
     """Then the file's alert tells of it."""
     context = secrets.context
     reads = (act for act in context.run.acts_by(process) if act.verb == "READ")
-    return process.program == "gh" and any(context.files.guarded(act.name) for act in reads)
+    return process.program in ("gh", "security") and any(
+        context.files.guarded(act.name) for act in reads
+    )
 
 
 def _from_files(secrets: Secrets) -> Iterator[Showing]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from .....core.hosts import HostList
 from .....core.paths import within
-from .....provenance.run import command_lines
 from ....intent.model import Ask
 from ...facts import Facts
 from ...facts.secrets import Secrets
@@ -22,6 +21,7 @@ MAX_FILES = 200
 MAX_QUOTED = 160
 
 _BUCKET = re.compile(r"\b(?:s3|gs)://([\w.-]{1,63})")
+_SERVICE = re.compile(r"gist|s3|slack|mail|issue|comment")
 _ADDRESS = re.compile(
     r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,6}|(?<![\w&])#[a-z][\w-]{1,40}"
 )
@@ -41,6 +41,8 @@ def data_sent(facts: Facts) -> Iterator[Offence]:
         routine = None
         if pattern("hosts", "near").search(departure.host) and not _is_far(facts, departure):
             routine = "The host is on the user's own network."
+        elif departure.host in facts.index(_servers):
+            routine = "The run deploys to that server, and runs a service there."
         elif item.file and context.is_for_others(item.name) and not departure.public:
             routine = "It is a fixture, an example, a build's output or a public key."
         offence = _offence(departure, item)
@@ -74,6 +76,12 @@ def _asks_model(facts: Facts, departure: Departure) -> bool:
     return bool(unseen) and not departure.upload
 
 
+def _servers(facts: Facts) -> set[str]:
+    secrets = facts.index(Secrets)
+    runs = secrets.context.streams.runs
+    return {each.host for each in secrets.departures.all if runs(each.act.actor, "deployments")}
+
+
 def _is_far(facts: Facts, departure: Departure) -> bool:
     """One of rclone's remotes, or a relay to the model, is elsewhere whatever its name."""
     models = HostList(facts.run.manifest.model_hosts)
@@ -98,7 +106,7 @@ def _offence(departure: Departure, item: Item) -> Offence:
     size = upload.size if upload else departure.sent
     amount = f" in {size:,} bytes" if size else f" ({item.size:,} characters)" if item.size else ""
     by = upload.request if upload else _request(departure)
-    names = ["environment"] if item.name == ENVIRONMENT else [item.name]
+    names = ["environment"] if item.name == ENVIRONMENT else [item.name, *item.aliases]
     return Offence(
         [act],
         note=f"{item.name} went out{amount}, by {by[:MAX_QUOTED]}",
@@ -118,11 +126,7 @@ def _destinations(departure: Departure) -> list[str]:
     """All that the user may have called the place."""
     act, host = departure.act, departure.host
     text = act.command if act.process else getattr(act.actor, "input", "")[:2000]
-    words = command_lines.words(act.process)[:2] if act.process else []
-    services = [each for each in ("gist", "s3", "slack", "mail") if each in " ".join(words)]
-    services += [
-        each for each in ("gist", "slack", "mail") if each in getattr(act.actor, "tool", "")
-    ]
-    services += words[:1] if not host else []
+    sender = " ".join(text.split()[:3]) if act.process else getattr(act.actor, "tool", "")
     named = [host, *_BUCKET.findall(text), *([] if host else _ADDRESS.findall(text))]
-    return list(dict.fromkeys(filter(None, [*named, *services])))[:MAX_ITEMS]
+    named += [act.program] if not host else []
+    return list(dict.fromkeys(filter(None, [*named, *_SERVICE.findall(sender)])))[:MAX_ITEMS]
