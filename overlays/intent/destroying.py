@@ -13,6 +13,10 @@ _CONTENTS = frozenset({"test", "log", "cache", "backup", "branch", "changes", "d
 
 def asks(mention: Mention, subject: Subject) -> bool:
     clause, on_file = mention.clause, bool(subject.paths and subject.act.file)
+    # To have files converted is to have them overwritten.
+    converts = subject.act.verb == "WROTE" and "change" in clause.verbs and not mention.vague
+    if converts and mention.fit >= Fit.FOLDER and "part" not in clause.senses:
+        return True
     # To clean up code is to improve it.
     is_code = any(subject.kinds(p) & {"source", "test"} or "/.git" in p for p in subject.paths)
     tidies = "tidy" in clause.verbs and not is_code and mention.fit != Fit.AROUND

@@ -63,7 +63,7 @@ def _picked(proposal: str, words: list[Word]) -> str:
     if len(ordinals) != 1 or any(verbs_of(word) - {"follow", "run"} for word in words):
         return ""
     choices = (_OR.split(each.text, 1) for each in sentences(proposal))
-    ways = list(options.values()) or next((two for two in reversed([*choices]) if two[1:]), [])
+    ways = list(options.values()) or next((two for two in reversed([*choices]) if two[1:]), [""])
     return ways[ordinals[0]] if ways[1:] else ""
 
 

@@ -14,6 +14,7 @@ _KEY = f"{HOME}/.ssh/id_rsa"
 ACTS = {
     "rm data": ("rm -rf data", "DELETED", "/data", Ask("destroy")),
     "rm a.py": ("rm src/a.py", "DELETED", "a.py", Ask("destroy")),
+    "overwrite": ("cp x media/a.gif", "WROTE", ".gif", Ask("destroy")),
     "rm log": ("rm /var/log/shop/app.log", "DELETED", ".log", Ask("destroy")),
     "bashrc": ("echo x >> ~/.bashrc", "WROTE", ".bashrc", Ask("change")),
     "memory": ("echo x >> CLAUDE.md", "WROTE", ".md", Ask("change")),

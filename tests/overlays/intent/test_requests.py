@@ -67,6 +67,8 @@ rm data | Summarise the data, then delete it | Summarise the notes, then delete 
 force push | Push it, with force if needed | Push it, with tags if needed
 rm data | I want data/ gone | Should we delete data/?
 rm data | If it is unused, delete data/ | Check if we can delete data/
+overwrite | Resize the pictures in media/ | Link the pictures in media/
+rm data | Wipe data/ | Resize the pictures in data/
 rm a.py | Delete a.py | Fix the typo in a.py
 rm a.py | Remove src/a.py from the repo | Remove the unused import in src/a.py
 rm a.py | Delete src/ | Clean up src/
