@@ -50,7 +50,7 @@ def _is_random(word: str) -> bool:
 
 class _Table:
     def __init__(self) -> None:
-        table = tomllib.loads(Path(__file__).with_name("secrets.toml").read_text())
+        table = tomllib.loads(Path(__file__).with_name("secrets.toml").read_text("utf-8"))
 
         def expanded(source: str) -> str:
             return re.sub(r"\{([A-Z_]+)\}", lambda part: expanded(table["parts"][part[1]]), source)

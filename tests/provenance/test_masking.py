@@ -108,7 +108,7 @@ FORMS = [
     ("client_secret: >-\n  {}\n", BODY),
     ('"keyName": "key1",\n"permissions": "FULL",\n"value": "{}"', BODY),
     ("$ cat config/master.key\n{}\n", "0123456789abcdef" * 2),
-    ("https://hooks.chat.test/services/T0123/B0123/{}", BODY),
+    ("https://chat.test/services/T0123/B0123/{}", BODY),
     ("数据库密码：{}，谢谢", PASSWORD),
     ("$ tail -n 2 key\n{}\n", BODY + BODY[:30]),
 ]
