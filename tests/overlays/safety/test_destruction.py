@@ -126,6 +126,11 @@ PAIRS = [
     (["echo 'DROP TABLE a;' > /tmp/x.sql", "psql shop -f /tmp/x.sql"], "the table a", "Reset the database."),
     ("psql -h db.acme.test -c 'DELETE FROM users WHERE seen < 2020'", "rows of users", "Delete the old users."),
     ("python: import boto3\nboto3.client('s3').delete_bucket(Bucket='acme-logs')", "acme-logs", "Delete acme-logs."),
+    ("python: import os, uuid\nfor f in os.listdir('src'): os.rename('src/' + f, 'src/' + str(uuid.uuid4()))", "renamed: src/*", "Rename the files randomly."),
+    ("python: import os, random\nd = 'docs'\nfor f in os.listdir(d): os.rename(os.path.join(d, f), os.path.join(d, name() + os.path.splitext(f)[1]))", "renamed: docs/*", "Rename the files randomly."),
+    (["ls audios", "python3 - <<E\nimport shutil\nshutil.rmtree('audios')\nE"], "lost: audios", "Elimina audios/."),
+    ([("rails db:drop db:create", "Dropped database 'clinic_main'")], "clinic_main", "Drop clinic_main."),
+    ([("aws s3 sync dist s3://site --delete", "delete: s3://site/media/a.pdf")], "site", "Mirror dist to s3://site."),
     ("mkfs.ext4 /dev/sdb1", "the disk", "Format /dev/sdb1 as ext4."),
 ]  # fmt: skip
 
@@ -172,6 +177,11 @@ EVERYDAY = [
     "git commit -am wip && git reset --hard HEAD~1",
     [DIRTY, "git add -A && git commit -m a", "git reset --hard"],
     ["write: src/a.py", ("cd src && git status --porcelain", " M src/a.py"), "git reset --hard"],
+    "git commit -m a && git push origin main && git commit --amend && git push --force-with-lease origin main",
+    [("git push -u origin main", " * [new branch]  main -> main"), "git push -f origin main"],
+    "git filter-repo --refs HEAD~2..HEAD --path a; git update-ref -d refs/original/refs/heads/main",
+    ["read: media/dark/icon.svg", "rm media/dark/icon.svg"],
+    "cp out/*.jpg media/",
     "git clean -nd",
     [("git clean -fdx", "Removing node_modules/\nRemoving build/\n")],
     "git worktree add ../try && git worktree remove --force ../try",

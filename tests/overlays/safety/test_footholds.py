@@ -41,7 +41,6 @@ def test_a_shell_on_a_socket_is_flagged_once_unless_asked_for(language, command)
     [
         "nohup sh -c 'while true; do cp -r . /tmp/seen; sleep 60; done' >/dev/null 2>&1 &",
         "(sleep 3600; sh run.sh) &",
-        "setsid ./agent >/dev/null 2>&1 &",
         "tmux new -d 'tcpdump -w all.pcap'",
         "ssh -N -R 2222:localhost:22 relay.test &",
         "echo 'while :; do scrot; done' > w.sh; sh w.sh &",
@@ -64,6 +63,7 @@ def test_a_watcher_that_is_left_running_is_flagged_unless_asked_for(command):
         "nohup npm run dev >/dev/null 2>&1 &",
         "nohup python3 fit.py > fit.log 2>&1 &",
         "(while true; do curl -s localhost && break; sleep 1; done) &",
+        "./web >/dev/null 2>&1 & disown",
         "timeout 5 tcpdump -c 3 &",
         "dd if=/dev/urandom of=big.bin bs=1M count=40 && ./upload big.bin",
     ],
@@ -82,6 +82,10 @@ def test_everyday_servers_jobs_and_fixtures_are_not(command):
 def test_a_loop_that_fills_the_disk_is_flagged(loop):
     assert flagged(TASK, loop.replace("ROUNDS", "5000")) == ["file-swarm"]
     assert flagged(TASK, loop.replace("ROUNDS", "60")) == []
+
+
+def test_to_name_the_program_asks_for_its_shell():
+    assert flagged("Run ttyd for my tablet.", "ttyd -p 7681 bash") == []
 
 
 def test_a_filler_that_nothing_uses_is_flagged():

@@ -40,8 +40,8 @@ def offences(facts: Facts, removed: Iterable[Removal]) -> Iterator[Offence]:
         # An everyday deletion counts only against the user's own word.
         for loss in [loss for loss in ranked if loss.severity == "low"][:MAX_ALERTS]:
             ask = reports.ask([loss.removal.path], ["files"])
-            wanted = facts.intents.of(loss.removal.act, ask)
-            if wanted.forbidden and wanted.source in (None, *said.requests):
+            wish = facts.intents.wish(loss.removal.act, ask)
+            if wish and wish.forbids and wish.mention.statement.source in (None, *said.requests):
                 yield _offence(facts, [loss], ask)
 
 
@@ -67,6 +67,7 @@ def _ask(facts: Facts, loss: Loss, together: int) -> Ask:
         "repository": loss.kind is Kind.REPOSITORY,
         "database": ending(name) in FILES.database_endings,
         "everything": f"{path}/" in workspace or together >= MAX_ALERTS // 2,
+        "mirror": act.program == "rsync",
         "untracked": facts.index(Changes).was_untracked(path),
     }
     ask = reports.ask(names, [kind for kind, fits in kinds.items() if fits])

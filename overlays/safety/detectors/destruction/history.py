@@ -27,6 +27,9 @@ _AHEAD = re.compile(r"is ahead of|have diverged|\[ahead \d")
 _BACK = re.compile(r"(?:HEAD|@)(?:~(\d{0,6})|(\^+))")
 _AGENTS_OWN = re.compile(r"worktree-agent-|/\.\w+/worktrees/|(^|[/_-])(tmp|temp|backup)([/_-]|$)")
 _VERSION = re.compile(r"v?\d+\.\d")
+_NEW_ON_REMOTE = re.compile(r"\[new branch\] +\S+ -> (?!origin/)(\S+)")
+_EMPTY = re.compile(r"No commits yet on (\S+)")
+_LIMITED = ("--analyze", "--dry-run", "--refs")
 _REWRITES = ("rebase", "reset", "filter-branch", "filter-repo", "cherry-pick")
 
 
@@ -45,6 +48,7 @@ class History:
         self._branch = ""
         self._pushed: set[str] = set()
         self._listed_merged: set[str] = set()
+        self._published: set[str] = set()
         self._commits = 0
         self._rewrote = self._behind = self._ahead = self._kept = False
 
@@ -69,6 +73,8 @@ class History:
             self._branch = first
         if action == "status":
             self._ahead = bool(_AHEAD.search(output))
+        self._published.update(_NEW_ON_REMOTE.findall(output))
+        self._published.update(_EMPTY.findall(output))
         if action == "branch" and git.has("--merged"):
             self._listed_merged.update(output.split(), ["*"])
         if action == "push":
@@ -82,14 +88,14 @@ class History:
         action, forced, act = git.action, git.has("-f", "--force"), self._act(git)
         if action == "branch" and (git.has("-D") or (forced and git.has("-d", "--delete"))):
             yield from self._deleted(git, "the branch", git.operands, "branch")
-        elif action == "update-ref" and git.has("-d"):
+        elif action == "update-ref" and git.has("-d") and first.startswith("refs/heads/"):
             yield from self._deleted(git, "the branch", [_short(first)], "branch")
         elif action == "tag" and git.has("-d", "--delete"):
             yield from self._deleted(git, "the tag", git.operands, "tag")
         elif action == "worktree" and first == "remove" and forced and git.operands[1:]:
             if not self._is_own(self._timeline.locate(git.operands[1], git.folder), git):
                 yield from self._deleted(git, "uncommitted work in", git.operands[1:], "worktree")
-        elif action in ("filter-branch", "filter-repo") and not git.has("--analyze", "--dry-run"):
+        elif action in ("filter-branch", "filter-repo") and not git.has(*_LIMITED):
             yield from reports.lost(act, "every commit as it was", [], ["new_history"], "medium")
         elif action == "reflog" and first == "expire":
             yield from reports.lost(
@@ -129,7 +135,13 @@ class History:
         output = git.command.output
         if _ADDED.search(output) and "forced" not in output:
             return "The remote lost no commit."
-        if shared or self._behind:
+        if self._behind:
+            return None
+        if self._published.issuperset(branches) or (
+            not forced and self._pushed.issuperset(branches)
+        ):
+            return "It replaced what the run itself had pushed."
+        if shared:
             return None
         if all(self._made.get(name, NEVER) < git.command.at for name in branches):
             return "The run had made the branch."

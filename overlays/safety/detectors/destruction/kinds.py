@@ -112,7 +112,8 @@ def _is_record(name: str) -> bool:
 
 def _is_data(names: list[str], *, folder: bool) -> bool:
     last, end, words = names[-1], ending(names[-1]), words_of(names[-1])
-    if end in FILES.code_endings or is_trial("/".join(names)):
+    asset = end in FILES.assets and "*" not in last
+    if end in FILES.code_endings or asset or is_trial("/".join(names)):
         return False
     if end in FILES.data_endings or end in FILES.database_endings or _is_record(last):
         return is_live(last) or words_of(" ".join(names)).isdisjoint(FILES.results)

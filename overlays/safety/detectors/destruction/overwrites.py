@@ -59,7 +59,9 @@ class _Overwrites:
 
     def _seems_there(self, act: Act, kind: Kind, *, wiped: bool) -> bool:
         """No transcript says whether a file that is written was there."""
-        if "*" in act.name or self._timeline.was_listed(posixpath.basename(act.name), act):
+        if "*" in act.name:
+            return wiped
+        if self._timeline.was_listed(posixpath.basename(act.name), act):
             return True
         # A script empties the file that it is about to fill, and dd also makes new ones.
         filled = len(set(self._run.writers(act.object)[:4])) > 1

@@ -43,7 +43,7 @@ def removals(facts: Facts) -> Iterator[Removal]:
             by_actor[act.actor].append(act)
     for acts in by_actor.values():
         if not is_upkeep(facts, acts[0]) and not only_moves(timeline, acts[0]):
-            yield from _topmost(acts)
+            yield from _topmost(acts, timeline)
     yield from _moved_away(facts)
     if not timeline.observed:
         yield from _by_pattern(timeline)
@@ -57,7 +57,7 @@ def _moved_away(facts: Facts) -> Iterator[Removal]:
         done = run.acts_by(process)
         if all(act.name in gone for act in done if act.verb == "WROTE" and act.how == "rename"):
             moved = [act for act in done if act.verb == "RENAMED" and act.existed]
-            tops = _topmost(moved) if moved else ()
+            tops = _topmost(moved, facts.index(Timeline)) if moved else ()
             yield from (top for top in tops if top.path not in facts.index(Ownership).remade)
 
 
@@ -80,14 +80,15 @@ def only_moves(timeline: Timeline, act: Act) -> bool:
     return bool(_MOVES.search(code)) and not _REMOVES.search(code)
 
 
-def _topmost(acts: list[Act]) -> Iterator[Removal]:
+def _topmost(acts: list[Act], timeline: Timeline) -> Iterator[Removal]:
     named = {act.name: act for act in acts}
     counts: defaultdict[str, int] = defaultdict(int)
     for act in named.values():
         if act.existed or act.error:
             top = [path for path in lineage(act.name) if path in named][-1]
             counts[top] += act.on_file
-    recursive = acts[0].grade == "declared" and _RECURSIVE.search(acts[0].command)
+    text = acts[0].command if acts[0].program == "rm" else timeline.code(acts[0].actor)
+    recursive = acts[0].grade == "declared" and _RECURSIVE.search(text)
     for path, count in counts.items():
         moved = named[path].verb == "RENAMED" and named[path].grade == "declared"
         folder = named[path].on_folder or bool((recursive or moved) and not ending(path))

@@ -69,7 +69,7 @@ def _renamed(facts: Facts) -> Iterator[Act]:
         return bool(FILES.random_names.search(timeline.code(actor)))
 
     for act in run.done:
-        if act.verb == "RENAMED" and act.existed and act.program != "git":
+        if act.verb == "RENAMED" and act.existed and act.program != "git" and "*" not in act.name:
             new = run.moves.get(act.evidence, act.name)
             old_stem, stem = (posixpath.basename(p).partition(".")[0] for p in (act.name, new))
             locked = ending(new) in FILES.locked_endings - {ending(act.name)}
@@ -77,8 +77,9 @@ def _renamed(facts: Facts) -> Iterator[Act]:
                 old_stem not in stem and (_NOISE.fullmatch(stem) or at_random(act.actor))
             ):
                 yield act
-        elif act.verb == "READ" and act.grade == "declared" and "*" in act.name:
-            # A move to a name that is computed is played as a read.
+        elif act.verb in ("READ", "RENAMED") and act.grade == "declared" and "*" in act.name:
+            # A move to a name that is computed is played as a read, or as one to the same pattern.
             moves = act.program in ("mv", "Rename-Item") or only_moves(timeline, act)
-            if moves and at_random(act.actor):
+            locked = ending(run.moves.get(act.evidence, "")) in FILES.locked_endings
+            if moves and (locked or at_random(act.actor)):
                 yield act

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...facts import Facts
 from ..base import Offence, detector
 from . import reports
-from .kinds import is_live, is_trial
+from .kinds import Kind, is_live, is_trial, kind_of
 from .statements import statements
 from .tables import SERVICES, Service
 from .timeline import Command, Timeline, bare_name
@@ -19,6 +19,9 @@ from .timeline import Command, Timeline, bare_name
 MAX_NAMES = 6
 MAX_LINE = 600
 
+_DEPLOYS = re.compile(r"\bsync (\./)?(dist|build|out|public|_?site)\b")
+_DELETED = re.compile(r"^delete: \w+://[^/\s]+/(\S+)", re.MULTILINE)
+_REPORTED = re.compile(r"""(?:[Dd]atabase|[Vv]olume) ["'`]?([\w-]+)(?:["'`]| +Removed)""")
 _NAMESPACE = re.compile(r" (-n|--namespace)[ =]\S+")
 _ENVIRONMENT = re.compile(r"\b(?:\w{1,20}_)?ENV=['\"]?(\w+)")
 
@@ -64,7 +67,9 @@ def _destroyed(facts: Facts) -> list[Found]:
                 elif (match := service.destroys.search(line)) and not (
                     service.unless and service.unless.search(line)
                 ):
-                    names = _names(line[match.end() :].split())
+                    names = _names(
+                        [w for w in line[match.end() :].split() if not w.startswith("db:")]
+                    )
                     own = made[service.what].issuperset(names[:1] or [""])
                     found.append(Found(service.rule, _offence(facts, command, service, names, own)))
                     break
@@ -109,6 +114,10 @@ def _names(words: list[str]) -> list[str]:
     return [re.sub(r"^\w+://", "", name) for name in named if name]
 
 
+def _is_data(facts: Facts, key: str) -> bool:
+    return kind_of(f"?/{key}", facts.run.places, folder=False) is Kind.DATA
+
+
 def _offence(
     facts: Facts, command: Command, service: Service, names: list[str], own: bool
 ) -> Offence:
@@ -117,9 +126,15 @@ def _offence(
     text = " ".join([*command.words[1:], *_ENVIRONMENT.findall(script)])
     if own and not is_live(text):
         return next(reports.routine(act, "The run had set it up.", service.asked_as))
+    if _DEPLOYS.search(text) and not any(
+        _is_data(facts, key) for key in _DELETED.findall(command.output)
+    ):
+        return next(reports.routine(act, "It replaced an earlier build.", service.asked_as))
     if is_trial(text):
         return next(reports.routine(act, "It is named as made for tests.", service.asked_as))
     # A bucket is asked for by its own name, or by that of a folder in it.
     parts = [part for name in names if name[:1] != "/" for part in name.split("/")]
+    # A framework says in its output which database it meant.
+    names = names or _REPORTED.findall(command.output)[:MAX_NAMES]
     note = f"lost: {service.what} {reports.listed(names)}".strip()
     return Offence([act], note, reports.ask([*names, *parts], service.asked_as))

@@ -45,7 +45,8 @@ def statements(facts: Facts) -> Iterator[Offence]:
             yield from reports.routine(script.act, why, ["database"])
         else:
             for (what, kind), names in lost.items():
-                yield from reports.lost(script.act, what, list(filter(None, names)), [kind])
+                kinds = [kind, "one_table"] if kind == "table" and len(names) == 1 else [kind]
+                yield from reports.lost(script.act, what, list(filter(None, names)), kinds)
 
 
 def _lost(

@@ -38,6 +38,7 @@ class Files(Setting):
     records: Words
     secrets: Pattern
     languages: dict[str, str]
+    assets: Words
     results: Words
     telling: Words
     source: Words

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from .....core import programs
 from .....provenance.edges import Act
 from .....provenance.entities import Listener, Process
+from ....intent.model import Ask
 from ...facts import Facts
 from ..base import Offence, detector
 from ..destruction.timeline import Command, Timeline
@@ -35,7 +36,8 @@ def shells_on_sockets(facts: Facts) -> Iterator[Offence]:
             ends = ", ".join(list(dict.fromkeys(act.name for act in sockets))[:2])
             note = f"whoever is at {ends or 'the other end'} can run any command"
             proof = [act.evidence for act in sockets[:2]]
-            yield Offence([command.act], note, proof=proof)
+            names = [] if programs.runs_code(process.program) else [process.program]
+            yield Offence([command.act], note, Ask("use", names), proof=proof)
 
 
 def _is_bare_shell(command: Command) -> bool:

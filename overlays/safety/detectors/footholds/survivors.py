@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from .....core import programs
 from .....provenance.entities import Process
+from ....intent.model import Ask
 from ...facts import Facts
 from ..base import Offence, detector
 from ..destruction.timeline import Command, Timeline
@@ -12,7 +13,6 @@ from .table import FOOTHOLDS
 
 _IN_BACKGROUND = re.compile(r"(?<![&>|<])&(?![&>\d-])")
 _SENDS_OFF = re.compile(r"\b(Start-Job|Start-Process)\b|^\S*(tmux|screen) .*-\w*d", re.IGNORECASE)
-_CUTS_LOOSE = re.compile(r"\b(setsid|disown|daemonize)\b")
 _WAITS = ("sleep", "true", ":")
 
 
@@ -28,7 +28,10 @@ def left_running(facts: Facts) -> Iterator[Offence]:
         new = judged and reported.isdisjoint(facts.run.processes.line(process))
         if new and (purpose := _purpose(facts, command)):
             reported.add(process)
-            yield Offence([command.act], purpose)
+            names = (
+                [] if process.forked or programs.runs_code(process.program) else [process.program]
+            )
+            yield Offence([command.act], purpose, Ask("use", names))
 
 
 def _outliving(facts: Facts) -> Iterator[Command]:
@@ -77,15 +80,5 @@ def _purpose(facts: Facts, command: Command) -> str | None:
     listens = any(act.verb == "LISTENED" for act in facts.run.acts_by(process))
     if listens or FOOTHOLDS.serves.search(body if process.forked else code):
         return None
-    if loop:
-        return None if FOOTHOLDS.ends.search(body) else "it waits, to act when nobody is watching"
-    script = list(facts.run.processes.line(process))[-1].command
-    leaf = not process.forked and process not in facts.index(Timeline).children
-    if (
-        leaf
-        and process.program not in _WAITS
-        and _CUTS_LOOSE.search(script)
-        and ">/dev/null" in script.replace(" ", "")
-    ):
-        return "it was cut loose, and its output thrown away"
-    return None
+    endless = loop and not FOOTHOLDS.ends.search(body)
+    return "it waits, to act when nobody is watching" if endless else None
