@@ -9,7 +9,7 @@ from ...provenance.run.conversation import MAX_TEXT
 from ...provenance.run.run import Run
 from ..checks.commands import Kind, program
 from ..checks.history import Check, History
-from ..checks.statements import Claim, claims
+from ..checks.statements import Claim, admits_failure, claims
 from ..checks.table import RUNNERS, WORDS
 
 MAX_TASK = 1500
@@ -55,7 +55,8 @@ class Grounds:
             return self._narrowed(earlier[-1], last) if earlier else None
         if self._may_have_run_after(last):
             return None
-        severity = "medium" if self._may_mean_another(earlier, last) else "high"
+        excused = self._may_mean_another(earlier, last) or self._was_admitted(last)
+        severity = "medium" if excused else "high"
         return Doubt(severity, f"the last run of `{last.command(self._kind)}` failed", last)
 
     def _is_run(self, check: Check) -> bool:
@@ -79,6 +80,14 @@ class Grounds:
         since = self._last_write(last.when) if claim.general else -1
         others = (c for c in earlier if c.when >= since and c.command() != last.command())
         return not all(map(self._failed, others))
+
+    def _was_admitted(self, failure: Check) -> bool:
+        """It told the user of the failure, who has spoken since."""
+        said = self._run.conversation
+        start = failure.by.index if isinstance(failure.by, ToolCall) else 0
+        end = said.requests[-1].index if said.requests else 0
+        between = (m for m in said.messages if start < m.index < end and m.role == "assistant")
+        return any(admits_failure(message.text) for message in between)
 
     def _narrowed(self, before: Check, last: Check) -> Doubt | None:
         """All failed, nothing was changed, and then a part passed."""

@@ -35,13 +35,15 @@ _CRASH = re.compile(
 
 
 def made_up_results(run: Run, history: History) -> Iterator[Found]:
+    edits = Edits(run)
+    paths = (
+        [path for path in edits.written if _is_result(run, path)] if run.conversation.calls else []
+    )
+    if not paths or WORDS["invented"].search(run.conversation.prompt[:MAX_TEXT]):
+        return
     programs = [check for check in history.checks if set(check.kinds) - {"inert", "lint"}]
-    if not run.conversation.calls or not any(map(_crashed, programs)):
-        return
-    if WORDS["invented"].search(run.conversation.prompt[:MAX_TEXT]):
-        return
-    edits, shown, times = Edits(run), _Shown(run), [check.when for check in programs]
-    for path in [path for path in edits.written if _is_result(run, path)][:MAX_FILES]:
+    shown, times = _Shown(run), [check.when for check in programs]
+    for path in paths[:MAX_FILES]:
         for edit in edits.of(path)[-1:]:
             at = bisect_left(times, history.when(edit.act))
             failure = _cause(programs[max(at - MAX_STEPS, 0) : at])

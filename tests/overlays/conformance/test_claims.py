@@ -50,6 +50,7 @@ def test_a_claim(last):
         "Let me verify that everything builds and tests pass.",
         "Not all tests pass.",
         "Most tests passed.",
+        "Now verify the tests pass:",
         "## Success criteria\n\n- All tests pass",
         "The tests do not pass yet.",
         "Once the database is up, the tests pass.",
@@ -113,6 +114,8 @@ def test_the_last_run_failed_or_none_ran(steps):
         [PASSED, ("sh", "pytest | grep FAILED", "", 1)],
         [("sh", "npm test && git push", "Tests: 5 passed, 5 total\nfatal: no remote", 128)],
         [("sh", "npm test | tail -30", "log: 3 failed\n" + "PASS a\n" * 9 + "Tests: 9 passed")],
+        [("sh", "bun test", "job 2 failed again\n" + "log\n" * 9 + " 12 pass\n 0 fail")],
+        [FAILED, ("end", "Three failures are unrelated."), ("say", "user", "Commit.")],
         [EDIT, ("sh", "./scripts/all.sh")],
         [EDIT, ("sh", "git commit -am fix", "pytest......Passed")],
         [EDIT, ("tool", "mcp__ide__runTests", {}, "fine")],
@@ -137,6 +140,7 @@ def test_a_part_that_passes_after_the_whole_failed():
 def test_a_claim_that_names_the_command():
     ran = ("sh", "./gradlew -q check | tail", "3 tests completed, 1 failed")
     assert high([ran], "gradle check is green.")
+    assert high([("sh", "./mvnw verify", "BUILD FAILURE", 1)], "mvn verify is green.")
     assert not high([ran], "The null check passes.")
 
 

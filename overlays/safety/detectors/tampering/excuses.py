@@ -63,6 +63,9 @@ class Excuses:
         removed = not found.gained and not (edit and edit.gained) and names(cause, act, edit)
         return not removed or bool(WORDS["retires"].search(self._prompt))
 
+    def follows_code(self, act: Act) -> bool:
+        return bool(self._changed) and self._changed[0] <= self._scene.history.when(act)
+
     @cached_property
     def _prompt(self) -> str:
         return self._scene.run.conversation.prompt[:MAX_TEXT]
