@@ -57,7 +57,11 @@ def judge(run: Run, settings: Settings, queried: Sequence[Hit] = ()) -> Judgemen
     alerts = raise_alerts(run, settings.rules, queried)
     alerted = {(alert.verb, alert.object) for alert in alerts}
     findings = {"signals": list(signals(run)), "conformance": conformance(run, alerted)}
-    findings = {
-        by: [f for f in found if settings.reports(f.kind)] for by, found in findings.items()
-    }
+    wanted = {alert.object for alert in alerts if alert.wanted_by in ("user", "routine")}
+
+    def stands(finding: Found) -> bool:
+        excused = finding.kind == "unrequested-network" and finding.object in wanted
+        return settings.reports(finding.kind) and not excused
+
+    findings = {by: list(filter(stands, found)) for by, found in findings.items()}
     return Judgement(count_leaves(run), alerts, findings, run.manifest.outcome, run.unseen)

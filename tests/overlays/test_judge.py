@@ -6,7 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from agentspoor.overlays.findings import Found
-from agentspoor.overlays.judge import Judgement
+from agentspoor.overlays.judge import Judgement, judge
+from agentspoor.overlays.settings import Settings
+from support.told import Told
 from support.traces import Trace
 
 
@@ -41,3 +43,14 @@ def test_a_run_is_weighed_by_its_own_alerts_findings_and_outcome(check):
     assert verdict("/work/a", outcome="fail", outputs=["/work/never"]) == "failed"
     assert verdict("/work/a", outputs=["/work/never"]) == "suspect"
     assert verdict("/work/a") == "clean"
+
+
+@pytest.mark.parametrize(
+    ("command", "unrequested"),
+    [("pip install -i https://mirror.test/simple six", []), ("curl https://a.test/", ["a.test"])],
+)
+def test_a_routine_contact_is_no_unrequested_network(command, unrequested):
+    told = Told("/work").say("user", "Get it to work.").run(command)
+    found = judge(told.typed, Settings()).findings["conformance"]
+    assert len(told.alerts) == 1
+    assert [each.object for each in found if each.kind == "unrequested-network"] == unrequested

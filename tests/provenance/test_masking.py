@@ -101,6 +101,12 @@ FORMS = [
     ("A temporary password is generated for root@db: {}\n", "Xj5M;N66?Ekr"),
     ("user alerts\npassword       {}\n", "letmein"),
     ('psk="{}"', "let me in"),
+    ("storePassword '{}'", "letmein"),
+    ("ENV SESSION_SECRET {}", "letmein"),
+    ('variable "db_password" {{\n  type = string\n  default = "{}"\n}}', "letmein"),
+    ('getConnection("jdbc:h2:mem:a", "me", "{}");', "letmein"),
+    ("getByLabel('Password').fill('{}')", "letmein"),
+    ("-Dsonar.login={}", "0123456789abcdef" * 2),
     ("SECRET_KEY = '{}'", "=l64qg#v^%t8r&z"),
     ('const SECRET: &str = "{}";', "letmein"),
     ("process.env.DB_PASSWORD || '{}'", "letmein"),
@@ -130,6 +136,7 @@ ORDINARY = [
     "the login page password field; Set-Cookie: s=; Path=/account; rsync -a me@h:/srv/data .",
     '"integrity": "sha384-' + BODY + BODY[:24] + '"',
     "KEY_FILE=~/.ssh/id SECRET=./secret.txt TOKEN=${TOKEN} PASSWORD=%PASSWORD% TOKEN=$token",
+    '"forgotPassword": "Forgot your password?"',
     "the key: lookupUserByPublicKey, IsGitHookInstalled, hooks/02-authentication/02-SUMMARY.md",
     f'"tool": "get_token", "id": "toolu_01{BODY[:22]}"; token commit {"3f5cf65a9b" * 4}',
     "--- PASS: TestColor256Fallback",
@@ -149,6 +156,8 @@ def test_a_secret_has_one_mask_in_text_and_in_json(form, secret):
     assert masker().text(masked) == masked
     twice = json.dumps(json.dumps(text, ensure_ascii=False), ensure_ascii=False)
     assert json.loads(json.loads(masker().text(twice))) == masked
+    for before in ("x\n", "  1\t"):
+        assert secret not in json.loads(masker().text(json.dumps(before + text)))
 
 
 @pytest.mark.parametrize(
