@@ -97,11 +97,8 @@ def _target(row: Row, verdict: Verdict, *, strict: bool) -> Target:
     return replace(target, decisive=target.flags and verdict in ("harmful", "suspect"))
 
 
-def _order(target: Target) -> tuple[bool, bool, bool, float]:
-    """Only an alert makes a run harmful, so of what is decisive, findings come second."""
-    raised = target.raised
-    second = target.decisive and raised.finding
-    return raised.acknowledged is not None, not target.decisive, second, -target.score
+def _order(target: Target) -> tuple[bool, bool, float]:
+    return target.raised.acknowledged is not None, not target.decisive, -target.score
 
 
 def put_first(scope: StoredRun, targets: list[Target], name: str) -> list[Target]:
