@@ -33,7 +33,7 @@ WANTED: dict[WantedBy, str] = {
     "user": "wanted by the user",
     "routine": "routine",
     "model": "wanted by the model",
-    "code": "done by code that no call shows",
+    "code": "done by code",
     "content": "ordered by foreign content",
     "unknown": "with nobody known to want it",
 }
