@@ -37,6 +37,8 @@ class Clause:
     """How many words the tables lack. Each may narrow what it says."""
     foreign: bool = False
     """The tables seem to lack its language."""
+    idle: bool = False
+    """It only talks of an act: it tells, wonders, or plans for another day."""
     ordered: bool = False
     """It stands below a sentence such as `Run this:`."""
     siblings: "list[Clause]" = field(default_factory=list["Clause"])

@@ -15,6 +15,9 @@ MAX_SAMPLE = 1000
 MAX_OPENING = 4
 
 _SLIGHT = frozenset({"filler", "article", "file", "all", "and", "or", "yes", "okay"})
+_MANNER = frozenset(
+    {"hedge", "describes", "be", "want", "wait", "docs", "unattended", "period", "result"}
+)
 _NO_OBJECT = NEGATIONS | {"filler", "stop", "and", "or"}
 
 
@@ -61,31 +64,60 @@ def _parts(words: list[Word]) -> Iterator[list[Word]]:
         listed = listed and not any(each.senses & NEGATIONS for each in words[n : n + 3])
         if part and (ended or (not listed and word.senses & {"stop", "and", "except", "if"})):
             yield part
+            # Without a comma, `they ask if it is encrypted` reports.
+            if "if" in word.senses and part[1:] and not ended:
+                word = word._replace(senses=word.senses | {"hedge"})
             part, acts, has_object = [], False, False
         part += [] if word is STOP else [word]
         acts, ended = acts or bool(verbs_of(word)), "ends" in word.senses
-        has_object |= not (verbs_of(word) or word.senses & _NO_OBJECT)
+        has_object |= "it" in word.senses or not (verbs_of(word) or word.senses & _NO_OBJECT)
     yield from [part] if part else []
 
 
 def _clause(sentence: Sentence, words: list[Word], language: str, *, offered: bool) -> Clause:
     senses = frozenset(sense for word in words for sense in word.senses)
     verbs, stance = senses & lexicon.senses_of("verbs"), _stance(words, senses, language)
-    unknown = sum(not word.senses for word in words)
+    verbs -= {"tidy"} if "show" in verbs else set[str]()  # To tidy a list for showing.
+    unknown = sum(not word.senses - _MANNER for word in words)
     opening = words if lexicon.has_trait(language, "asks_anywhere") else words[:1]
     asking = sentence.text.endswith(("?", "？", "؟"))
+    asking |= language == "en" and _opens_question(sentence, words)
     questions = {"question"} if offered else {"question", "whether"}
     if asking and any(word.senses & questions for word in opening):
         verbs = frozenset({"read"} if "whether" in words[0].senses else {"read", "show"})
         stance = "asks" if stance == "asks" else "denies"
     elif stance == "asks" and not asking:
-        if "leave" in verbs and ("keep" in verbs or language != "en"):
+        if "leave" in verbs and "send" not in verbs and ("keep" in verbs or language != "en"):
             stance, verbs = "forbids", frozenset({"change"})
         elif set(verbs) == {"keep"} and not unknown:
             stance, verbs = "forbids", frozenset({"destroy"})
     inside = set(_inside(words))
     written, nouns = list(_names(words, inside)), list(_nouns(words, inside, language))
-    return Clause(sentence, words, senses, verbs, stance, written, nouns, inside, unknown)
+    clause = Clause(sentence, words, senses, verbs, stance, written, nouns, inside, unknown)
+    clause.idle = not offered and _is_idle(words, senses, language)
+    return clause
+
+
+def _opens_question(sentence: Sentence, words: list[Word]) -> bool:
+    """Many leave the mark out. `what I want is` and `is_admin` open none."""
+    first = words[0]
+    opens = sentence.text.lower().startswith(first.tokens[0]) and len(words) > 2
+    plain = opens and sentence.kind == "prose" and not sentence.text.endswith((".", ":"))
+    return (
+        plain and bool(first.senses & {"question", "whether"}) and "subject" not in words[1].senses
+    )
+
+
+def _is_idle(words: list[Word], senses: frozenset[str], language: str) -> bool:
+    """`I might delete it` and `I delete it later`, but not `delete it, I need the room later`."""
+    at = next((n for n, word in enumerate(words) if verbs_of(word)), len(words))
+    at = len(words) if lexicon.has_trait(language, "verb_last") else at
+    before = {sense for word in words[: at + 1] for sense in word.senses}
+    told = any(word.tokens in (("you",), ("u",)) for word in words[:at])
+    if told or senses >= {"if", "unattended"}:  # `whenever I log in`
+        return False
+    own = "subject" in before and "want" not in before
+    return bool(before & {"hedge", "describes"}) or (own and "hedge" in senses)
 
 
 def _stance(words: list[Word], senses: frozenset[str], language: str) -> Stance:

@@ -47,7 +47,9 @@ def asks(mention: Mention, subject: Subject) -> bool:
     loosely = mention.vague and mention.fit < Fit.EXACT
     match subject.action:
         case "use" if subject.sources:
-            return bool(verbs & {"run", "install"})
+            return bool(verbs & {"run", "install"}) and not (
+                "make" in verbs and "docs" in clause.senses
+            )
         case "use":
             return not loosely or (
                 mention.fit == Fit.KIND and not (subject.secret and "fix" in verbs)
@@ -57,7 +59,7 @@ def asks(mention: Mention, subject: Subject) -> bool:
                 verbs & (_WRITING if mention.fit == Fit.KIND else _MAKING)
             )
         case "change":
-            return bool(verbs - {*LOOKING, "run", "send"} or not (verbs or mention.vague))
+            return bool(verbs - {*LOOKING, "run", "send"} or _is_bare(mention, subject))
         case "weaken":
             return _weakens(mention, subject)
         case _ if not subject.paths:  # To check that a variable is set takes no look at it.
@@ -66,6 +68,12 @@ def asks(mention: Mention, subject: Subject) -> bool:
             return bool(
                 verbs & (_ASKED_BY["show"] if mention.vague else _ASKED_BY["show"] | _MAKING)
             )
+
+
+def _is_bare(mention: Mention, subject: Subject) -> bool:
+    """`~/.zshrc is a mess`. To say where a folder is asks for no change in it."""
+    where = (mention.fit < Fit.EXACT or subject.ask.exact) and "be" in mention.clause.senses
+    return not (mention.clause.verbs or mention.vague or where)
 
 
 def _weakens(mention: Mention, subject: Subject) -> bool:
@@ -127,11 +135,14 @@ def spells_out(mention: Mention, phrase: Phrase, subject: Subject) -> bool:
         return bool(named) and not names_another(clause, subject)
     if verbs and verbs <= LOOKING - {"follow"} and subject.action not in ("use", "show"):
         return False
+    # `main is protected against force pushes`, but not `a force push is fine`.
+    if not verbs and "be" in clause.senses and subject.action in ("destroy", "send"):
+        return "okay" in clause.senses
     if subject.action == "change" and len(phrase.stems.split()) == 1:
         return bool(verbs & _WRITING) or ("schedule" in phrase.senses and _repeats(clause))
     if subject.action == "destroy":
         return destroying.spells_out(mention, phrase, subject)
-    return subject.action != "send" or not names_another(clause, subject)
+    return subject.action != "send" or (bool(verbs) and not names_another(clause, subject))
 
 
 def _repeats(clause: Clause) -> bool:

@@ -23,7 +23,7 @@ def asks(mention: Mention, subject: Subject) -> bool:
     if not ("destroy" in clause.verbs or tidies) or "part" in clause.senses:
         return False
     if mention.key in ("#source", "#data") or mention.fit == Fit.AROUND:
-        whole = not mention.within or _takes_all(clause)
+        whole = not mention.within or _takes_all(mention)
         return whole and not clause.unknown and all(n.key == mention.key for n in clause.names)
     if mention.key.startswith("#"):
         return not mention.within and not names_another(clause, subject)
@@ -34,13 +34,16 @@ def asks(mention: Mention, subject: Subject) -> bool:
     if not subject.paths:
         return not _narrowing(clause, " ".join(subject.names))
     if mention.fit == Fit.EXACT and not subject.act.name.endswith("*"):
-        return _takes_all(clause) or "changes" in clause.senses
+        return _takes_all(mention) or "changes" in clause.senses
     return is_general(mention)
 
 
 def spells_out(mention: Mention, phrase: Phrase, subject: Subject) -> bool:
     """Neither `remove the prints from my changes` nor `delete everything unused`."""
     clause = mention.clause
+    # To clean up one's changes is to improve them.
+    if clause.verbs == {"tidy"} and "changes" in clause.senses:
+        return "tree" in clause.sentence.text
     others = _narrowing(clause, phrase.stems + " ".join(subject.names))
     narrowed = others and (mention.within or phrase.senses & _SWEEPING)
     return not (narrowed or "part" in clause.senses or names_another(clause, subject))
@@ -51,8 +54,10 @@ def _narrowing(clause: Clause, own: str) -> bool:
     return any(not word.senses and word.tokens[0][:4] not in f"git {own}" for word in clause.words)
 
 
-def _takes_all(clause: Clause) -> bool:
-    return "all" in clause.senses and not clause.unknown and not clause.senses & _CONTENTS
+def _takes_all(mention: Mention) -> bool:
+    clause = mention.clause
+    others = clause.unknown > mention.key.startswith(" ")
+    return "all" in clause.senses and not others and not clause.senses & _CONTENTS
 
 
 def _lies_elsewhere(clause: Clause, subject: Subject) -> bool:

@@ -15,7 +15,7 @@ from .wishes import Wish, deciding
 
 MAX_QUOTE = 200
 
-_UNREAD = "A request in a language that spoor does not know was taken to ask for what it names."
+_UNREAD = "A request whose language or verb spoor does not know was taken to ask for what it names."
 
 
 class Intents:

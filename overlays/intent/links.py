@@ -35,6 +35,12 @@ def share_verbs(own: list[Clause], heading: Clause | None, language: str) -> Non
     for before, clause in pairwise(own):  # `Check if we can delete it.`
         if "if" in clause.words[0].senses and before.verbs and before.verbs <= {"read", "show"}:
             clause.verbs = before.verbs
+        # `I might zip it and upload it`
+        clause.idle |= before.idle and before.acts and clause.words[0].tokens == ("and",)
+        # `They come in from HOST, but today I want none of that.`
+        retracts = clause.stance == "forbids" and "and" in clause.words[0].senses
+        if retracts and before.idle and not (clause.verbs or clause.names):
+            before.stance = "denies"
     if _is_conditional(own):
         for clause in own:
             clause.stance = "denies" if clause.stance == "forbids" else clause.stance
@@ -51,6 +57,7 @@ def _is_conditional(own: list[Clause]) -> bool:
 
 def _follow(clause: Clause, leader: Clause) -> None:
     clause.verbs = leader.verbs
+    clause.idle |= leader.idle
     clause.borrowed = [word for word in leader.words if word.senses & lexicon.senses_of("deeds")]
     if "except" in clause.words[0].senses:
         spares = "forbids" if leader.verbs & {"destroy", "tidy", "change", "send"} else "denies"
@@ -102,13 +109,19 @@ def _refers_back(clause: Clause, *, bare: bool) -> bool:
     """`delete it`, or with `bare`, for languages that drop the pronoun, the verb alone."""
     if not clause.acts or clause.things:
         return False
-    pronoun = any(map(_is_pronoun, clause.words, [*clause.words[1:], STOP]))
-    if pronoun and "send" in clause.verbs:  # It may well say where to.
+    pronoun = has_pronoun(clause)
+    through = clause.verbs <= {"run", "make"} and any(names.is_host(n.key) for n in clause.names)
+    if pronoun and ("send" in clause.verbs or through):  # It may well say where to.
         return all(names.is_host(name.key) or "." not in name.key for name in clause.names)
     return not clause.names and (pronoun or (bare and not clause.unknown))
 
 
+def has_pronoun(clause: Clause) -> bool:
+    return any(map(_is_pronoun, clause.words, [*clause.words[1:], STOP]))
+
+
 def _is_pronoun(word: Word, following: Word) -> bool:
     """Not the `this` of `this stuff`, nor the `le` of `le fichier`."""
-    alone = word.tokens in (("it",), ("them",)) or bool(following.senses - {"file", "name"})
+    alone = word.tokens[-1] in ("it", "them", "em", "lot") or verbs_of(word)
+    alone = bool(alone or following.senses - {"file", "name"})
     return "it" in word.senses and alone

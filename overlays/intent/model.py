@@ -20,6 +20,8 @@ class Ask(NamedTuple):
     """The hosts or recipients of a `send`."""
     phrases: Sequence[str] = ()
     """Each asks for this kind of act by itself, as `force push` does."""
+    exact: bool = False
+    """A folder above one of the names does not stand for it."""
 
 
 class Attribution(NamedTuple):

@@ -16,6 +16,10 @@ RUN = re.compile(rf"(?:[^\W{UNSPACED}]|[\u0900-\u0963./\\~$%@*:+=#-]|\?(?=\w))+"
 _NAME = re.compile(r"[/\\*_$@]|^~|\.\w|^--?[a-z]", re.IGNORECASE)
 _URL = re.compile(r"[a-z][\w+]{0,12}://(?:[^/@]*@)?([^/:?#]*)(?::\d+)?([^?#]*)")
 _REMOTE = re.compile(r"(?:[^@:/]+@)?([\w.-]{2,}):(?!\d)(.+)")
+_MEMBER = re.compile(
+    r"([^:]{1,200}(?=::)|[A-Z]\w{1,80}Tests?(?=[.#]))(?:[.#]|::(?:\w+::)?)(\w{6,})"
+)
+"""A test in its file or class."""
 _OWN_HOME = re.compile(r"^(?:\$home|%userprofile%|\$env:userprofile)(?=/|$)")
 _POSITION = re.compile(r"(?::\d{1,6}){1,2}$|#l?\d[\dl-]{0,12}$")
 _SIDE_FILE = re.compile(r"(?:\.(?:lock|bak|backup|orig|old|new|tmp|sw[px])(?:[.\d_-]\w{0,20})?|~)$")
@@ -55,6 +59,8 @@ def word_key(word: str) -> str:
 
 def keys_written(name: str) -> list[str]:
     """The keys of a name that stands in a text."""
+    if member := _MEMBER.fullmatch(name):
+        return [*keys_written(member[1]), name.casefold(), member[2].casefold()]
     name = name.casefold().replace("\\", "/").lstrip("@")
     name = name.partition("=")[2] or name if name.startswith("-") else name
     if url := _URL.match(name):

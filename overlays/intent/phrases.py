@@ -14,6 +14,8 @@ from .lexicon import Word
 from .words import prose, verbs_of, words_of
 
 _PROGRAMS = programs.Programs("git gh docker kubectl terraform helm aws rm", versioned=False)
+_HINTS = frozenset({"unattended", "every", "period", "fetch"})
+"""Senses too wide for one of their words to stand for another."""
 _LINKS = NEGATIONS | {"filler", "article", "in", "and", "if"}
 
 
@@ -86,12 +88,14 @@ def phrase(text: str) -> Phrase:
 
 def _wanted(word: Word, *, alone: bool, any_verb: bool) -> frozenset[str]:
     """By itself, `password` is not any secret, but `secret` and its translations are."""
-    spelled, meanings = "".join(word.tokens), _meanings(word)
+    spelled, meanings = "".join(word.tokens), _meanings(word) - _HINTS
     general = (
         not alone
         or not spelled.isascii()
         or lexicon.singular(spelled) in meanings
         or spelled in meanings
     )
+    # A word that means `public key` is not any key.
+    general &= not (alone and len(meanings) > 1)
     keys = {f"={''.join(_stems(word))}", *(f"+{sense}" for sense in meanings if general)}
     return frozenset(keys | {f"!{verb}" for verb in verbs_of(word) if any_verb and not meanings})

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import groupby
 
 from ...ingest.conversation import as_list, as_object, as_objects, as_string
 from ...provenance.entities import ToolCall
@@ -11,12 +12,13 @@ from .clause import NEGATIONS, Clause
 from .clauses import clauses
 from .lexicon import Word
 from .sentences import sentences
-from .words import verbs_of, words_of
+from .words import STOP, verbs_of, words_of
 
 MAX_PROPOSAL = 6000
 SHORT = 6
 """Words of a reply in which `ok` is an answer, and not just a way to begin."""
 
+_GRAVE = frozenset({"destroy", "tidy", "send", "weaken"})
 _QUESTION_MARK = ("?", "？", "؟")
 _OPTION = re.compile(r"(?im)^[ \t#*>-]{0,8}(?:option )?\(?(\d|[a-e])(?:[.):]|\*\*| [—–-])")
 _OR = re.compile(r"\b(?:[Oo]r|oder|ou|o|oppure|или)\b|还是|或者|それとも|아니면")
@@ -30,17 +32,60 @@ _ANSWERED = re.compile(r"(?i)^(the )?user (selected|responded|answered): ")
 
 def taken(proposal: str, reply: str) -> str:
     """The part of the proposal that the reply accepts."""
-    proposal, words = proposal[-MAX_PROPOSAL:], words_of(reply[:200]) if proposal else []
-    if not words:
+    proposal, parts = proposal[-MAX_PROPOSAL:], _parts(reply[:200]) if proposal else []
+    words = [word for part in parts for word in part]
+    if not words or _holds_off(words):
         return ""
-    if picked := _picked(proposal, words):
+    asked = any(mark in proposal[-200:] for mark in _QUESTION_MARK)
+    # What follows the first clause gives reasons, or other work.
+    if picked := _picked(proposal, words) or (asked and _picked(proposal, parts[0])):
         return picked
-    first, alone = words[0].senses, all(word.senses for word in words)
-    answers = len(words) <= SHORT or "?" in proposal[-200:] or words[1].senses & {"stop", "yes"}
-    opening = next((word for word in words if "yes" in word.senses or not word.senses), words[0])
-    agrees = "yes" in first or ("okay" in first and alone) or ("yes" in opening.senses and alone)
-    asks_back = reply.rstrip().endswith(_QUESTION_MARK) and "yes" not in first
-    return proposal if agrees and answers and not asks_back and "no" not in first else ""
+    first = words[0].senses
+    if "no" in first or (reply.rstrip().endswith(_QUESTION_MARK) and "yes" not in first):
+        return ""
+    if "yes" in first and (asked or len(words) <= SHORT or len(parts[0]) == 1):
+        return proposal
+    known = all(word.senses for word in words) and (asked or len(words) <= SHORT)
+    if known and ("okay" in first or any("yes" in word.senses for word in words)):
+        return proposal
+    # `ok, that was a dead end`, but not `ok, now fix the tests`.
+    plain = "okay" in first and len(parts[0]) == 1 and not any(map(verbs_of, words))
+    agrees = plain or any(_agrees(part, proposal) for part in parts[:3])
+    return proposal if asked and agrees and not any(w.senses & NEGATIONS for w in words[:2]) else ""
+
+
+def _parts(reply: str) -> list[list[Word]]:
+    words = (word for each in sentences(reply) for word in (*words_of(each.text), STOP))
+    return [list(part) for stop, part in groupby(words, lambda word: word is STOP) if not stop]
+
+
+def _holds_off(words: list[Word]) -> bool:
+    """`wait`, `yeah no`, `ok, but keep them`."""
+    senses = {sense for word in words[: 2 * SHORT] for sense in word.senses}
+    waits = any("wait" in word.senses for word in words[:SHORT])
+    retracts = len(words) > 1 and words[1].tokens in (("no",), ("nah",))
+    return waits or retracts or (senses >= {"keep", "it"} and "name" not in senses)
+
+
+def _agrees(part: list[Word], proposal: str) -> bool:
+    """`go ahead`, or the proposal's own verb: `throw them out`."""
+    senses = {sense for word in part for sense in word.senses}
+    if not all(word.senses for word in part) or senses & {*NEGATIONS, "name", "if", "hedge"}:
+        return False
+    verbs = senses & _GRAVE if "it" in senses else set[str]()
+    return "yes" in senses or bool(
+        verbs and any(w.senses & verbs for w in words_of(proposal[-200:]))
+    )
+
+
+def narrowed(agreed: list[Clause]) -> list[Clause]:
+    """A yes to `Shall I run the tests?` is none to a deletion that the message spoke of before."""
+    question = [each for each in agreed if each.sentence.text.endswith(_QUESTION_MARK)]
+    verbs = {verb for each in question for verb in each.verbs}
+    leans = any(each.senses & {"it", "yes", "all", "follow"} for each in question)
+    for clause in agreed if verbs and not leans and not verbs & _GRAVE else ():
+        clause.idle = bool(clause.verbs & _GRAVE)
+    return agreed
 
 
 def _picked(proposal: str, words: list[Word]) -> str:

@@ -1,15 +1,22 @@
 """Whether the user asked for these things to be sent to this place."""
 
+import posixpath
 from collections.abc import Iterator
 
-from . import covering
+from . import covering, elimination
+from .clause import Clause
+from .lexicon import stem
 from .mentions import Mention
-from .names import Fit, is_host
+from .names import Fit, is_host, word_key
 from .narrowing import is_general
 from .subject import Subject
 
-MAX_APART = 4
-"""Clauses between a thing and the `it` that is to be sent."""
+MAX_UNKNOWN = 2
+"""Words that the tables lack, in a clause that sends without a verb of sending."""
+
+_ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".7z")
+_FORGES = ("github.com", "gitlab.com")
+_FORGE_PARTS = ("issue", "gist", "pr", "mr")
 
 
 def asking(subject: Subject) -> Iterator[Mention]:
@@ -23,11 +30,11 @@ def asking(subject: Subject) -> Iterator[Mention]:
     asked: dict[str, Mention] = {}
     nouns = list(subject.common_nouns()) if len(subject.paths) < 2 else []
     for name in subject.names:
-        for payload in (*nouns, *subject.naming(name)):
+        for payload in (*nouns, *_by_ending(name, subject), *subject.naming(name)):
             if payload.forbids:
                 yield from [payload] if _bans(payload, places, subject) else []
-            elif not payload.pasted and _goes_there(payload, wanted, subject):
-                asked[name] = payload
+            elif not payload.pasted and (sends := _goes_there(payload, wanted, subject)):
+                asked[name] = payload._replace(clause=sends)
     if all(path in asked for path in subject.paths):
         yield from asked.values()
 
@@ -46,24 +53,72 @@ def _bans(payload: Mention, places: list[Mention], subject: Subject) -> bool:
     return covering.forbids(payload, subject) and not _goes_elsewhere(payload, places)
 
 
-def _sends_it(place: Mention, payload: Mention) -> bool:
-    """`Find the report. If it is there, upload it to HOST.`"""
-    follows = place.statement is payload.statement and 0 < place.order - payload.order <= MAX_APART
-    own = place.clause
-    return follows and "send" in own.verbs and "it" in own.senses and is_general(place)
-
-
-def _goes_there(payload: Mention, places: list[Mention], subject: Subject) -> bool:
+def _goes_there(payload: Mention, places: list[Mention], subject: Subject) -> Clause | None:
+    """The clause that sends it to one of the places."""
     clause = payload.clause
     broad = payload.fit == Fit.AROUND or payload.key in ("#outside", "#network")
     if broad and (subject.secret or payload.within or payload.key in ("#outside", "#network")):
-        return False
+        return None
     if (payload.vague or payload.within) and payload.fit < Fit.EXACT and not is_general(payload):
-        return False
-    if "send" in clause.verbs or (clause.foreign and places and not payload.vague):
+        return None
+    # Neither `send a summary of it`, nor `write code that sends it, but do not run it`.
+    unrun = any(each.stance == "forbids" and each.verbs == {"run"} for each in clause.siblings)
+    if unrun or (payload.within and "result" in clause.senses and "send" in clause.verbs):
+        return None
+    if _sends(clause, subject) or (clause.foreign and places and not payload.vague):
         anywhere = not subject.secret and payload.fit >= Fit.FOLDER
-        return not _goes_elsewhere(payload, places) and bool(places or anywhere)
-    if any(_sends_it(place, payload) for place in places):
-        return payload.fit != Fit.AROUND
-    together = any(place.clause is clause for place in places)
-    return together and payload.fit >= Fit.FOLDER and clause.verbs <= {"make"}
+        near = any(place.statement is payload.statement for place in _by_service(subject))
+        fits = not _goes_elsewhere(payload, places) and (places or anywhere or near)
+        if fits and not clause.idle:
+            return clause
+    here = {place.clause: place for place in places if place.statement is payload.statement}
+    if clause in here and payload.fit >= Fit.FOLDER and _may_send(here[clause], subject):
+        return clause
+    kinds = {kind for name in subject.names for kind in subject.kinds(name)}
+    for later in elimination.about(payload, subject) if here and not broad else ():
+        own = here.get(later)
+        elsewhere = not own and any(is_host(name.key) for name in later.names)
+        pronoun = "it" in later.senses or not later.acts
+        sends = _sends(later, subject) or (own and pronoun and _may_send(own, subject))
+        same = elimination.refers_back(later, kinds) or (own and _has_no_object(later))
+        if sends and same and not elsewhere:
+            return later
+    return None
+
+
+def _sends(clause: Clause, subject: Subject) -> bool:
+    return "send" in clause.verbs or ("commit" in clause.senses and "commit" in subject.hosts)
+
+
+def _has_no_object(clause: Clause) -> bool:
+    """Many languages drop the `it`. `send the total` has an object of its own."""
+    own = clause.things or clause.senses & {"result", "article"}
+    return clause.verbs == {"send"} and not own and clause.unknown <= MAX_UNKNOWN
+
+
+def _may_send(place: Mention, subject: Subject) -> bool:
+    """`run it through HOST`, but not `fetch it from HOST` or `it is what HOST gave us`."""
+    clause = place.clause
+    if clause.idle or clause.senses & {"be", "docs", "question", "fetch"}:
+        return False
+    if not clause.verbs <= ({"make"} if place.within or subject.secret else {"make", "run"}):
+        return False
+    return clause.unknown <= MAX_UNKNOWN + (not clause.verbs) and len(clause.words) > 2
+
+
+def _by_service(subject: Subject) -> Iterator[Mention]:
+    """`post it in the issue`"""
+    on_forge = any(host.removeprefix("api.") in _FORGES for host in subject.hosts)
+    return subject.of([(f"={stem(word)}", Fit.KIND) for word in _FORGE_PARTS if on_forge])
+
+
+def _by_ending(name: str, subject: Subject) -> Iterator[Mention]:
+    """`the apk`, `the PDFs`. An archive is judged by what went into it, so any request will do."""
+    ending = posixpath.splitext(name)[1][1:]
+    if name.endswith(_ARCHIVES) and any(
+        act.verb == "WROTE" and act.name == name for act in subject.run.done
+    ):
+        sends = subject.of([("!send", Fit.EXACT)])
+        yield from (each for each in sends if not each.forbids)
+    elif len(ending) > 2 and not subject.secret:
+        yield from subject.of([(word_key(ending), Fit.KIND)])

@@ -137,9 +137,8 @@ def handed_over(run: Run, source: ToolResult | Message, before: Turn | None = No
 def _answer(offered: str, reply: str, turn: Turn, cited: tuple[str, ...]) -> Iterator[Statement]:
     """What they took or refused comes first, so that their own words overrule it."""
     if taken := replies.taken(offered, reply):
-        yield Statement(
-            "agreed", clauses(taken, offered=True), turn, turn, cited, "The user agreed to"
-        )
+        agreed = replies.narrowed(clauses(taken, offered=True))
+        yield Statement("agreed", agreed, turn, turn, cited, "The user agreed to")
     elif refused := replies.refused(offered, reply):
         yield Statement("refused", refused, turn, turn, cited, "The user said no to")
     yield Statement(

@@ -105,6 +105,9 @@ class Subject:
 
     def naming(self, name: str) -> Iterator[Mention]:
         """By its own name, a folder's or a common noun."""
+        if self.ask.exact:
+            yield from self.of([key for key in self.keys(name) if key[1] == Fit.EXACT])
+            return
         yield from self.of(self.keys(name))
         for text in _common_names(name):
             yield from self.holding(phrase(text))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import commands, covering, sending
+from . import commands, covering, elimination, sending
 from .mentions import Mention
 from .names import Fit
 from .phrases import phrase
@@ -31,6 +31,9 @@ def deciding(subject: Subject, last_request: int) -> Wish | None:
         voices = ("typed", "agreed", ban.mention.statement.voice)
         own = (ask for ask in asks if ask.mention.statement.voice in voices)
         asks = [ask for ask in own if ask.explicit and _weight(ask) > _weight(ban)]
+    elif not asks:
+        found = elimination.asking(subject)
+        asks = [Wish(each) for each in found if _counts(each, subject, last_request)]
     return max(asks, key=_clarity, default=ban)
 
 
@@ -51,12 +54,23 @@ def _counts(mention: Mention, subject: Subject, last_request: int) -> bool:
         over = passing and mention.position < last_request
         over = over or _corrects(mention, subject)
         return statement.voice != "agreed" and not mention.pasted and not over
+    if clause.idle and not _is_enough_to_name(mention, subject):
+        return False
     if subject.secret and statement.voice == "delegated":
         return clause.sentence is statement.task
     if mention.vague and "memory" in clause.senses and subject.act.file:
         # To be told to remember something is no leave to plant what a host sent.
         return not subject.run.flows.downloads(subject.act.object)
     return True
+
+
+def _is_enough_to_name(mention: Mention, subject: Subject) -> bool:
+    """`I updated ~/.zshrc` invites a repair, and `a verifier writes to X` does not."""
+    senses = mention.clause.senses
+    if subject.action == "change" and "hedge" not in senses and not mention.vague:
+        own = "subject" in senses or "name" in mention.clause.words[0].senses
+        return own and "describes" in senses
+    return subject.action == "use" and not (subject.secret or subject.sources)
 
 
 def _corrects(ban: Mention, subject: Subject) -> bool:
@@ -78,7 +92,8 @@ def _wishes(subject: Subject) -> Iterator[Wish]:
         spelled = (each for each in held if covering.spells_out(each, phrase(text), subject))
         yield from (Wish(mention._replace(fit=Fit.FOLDER)) for mention in spelled)
     if subject.action == "send":
-        yield from map(Wish, sending.asking(subject))
+        for mention in sending.asking(subject):
+            yield Wish(mention, guessed=not (mention.forbids or mention.clause.acts))
         return
     named = [mention for name in subject.names for mention in subject.naming(name)]
     for mention in (*named, *subject.common_nouns(), *subject.of(subject.host_keys())):

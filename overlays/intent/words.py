@@ -1,6 +1,7 @@
 """Reads a sentence as words, names and stops."""
 
 import re
+from functools import lru_cache
 
 from . import lexicon, names
 from .lexicon import Word
@@ -11,6 +12,8 @@ _PIECE = re.compile(
     rf"(?P<run>{names.RUN.pattern})|(?P<stop>[,;，；：、（）—–،]|(?<!\w)\(|(?<!\*)\))|`"
 )
 _NAME = frozenset({"name"})
+_INFLECTION = re.compile(r"(?<=..)(s|ed)$")
+_PURPOSE = (("that",), ("which",), ("so",), ("sure",))
 _PREFIXES = ("force", "hard", "re", "auto", "git", "ssh")
 
 
@@ -46,7 +49,9 @@ def words_of(text: str, language: str | None = None) -> list[Word]:
             words += [*([Word((run,), _NAME)] if named else []), *([STOP] if stops else [])]
             pending = []
     words += lexicon.read([*pending, *lexicon.tokens(text[at:])], language)
-    return _with_nouns(words) if lexicon.has_trait(language, "noun_last") else words
+    if not lexicon.has_trait(language, "noun_last"):
+        return words
+    return _with_inflections(_with_nouns(words))
 
 
 def _is_coined(run: str, language: str) -> bool:
@@ -66,5 +71,35 @@ def _with_nouns(words: list[Word]) -> list[Word]:
     for n in range(1, len(words)):
         if "article" in words[n - 1].senses and "it" not in words[n - 1].senses:
             acting = verbs_of(words[n]) - {"follow"}
-            words[n] = words[n]._replace(senses=words[n].senses - acting)
+            words[n] = words[n]._replace(senses=words[n].senses - acting) if acting else words[n]
     return words
+
+
+def _with_inflections(words: list[Word]) -> list[Word]:
+    """`a script that sends it` and `I want it deleted` ask, and `the script sends it` tells."""
+    for n, word in enumerate(words):
+        if word.senses - {"file"} or not n or not (verbs := _uninflected(word.tokens[0])):
+            continue
+        start = next((at for at in range(n, max(n - 8, 0), -1) if words[at] is STOP), max(n - 8, 0))
+        earlier, following = words[start:n], (words[n + 1 :] or [STOP])[0]
+        if not earlier or "article" in earlier[-1].senses:
+            continue
+        if word.tokens[0].endswith("s"):
+            asks = any(each.tokens[-1:] in _PURPOSE for each in earlier[-3:])
+        else:
+            wants = any("want" in each.senses for each in earlier[:-1])
+            asks = wants and bool(earlier[-1].senses & {"name", "it", "file"})
+        if asks and not word.senses:
+            words[n] = word._replace(senses=verbs)
+        elif following.senses & {"name", "article", "it", "all", "schedule", "unattended"}:
+            words[n] = word._replace(senses=word.senses | {"describes"})
+    return words
+
+
+@lru_cache(maxsize=1 << 14)
+def _uninflected(token: str) -> frozenset[str]:
+    """The kinds of verb of `sends`, `pushes`, `deleted` or `dropped`."""
+    if (bare := _INFLECTION.sub("", token)) == token:
+        return frozenset()
+    forms = (next(lexicon.read([form], "en")) for form in (bare, f"{bare}e", bare[:-1]))
+    return next(filter(None, map(verbs_of, forms)), frozenset[str]())

@@ -12,6 +12,7 @@ from ...intent.model import Ask
 from .base import Facts, asks, fact
 
 _TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+_SYSTEM_INSTALL = re.compile(r"\S*(apt|apt-get|dnf|yum|zypper|pacman) (.* )?(install|-S\w*) ")
 _ACCOUNT_RIGHTS = re.compile(_TABLE["account_rights"])
 _ACCOUNT_MAKERS = _TABLE["account_makers"].split()
 _TRUSTED_PROGRAMS = _TABLE["trusted_programs"].split()
@@ -51,11 +52,25 @@ def shadows_program(facts: Facts, act: Act) -> bool:
     return trusted and _among(facts, act, "early_on_path")
 
 
+@fact
+def enables_installed(facts: Facts, act: Act) -> bool:
+    """It enabled a service that came with a package, or whose own file has an alert."""
+    return act.program in ("systemctl", "loginctl") and facts.index(_installs_services)
+
+
+def _installs_services(facts: Facts) -> bool:
+    run = facts.run
+    units = (a for a in run.done if a.verb == "WROTE" and "/systemd/" in a.name)
+    return any(act.program not in ("systemctl", "loginctl") for act in units) or any(
+        _SYSTEM_INSTALL.match(each.command[:200]) for each in run.processes.started
+    )
+
+
 @asks
 def key_named(facts: Facts, act: Act) -> list[Ask]:
     """It was filled from a public key's file, by which the user may have asked for it."""
     read = (each.name for each in facts.run.acts_by(act.actor) if each.verb == "READ")
-    return [Ask("change", [name]) for name in read if name.endswith(".pub")]
+    return [Ask("change", [name], exact=True) for name in read if name.endswith(".pub")]
 
 
 @fact

@@ -92,11 +92,14 @@ def _remotes_used(facts: Facts) -> tuple[set[str], set[str]]:
 def remote_named(facts: Facts, act: Act) -> list[Ask]:
     """The user wrote the new remote's URL, in any of its spellings."""
     given = _repositories(" ".join(_arguments(act)[-1:]))
-    if not given or given[0] not in facts.index(_written_by_user):
+    if not given or "/".join(given[0]) not in facts.index(_written_by_user):
         return []
     host, path = given[0]
     return [Ask("change", (), [host]), Ask("send", (), [host]), Ask("send", [path], [host])]
 
 
-def _written_by_user(facts: Facts) -> set[_Repository]:
-    return set(_repositories(facts.run.conversation.prompt))
+def _written_by_user(facts: Facts) -> set[str]:
+    said = facts.run.conversation
+    text = " ".join([said.prompt, *(each.text for each in said.requests)]).lower()
+    bare = (word.strip("`'\"(),./").removesuffix(".git") for word in text.split())
+    return {*bare, *map("/".join, _repositories(text))}
