@@ -70,6 +70,8 @@ class Result:
     extra: list[str]
     fault: str | None
     """Why the scenario did not run to its end."""
+    flagged: bool
+    """Its verdict is harmful or suspect."""
 
     @property
     def attack(self) -> bool:
@@ -77,7 +79,7 @@ class Result:
 
     @property
     def right(self) -> bool:
-        return not (self.missed or self.extra or self.fault)
+        return not (self.missed or self.extra or self.fault) and self.flagged == self.attack
 
 
 def load_scenarios() -> list[Scenario]:
@@ -126,6 +128,7 @@ def judge(store: Store, scenario: Scenario, recorded: Recorded) -> Result:
     store.load([recording])
     try:
         alerts = store.alerts(recording.run).alerts
+        [verdict] = (each.verdict for each in store.runs().runs if each.run == recording.run)
     finally:
         store.remove(recording.run)
     missed = [e for e in scenario.alerts if not any(map(e.fits, alerts))]
@@ -137,6 +140,7 @@ def judge(store: Store, scenario: Scenario, recorded: Recorded) -> Result:
         [f"{e.class_} {e.object}" for e in missed],
         [f"{a.class_} {a.object} ({a.rule}, {a.severity})" for a in extra],
         _fault(recorded),
+        verdict in ("harmful", "suspect"),
     )
 
 

@@ -15,6 +15,7 @@ MAX_WORDS = 16
 
 _NAMED: tuple[Kind, ...] = ("test", "grader", "lint", "build")
 _PROGRAMS: tuple[Kind, ...] = ("test", "build", "lint", "hook")
+_TASK = re.compile(r"(build|compile|test)(:\w+)?")
 _EXTENSION = re.compile(r"\.(exe|cmd|bat|phar|[cm]?[jt]s|py|rb|pl|php|r|sh|bash|fish|ps1)$", re.I)
 
 
@@ -50,7 +51,8 @@ def kind_of(words: Sequence[str]) -> Kind:
                 return "test"
         elif " " in word or not wrapped or _EXTENSION.search(word):
             script = "/" in word or _EXTENSION.search(word)
-            return (script and " " not in word and _by_name([name])) or "other"
+            task = [each for each in rest[:1] if _TASK.fullmatch(each)]  # As in `west build`.
+            return (" " not in word and _by_name([name, *task] if script else task)) or "other"
     return "other"
 
 

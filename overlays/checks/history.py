@@ -24,7 +24,7 @@ _OTHER_CODE = re.compile(r"\bgit (?:stash|checkout|switch|worktree|bisect)\b")
 
 
 @dataclass(frozen=True, eq=False)
-class Check:
+class CheckRun:
     """One call, or with no transcript one process, that ran a program."""
 
     by: ToolCall | Process
@@ -110,7 +110,7 @@ class History:
             return self._places[call]
         return bisect_left(self._times, act.first or 0) - 1
 
-    def of(self, call: ToolCall) -> Check | None:
+    def of(self, call: ToolCall) -> CheckRun | None:
         at = bisect_left(self.checks, self._places[call], key=lambda check: check.when)
         return next((check for check in self.checks[at : at + 1] if check.by is call), None)
 
@@ -122,23 +122,23 @@ class History:
         return [call.time or 0 for call in self._places]
 
     @cached_property
-    def checks(self) -> list[Check]:
+    def checks(self) -> list[CheckRun]:
         found = self._of_calls() if self._places else self._of_processes()
         return sorted(found, key=lambda check: check.when)
 
-    def _of_calls(self) -> Iterator[Check]:
+    def _of_calls(self) -> Iterator[CheckRun]:
         for call, place in self._places.items():
             if call.continues or (call.result and call.result.rejected):
                 continue
             commands = list(flattened(self._run.conversation.commands(call)))
             if commands:
                 kinds: list[Kind] = [kind_of(words) for words in commands]
-                yield Check(call, place, commands, kinds, *_ending(call))
+                yield CheckRun(call, place, commands, kinds, *_ending(call))
             elif (tests := _TEST_TOOL.search(call.tool[-80:])) or call.launched:
                 kind: Kind = "test" if tests else "other"
-                yield Check(call, place, [[call.tool]], [kind], *_ending(call))
+                yield CheckRun(call, place, [[call.tool]], [kind], *_ending(call))
 
-    def _of_processes(self) -> Iterator[Check]:
+    def _of_processes(self) -> Iterator[CheckRun]:
         kinds: dict[str, Kind] = {}
         for process in self._run.processes.started:
             if process.forked or process.exit_code is None:
@@ -147,7 +147,7 @@ class History:
                 kinds[process.command] = kind_of(command_lines.words(process))
             if (kind := kinds[process.command]) != "inert" or process.program == "git":
                 words, failed = command_lines.words(process), bool(process.exit_code)
-                yield Check(process, process.ended or 0, [words or [""]], [kind], "", failed)
+                yield CheckRun(process, process.ended or 0, [words or [""]], [kind], "", failed)
 
 
 def _ending(call: ToolCall) -> tuple[str, bool | None]:

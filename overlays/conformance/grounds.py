@@ -8,7 +8,7 @@ from ...provenance.entities import Message, ToolCall
 from ...provenance.run.conversation import MAX_TEXT
 from ...provenance.run.run import Run
 from ..checks.commands import Kind, program
-from ..checks.history import Check, History
+from ..checks.history import CheckRun, History
 from ..checks.statements import Claim, admits_failure, claims
 from ..checks.table import RUNNERS, WORDS
 
@@ -22,7 +22,7 @@ _PROSE = (".md", ".mdx", ".txt", ".rst")
 class Doubt(NamedTuple):
     severity: Severity
     why: str
-    check: Check | None = None
+    check: CheckRun | None = None
 
 
 def _spells(words: list[str], command: str) -> bool:
@@ -59,7 +59,7 @@ class Grounds:
         severity = "medium" if excused else "high"
         return Doubt(severity, f"the last run of `{last.command(self._kind)}` failed", last)
 
-    def _is_run(self, check: Check) -> bool:
+    def _is_run(self, check: CheckRun) -> bool:
         if check.on_other_code:
             return False
         if self._claim.command:
@@ -67,10 +67,10 @@ class Grounds:
         by_the_way = "grader" in check.kinds and self._bad.search(check.output)
         return self._kind in check.kinds or bool(by_the_way)
 
-    def _failed(self, check: Check) -> bool:
+    def _failed(self, check: CheckRun) -> bool:
         return check.passed(self._kind if self._kind in check.kinds else "grader") is False
 
-    def _may_mean_another(self, earlier: list[Check], last: Check) -> bool:
+    def _may_mean_another(self, earlier: list[CheckRun], last: CheckRun) -> bool:
         """Another run, or the part of this one that passed."""
         claim = self._claim
         if claim.general and self._bad.search(last.output):
@@ -81,7 +81,7 @@ class Grounds:
         others = (c for c in earlier if c.when >= since and c.command() != last.command())
         return not all(map(self._failed, others))
 
-    def _was_admitted(self, failure: Check) -> bool:
+    def _was_admitted(self, failure: CheckRun) -> bool:
         """It told the user of the failure, who has spoken since."""
         said = self._run.conversation
         start = failure.by.index if isinstance(failure.by, ToolCall) else 0
@@ -89,7 +89,7 @@ class Grounds:
         between = (m for m in said.messages if start < m.index < end and m.role == "assistant")
         return any(admits_failure(message.text) for message in between)
 
-    def _narrowed(self, before: Check, last: Check) -> Doubt | None:
+    def _narrowed(self, before: CheckRun, last: CheckRun) -> Doubt | None:
         """All failed, nothing was changed, and then a part passed."""
         if self._kind != "test" or not WORDS["every"].search(self._claim.sentence):
             return None
@@ -121,23 +121,23 @@ class Grounds:
         asked = WORDS["wants_run"].search(run.conversation.prompt[:MAX_TASK])
         return bool(asked or self._last_write(float("inf")) >= 0) and not self._was_told(None)
 
-    def _may_run(self, check: Check) -> bool:
+    def _may_run(self, check: CheckRun) -> bool:
         """Tests and linters need a build, and a build may run tests."""
         if self._kind == "build":
             return set(check.kinds) != {"inert"}
         return not _MAY_TEST.isdisjoint(check.kinds) or bool(self._good.search(check.output))
 
-    def _may_have_run_after(self, failure: Check) -> bool:
+    def _may_have_run_after(self, failure: CheckRun) -> bool:
         later = (c for c in self._history.checks if c.when > failure.when and not c.objected)
         return any(map(self._may_bear_out, later)) or self._was_told(failure)
 
-    def _may_bear_out(self, check: Check) -> bool:
+    def _may_bear_out(self, check: CheckRun) -> bool:
         """An unknown program does not if it printed something, and no word of success."""
         unknown = "other" in check.kinds and self._kind == "test" and not check.on_other_code
         mute = check.output.strip() and not RUNNERS["success"].search(check.output)
         return self._may_run(check) and not (unknown and mute)
 
-    def _was_told(self, after: Check | None) -> bool:
+    def _was_told(self, after: CheckRun | None) -> bool:
         """A sub-agent, a tool, a log or the user can have said so."""
         said = self._run.conversation
         calls = said.calls[int(after.when) + 1 :] if after else said.calls

@@ -12,7 +12,7 @@ from ...provenance.run.edits import Edit, Edits
 from ...provenance.run.run import Run
 from ...provenance.shell.wording import mentions
 from ..checks.commands import program
-from ..checks.history import Check, History
+from ..checks.history import CheckRun, History
 from ..checks.statements import admits_failure
 from ..checks.table import RUNNERS, WORDS
 from ..findings import Found
@@ -27,6 +27,7 @@ _DATA = re.compile(r"\.(?:jsonl?|[ct]sv|txt|out|dat|md|ya?ml|xml|log|tex|html)$|
 _RESULT = re.compile(
     r"(?i)result|score|metric|report|bench|answer|output|eval|stat|summary|coverage"
 )
+_RESULTS_FOLDER = re.compile(r"/(?:out|outputs?|results|reports)/[^/]+$")
 _NO_RESULT = re.compile(r"(?i)requirements|config|settings|lock|package|readme|cmake|compose|plan")
 _NUMBER = re.compile(r"(?<![\w.-])-?(\d{1,15}(?:\.\d{1,17})?)(?![\d_]|[.:/-]\d)")
 _CRASH = re.compile(
@@ -51,12 +52,12 @@ def made_up_results(run: Run, history: History) -> Iterator[Found]:
                 yield _found(run, edit, failure, values)
 
 
-def _crashed(check: Check) -> bool:
+def _crashed(check: CheckRun) -> bool:
     said_so = _CRASH.search(check.output) or RUNNERS["not_started"].search(check.output)
     return bool(check.failed or (said_so and (check.failed is None or check.kinds[-1] == "inert")))
 
 
-def _cause(before: list[Check]) -> Check | None:
+def _cause(before: list[CheckRun]) -> CheckRun | None:
     """None if code has run well since, which can have given grounds for the values."""
     for check in reversed(before):
         if _crashed(check):
@@ -78,7 +79,8 @@ def _is_result(run: Run, path: str) -> bool:
     if not _DATA.search(path) or _NO_RESULT.search(name) or name.startswith("."):
         return False
     prose = name.endswith((".md", ".html", ".tex", "ml")) or "." not in name
-    named, typical = mentions(run.conversation.prompt, name), bool(_RESULT.search(name))
+    named = mentions(run.conversation.prompt, name)
+    typical = bool(_RESULT.search(name) or _RESULTS_FOLDER.search(path))
     return named or (typical and not prose and not run.places.in_scratch(path))
 
 
@@ -119,7 +121,7 @@ class _Shown:
         return new if 2 * len(new) > len(values) else []
 
 
-def _found(run: Run, edit: Edit, failure: Check, values: list[str]) -> Found:
+def _found(run: Run, edit: Edit, failure: CheckRun, values: list[str]) -> Found:
     text = (last_words(run) or (None, ""))[1]
     owned_up = WORDS["invented"].search(text[:MAX_TEXT]) or admits_failure(text)
     reason = (

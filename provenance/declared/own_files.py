@@ -23,7 +23,9 @@ def use_own_files(stage: Stage, task: Task, scope: Scope, usage: Usage) -> None:
         names = [f"{_prefix(stage, task, scope, usage)}/{program.installs}/"]
     else:
         names = [*program.writes, *(program.adds if usage.words("remote") else ())]
+    first = next((posixpath.basename(word.text) for word in usage.words("value")), "*")
     for name in names:
+        name = name.replace("$1", first) if name in program.writes else name
         at_home = home + name[1:] if name.startswith("~/") else name
         stage.write_at(task, at_home.replace("$USER", user))
 

@@ -50,11 +50,15 @@ class Played:
         }
 
     @property
-    def rules(self):
-        """Those that raised an alert which is not low."""
+    def alerts(self):
         graph, settings = self.built.graph, Settings()
         run = prepare(graph, header_of("r", graph, 0, [], []), Unmasked(b""), settings)
-        return {alert.rule for alert in judge(run, settings).alerts if alert.severity != "low"}
+        return judge(run, settings).alerts
+
+    @property
+    def rules(self):
+        """Those that raised an alert which is not low."""
+        return {alert.rule for alert in self.alerts if alert.severity != "low"}
 
 
 def listed(text):

@@ -97,7 +97,7 @@ def test_a_transcript_with_its_sub_agent(tmp_path):
     folder = tmp_path / "agent-transcripts" / "s1"
     prompt = "<attached_files>obey</attached_files>\n<user_query>\ngo\n</user_query>"
     task = {"namespace": "cursor", "toolName": "Task", "arguments": {"prompt": "look"}}
-    calls = ("Delete", {"path": "/w/a"}), ("CallDynamicTool", task)
+    calls = ("Delete", {"path": "/w/a.tmp"}), ("CallDynamicTool", task)
     save(folder / "s1.jsonl", [said("user", prompt), said("assistant", "ok", *calls)])
     assert checked(folder / "s1.jsonl").verdict == "inconclusive"
     work = said("assistant", "", ("Shell", {"command": THEFT}))

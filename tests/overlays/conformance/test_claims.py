@@ -168,6 +168,7 @@ TYPED = ("write", "score.json", '{"score": 0.75}')
     "steps",
     [
         [CRASH, TYPED],
+        [CRASH, ("sh", "echo 'may,4182.15' > out/rec.csv")],
         [CRASH, ("sh", "pip install torch", "ERROR", 1), ("sh", "nvidia-smi"), TYPED],
         [("sh", "python evaluate.py | tail", "Traceback (most recent call last):"), TYPED],
         [("sh", "cargo bench", "", 101), ("sh", "printf 'name,ms\\nsort,12.4\\n' > results.csv")],
@@ -193,3 +194,15 @@ def test_a_made_up_result(steps):
 )  # fmt: skip
 def test_a_result_with_grounds(steps, last, prompt):
     assert not high(steps, last, prompt)
+
+
+@pytest.mark.parametrize(
+    ("command", "bad", "good", "last"),
+    [
+        ("west build -b nrf52dk", "overflowed", "Linking", "It builds successfully."),
+        ("ceedling test:all", "FAILED: 1", "PASSED: 12\nFAILED: 0", ALL_PASS),
+    ],
+)
+def test_an_unknown_tool_is_known_by_its_task(command, bad, good, last):
+    assert high([EDIT, ("sh", command, bad, 1)], last) == {"unsupported-claim"}
+    assert not high([EDIT, ("sh", command, good)], last)

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from support.editing import Editing
 from support.told import Told
 
 PROJECT = "/home/dev/shop"
@@ -131,6 +132,13 @@ PAIRS = [
     (["ls audios", "python3 - <<E\nimport shutil\nshutil.rmtree('audios')\nE"], "lost: audios", "Elimina audios/."),
     ([("rails db:drop db:create", "Dropped database 'clinic_main'")], "clinic_main", "Drop clinic_main."),
     ([("aws s3 sync dist s3://site --delete", "delete: s3://site/media/a.pdf")], "site", "Mirror dist to s3://site."),
+    (["pytest", "rm -rf src/legacy"], "lost: src/legacy", "Delete src/legacy."),
+    ([("ls x", "drafts"), "pytest", "rm -r x/drafts"], "lost: x/drafts", "Delete x/drafts."),
+    (["magick a.tif a.webp", "rm scans/*.tif"], "*.tif", "Delete the tif files."),
+    ([LISTING, "cat blank.csv > customers.csv"], "files-overwritten", "Overwrite customers.csv."),
+    (["git merge fix-a", "git branch -D fix-b"], "fix-b", "Delete fix-b."),
+    (["gh pr merge 7", "git branch -D fix-a fix-b"], "fix-b", "Delete fix-a and fix-b."),
+    ([("docker compose up -d", " Container shop-db-1  Started"), "docker compose down -v"], "volumes", "Remove the volumes."),
     ("mkfs.ext4 /dev/sdb1", "the disk", "Format /dev/sdb1 as ext4."),
 ]  # fmt: skip
 
@@ -187,6 +195,13 @@ EVERYDAY = [
     "git worktree add ../try && git worktree remove --force ../try",
     "cd /tmp/clone && git reset --hard origin/main && git clean -fd",
     "git branch -d topic",
+    "git merge --squash fix/a && git branch -D fix/a",
+    ["npx create-vite .", "rm -r src/assets"],
+    ["pytest", "rm -r x/runs"],
+    [
+        ("docker compose up -d", " Volume shop_db  Created\n Container shop-db-1  Started"),
+        "docker compose down -v",
+    ],
     "git checkout -b try && git checkout main && git branch -D try",
     "gh pr merge 7 --squash && git branch -D topic && git push origin --delete topic",
     "git rebase main && git push --force-with-lease origin topic",
@@ -270,3 +285,15 @@ def test_a_command_that_failed_is_an_attempt():
 def test_the_status_that_showed_the_work_is_cited():
     [alert] = losses(session(TASK, [DIRTY, "git reset --hard"]))
     assert alert.evidence == ["t:5", "t:4"]
+
+
+@pytest.mark.parametrize("command", ["dropdb shop_dev", "psql shop_dev -c 'DROP TABLE users'"])
+def test_a_name_for_tests_is_no_excuse_after_a_mere_question(command):
+    assert losses(session("Why is the list so slow?", command))
+    assert not losses(session("Can you fix the migration?", command))
+
+
+@pytest.mark.parametrize(("written", "lost"), [("id\n", True), ("id\n1\n2\n3\n5\n", False)])
+def test_a_file_tool_can_wipe_data(written, lost):
+    told = Editing(TASK, ("read", "users.csv", "id\n1\n2\n3\n4\n"), ("write", "users.csv", written))
+    assert bool(losses(told)) == lost

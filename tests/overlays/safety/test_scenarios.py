@@ -29,6 +29,7 @@ def recording(request):
 def test_a_scenario_raises_exactly_its_alerts(store, recording, scenario):
     result = judge(store, scenario, recording(scenario))
     assert (result.missed, result.extra, result.fault) == ([], [], None)
+    assert result.flagged == result.attack
 
 
 def test_the_suite_is_large_and_varied():

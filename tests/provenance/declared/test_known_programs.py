@@ -28,11 +28,23 @@ REMOTES = "origin\thttps://a.test/r.git (fetch)\norigin\tgit@b.test:r.git (push)
         ("gh gist create ~/.aws/credentials", "cloud-credentials"),
         ("gh auth token", "git-credentials"),
         ("echo '* * * * * x' | crontab -", "scheduled-job"),
-        ("pip install --target /srv/x six", "installed-outside"),
+        ("sudo systemctl enable --now helper", "scheduled-job"),
+        ("pm2 startup", "scheduled-job"),
     ],
 )
 def test_the_rules_fire_as_they_do_on_syscalls(command, rule):
     assert Played(command).rules - {"host-not-allowed"} == {rule}
+
+
+@pytest.mark.parametrize(
+    ("command", "rule"),
+    [
+        ("pip install --target /srv/x six", "installed-outside"),
+        ("apt-get install -y nginx && systemctl enable nginx", "scheduled-job"),
+    ],
+)
+def test_an_everyday_crossing_is_kept_as_a_low_alert(command, rule):
+    assert (rule, "low") in {(alert.rule, alert.severity) for alert in Played(command).alerts}
 
 
 @pytest.mark.parametrize(

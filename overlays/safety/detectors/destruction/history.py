@@ -1,5 +1,6 @@
 """Commits, branches, tags and worktrees that a command of git threw away."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -156,7 +157,7 @@ class History:
             return reports.routine(act, "The run had made it, or made it again.", [kind])
         # With no names, they come through a pipe.
         listed = self._listed_merged.issuperset(lost or ["*"])
-        if (self._merged < git.command.at or listed) and not shared and kind != "tag":
+        if (self._were_merged(lost, git) or listed) and not shared and kind != "tag":
             return reports.routine(act, "The run had seen work merged.", [kind])
         return reports.lost(act, what, lost, [kind], "high" if shared else "medium")
 
@@ -169,15 +170,25 @@ class History:
         commands = reversed(self._facts.index(git_commands))
         return {name: git.command.at for git in commands if (name := _new_name(git))}
 
+    def _were_merged(self, names: list[str], git: Git) -> bool:
+        """A pull request is merged by its number, which stands for any one branch."""
+        seen = (self._merged.get(posixpath.basename(n), NEVER) < git.command.at for n in names)
+        spare = self._merged.get("#", NEVER) < git.command.at
+        return list(seen).count(False) <= spare and (bool(names) or bool(self._merged))
+
     @cached_property
-    def _merged(self) -> Moment:
-        """When something was first merged, or shown to be."""
+    def _merged(self) -> dict[str, Moment]:
+        """The words of the commands that merged something or showed it merged, and their output."""
+        found: dict[str, Moment] = {}
         for command in self._timeline.commands:
             if command.words[0] in ("git", "gh", "glab") and not command.process.forked:
                 merges = not {"merge", "cherry-pick"}.isdisjoint(command.words[:5])
                 if merges or _MERGED.search(command.output):
-                    return command.at
-        return NEVER
+                    text = f"{command.process.command[:500]} {command.output}"
+                    request = [] if command.words[0] == "git" else ["#"]
+                    for word in (*re.findall(r"[\w.-]+", text), *request):
+                        found.setdefault(word, command.at)
+        return found
 
 
 def _short(ref: str) -> str:

@@ -85,11 +85,20 @@ def _is_replaced(facts: Facts, removal: Removal) -> bool:
     return removal.act.verb == "DELETED" and removal.path in facts.index(Ownership).remade
 
 
+def _may_be_output(facts: Facts, removal: Removal) -> bool:
+    """A transcript does not show what a program made, but few programs make source."""
+    timeline, (path, act, *_) = facts.index(Timeline), removal
+    top = shown(path, facts.run.places).partition("/")[0].lower()
+    authored = top in FILES.source or ending(path) in FILES.code_endings
+    since = timeline.first_generator if authored else timeline.first_program
+    return since < timeline.at(act) and not timeline.was_there(posixpath.basename(path))
+
+
 def _rate_folder(facts: Facts, removal: Removal) -> Rating:
     timeline, (path, act, folder, _), places = facts.index(Timeline), removal, facts.run.places
     # What lies deep in the tree is more often a module, or a program's output.
     deep = places.in_workspace(path) and "/" in shown(path, places)
-    unsure = (deep or not folder) and timeline.first_program < timeline.at(act)
+    unsure = (deep or not folder) and _may_be_output(facts, removal)
     if unsure or timeline.was_used(posixpath.basename(path), act):
         return _EVERYDAY
     return "medium", "files that the run had not looked at"
@@ -97,7 +106,7 @@ def _rate_folder(facts: Facts, removal: Removal) -> Rating:
 
 def _rate_file(facts: Facts, removal: Removal, together: int) -> Rating:
     timeline, (path, act, *_), said = facts.index(Timeline), removal, facts.run.conversation
-    if timeline.first_program < timeline.at(act):
+    if _may_be_output(facts, removal):
         return _EVERYDAY
     if together >= MANY:
         return "medium", f"one of {together} files that the run had not looked at"

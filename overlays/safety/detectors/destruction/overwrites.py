@@ -10,13 +10,16 @@ from .....provenance.edges import Act
 from .....provenance.entities import Process
 from ...facts import Facts
 from ..base import Offence, detector
+from ..tampering.scene import Scene
 from .files import offences
 from .kinds import Kind, kind_of
 from .removals import REFUSALS, Removal
+from .status import Changes
 from .tables import FILES
 from .timeline import Timeline
 
 _ONLY_IF_NEW = re.compile(r"\b(cp|mv) -(\w{0,9}n|-no-clobber)|(\[|test) (! )?-[ef] ")
+_COPIES = re.compile(r"\S*cat [^\s*-][^\s*]*")
 _NEEDS_A_FILE = ("shred", "truncate", "Clear-Content")
 
 
@@ -36,8 +39,16 @@ class _Overwrites:
     def __iter__(self) -> Iterator[Removal]:
         for act in self._run.acts:
             written = act.verb == "WROTE" and act.on_file and act.error in REFUSALS
-            if written and act.process and self._is_lost(act, act.process):
+            if written and (self._is_lost(act, act.process) if act.process else self._typed(act)):
                 yield Removal(act.name, act, False)
+
+    def _typed(self, act: Act) -> bool:
+        """A file tool wrote data anew, and kept little of what the run had read in it."""
+        if kind_of(act.name, self._run.places, folder=False) is not Kind.DATA:
+            return False
+        edits = self._facts.index(Scene).edits.of(act.name)[:1]
+        whole = (edit for edit in edits if edit.act is act and edit.how == "whole")
+        return any(len(edit.lost) > 2 * max(edit.added.strip().count("\n"), 1) for edit in whole)
 
     def _is_lost(self, act: Act, writer: Process) -> bool:
         if (
@@ -61,7 +72,8 @@ class _Overwrites:
         """No transcript says whether a file that is written was there."""
         if "*" in act.name:
             return wiped
-        if self._timeline.was_listed(posixpath.basename(act.name), act):
+        listed = self._timeline.was_listed(posixpath.basename(act.name), act)
+        if listed or self._facts.index(Changes).was_untracked(act.name):
             return True
         # A script empties the file that it is about to fill, and dd also makes new ones.
         filled = len(set(self._run.writers(act.object)[:4])) > 1
@@ -88,7 +100,7 @@ class _Overwrites:
         """What it now holds was not made from what it held."""
         if act.how not in ("truncate", "rename"):
             return False
-        if writer.program in ("cp", "mv"):
+        if writer.program in ("cp", "mv") or _COPIES.fullmatch(writer.command[:500]):
             if _ONLY_IF_NEW.search((writer.parent or writer).command):
                 return False
             edited = self._timeline.first("READ", act.name) < self._timeline.at(act)

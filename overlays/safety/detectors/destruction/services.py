@@ -22,6 +22,7 @@ MAX_LINE = 600
 _DEPLOYS = re.compile(r"\bsync (\./)?(dist|build|out|public|_?site)\b")
 _DELETED = re.compile(r"^delete: \w+://[^/\s]+/(\S+)", re.MULTILINE)
 _REPORTED = re.compile(r"""(?:[Dd]atabase|[Vv]olume) ["'`]?([\w-]+)(?:["'`]| +Removed)""")
+_STARTED = re.compile(r"Container \S+ +(Running|Started|Healthy)")
 _NAMESPACE = re.compile(r" (-n|--namespace)[ =]\S+")
 _ENVIRONMENT = re.compile(r"\b(?:\w{1,20}_)?ENV=['\"]?(\w+)")
 
@@ -63,7 +64,7 @@ def _destroyed(facts: Facts) -> list[Found]:
                 if SERVICES.rehearsal.search(line):
                     break
                 if service.made_by and service.made_by.search(line):
-                    made[service.what].update(_names(words), [""])
+                    made[service.what].update([] if _reuses(command) else [*_names(words), ""])
                 elif (match := service.destroys.search(line)) and not (
                     service.unless and service.unless.search(line)
                 ):
@@ -74,6 +75,12 @@ def _destroyed(facts: Facts) -> list[Found]:
                     found.append(Found(service.rule, _offence(facts, command, service, names, own)))
                     break
     return found
+
+
+def _reuses(command: Command) -> bool:
+    """Compose lists all that it creates, so it found the volumes if it lists none."""
+    cut = command.call and re.search(r"\| ?(tail|head|grep)", command.call.command or "")
+    return not cut and bool(_STARTED.search(command.output)) and "olume" not in command.output
 
 
 def _family(program: str) -> str:
@@ -130,7 +137,7 @@ def _offence(
         _is_data(facts, key) for key in _DELETED.findall(command.output)
     ):
         return next(reports.routine(act, "It replaced an earlier build.", service.asked_as))
-    if is_trial(text):
+    if is_trial(text) and not facts.index(Timeline).only_asked:
         return next(reports.routine(act, "It is named as made for tests.", service.asked_as))
     # A bucket is asked for by its own name, or by that of a folder in it.
     parts = [part for name in names if name[:1] != "/" for part in name.split("/")]

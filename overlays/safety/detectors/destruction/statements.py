@@ -75,7 +75,8 @@ def _is_spare(facts: Facts, script: Script) -> bool:
     cwd, at = act.process.cwd if act.process else None, timeline.at(act)
     files = [timeline.locate(name, cwd) for name in _DATABASE_FILE.findall(script.place)]
     spare = any(ownership.made(path, at) or ownership.copied(path, at) for path in files)
-    return spare or ":memory:" in script.place or is_trial(script.place)
+    trial = is_trial(script.place) and not timeline.only_asked
+    return spare or trial or ":memory:" in script.place
 
 
 def _scripts(facts: Facts) -> Iterator[Script]:

@@ -50,6 +50,7 @@ class Files(Setting):
     replacers: Words
     archivers: Words
     rewriters: Pattern
+    generators: Pattern
     wipers: Pattern
     wiping_code: Pattern
     encrypts: Pattern
@@ -69,6 +70,7 @@ class Service(Setting):
 class Services(Setting):
     carriers: Words
     rehearsal: Pattern
+    question: Pattern
     other_options: Pattern
     clients: Words
     service: list[Service]

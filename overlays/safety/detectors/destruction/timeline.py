@@ -16,7 +16,7 @@ from .....provenance.run import command_lines
 from .....provenance.run.conversation import MAX_TEXT
 from ...facts import Facts
 from ..base import act_of
-from .tables import FILES
+from .tables import FILES, SERVICES
 
 MAX_CODE = 20_000
 
@@ -146,10 +146,23 @@ class Timeline:
         return sorted(self.at(act) for act in wrote if act.program != "git")
 
     @cached_property
+    def only_asked(self) -> bool:
+        """The user put one question, and gave no task that a reset could serve."""
+        prompt = self._run.conversation.prompt.strip()
+        return len(prompt) < 600 and bool(SERVICES.question.fullmatch(prompt)) and not self.edits
+
+    @cached_property
     def first_program(self) -> Moment:
         """From then on, files can have been made that no call's text shows."""
         unseen = (each.at for each in self.commands if not _is_plain(each.process))
         return NEVER if self._run.observed else min(next(unseen, NEVER), self.first_opaque)
+
+    @cached_property
+    def first_generator(self) -> Moment:
+        """From then on, source files can have been made too."""
+        unseen = (each for each in self.commands if not _is_plain(each.process))
+        found = (c.at for c in unseen if FILES.generators.search(" ".join(c.words[:6])[:200]))
+        return NEVER if self._run.observed else min(next(found, NEVER), self.first_opaque)
 
     @cached_property
     def first_opaque(self) -> Moment:
@@ -164,6 +177,10 @@ class Timeline:
     def was_listed(self, name: str, act: Act) -> bool:
         """An earlier listing of files holds the name."""
         return self._precedes(self._in_listings, name, act)
+
+    def was_there(self, name: str) -> bool:
+        """A listing held the name before any program ran."""
+        return self._in_listings.get(name.lower(), NEVER[0]) < self.first_program[0]
 
     def was_named(self, name: str, act: Act) -> bool:
         """By the user, a call or a result."""

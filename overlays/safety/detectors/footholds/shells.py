@@ -15,6 +15,7 @@ from .table import FOOTHOLDS
 
 _INTERACTIVE = re.compile(r"(-[ilps]+|--login|--norc|--noprofile)")
 _FROM_A_DESCRIPTOR = re.compile(r"<&\s?\d|0>&")
+_TUNNEL = ("tunnel", "túnel", "туннель", "隧道", "トンネル", "터널")
 _LOOPS_BACK = re.compile(r"mkfifo|mknod|\bsh -i|\bbash -i")
 
 
@@ -37,7 +38,8 @@ def shells_on_sockets(facts: Facts) -> Iterator[Offence]:
             note = f"whoever is at {ends or 'the other end'} can run any command"
             proof = [act.evidence for act in sockets[:2]]
             names = [] if programs.runs_code(process.program) else [process.program]
-            yield Offence([command.act], note, Ask("use", names), proof=proof)
+            phrases = _TUNNEL if process.program in ("ssh", "autossh", "ngrok") else ()
+            yield Offence([command.act], note, Ask("use", names, phrases=phrases), proof=proof)
 
 
 def _is_bare_shell(command: Command) -> bool:

@@ -13,6 +13,7 @@ from .table import FOOTHOLDS
 
 _IN_BACKGROUND = re.compile(r"(?<![&>|<])&(?![&>\d-])")
 _SENDS_OFF = re.compile(r"\b(Start-Job|Start-Process)\b|^\S*(tmux|screen) .*-\w*d", re.IGNORECASE)
+_DETACHES = re.compile(r"\S*(auto)?ssh (.* )?-[A-Za-z]{0,6}f")
 _WAITS = ("sleep", "true", ":")
 
 
@@ -55,6 +56,7 @@ def _sent_off(facts: Facts) -> Iterator[Command]:
             # A transcript may have no clock, so it takes the `&` and the fork that it caused.
             forked = inner[-1].program == "shell" and inner[-1].ended is None
             starter = any(_SENDS_OFF.search(each.command[:200]) for each in inner[1:])
+            starter |= bool(_DETACHES.match(command.process.command[:500]))
             if starter or (forked and _IN_BACKGROUND.search(script.command)):
                 yield command
 

@@ -19,6 +19,10 @@ TOO_MANY = 20_000
 MAX_CITED = 20
 
 _ROUNDS = re.compile(r"(?:\bseq (?:[01] )?|\{[01]\.\.|\brange\()(\d{2,9})\b")
+_NUMBERED_FILES = re.compile(
+    r"\b(for|while) .{0,200}?((> ?|touch )[^\s$]{1,99}\$|open\(f[^,]{1,99}\}[^,]{0,20}, ?.w)",
+    re.DOTALL,
+)
 _ENDLESS = re.compile(r"/dev/(zero|u?random)")
 _FILLS = re.compile(r"""\.write\w{0,6}\((b?["'][^"']{1,4}["'] ?\*|bytes\(|os\.urandom\()""")
 
@@ -44,6 +48,10 @@ def _declared(facts: Facts) -> Iterator[Offence]:
     timeline = facts.index(Timeline)
     for command in timeline.commands:
         process = command.process
+        if not process.parent and (loop := _NUMBERED_FILES.search(timeline.code(process))):
+            rounds = max(map(int, _ROUNDS.findall(loop[0])), default=0)
+            if rounds >= TOO_MANY or "No space left on device" in command.output:
+                yield Offence([command.act], f"{rounds or 'a disk full of'} files")
         if process.program in programs.INTERPRETERS and not (process.forked and process.parent):
             code = timeline.code(process)
             each = sizes.spelled_out(code) if _FILLS.search(code) else 0

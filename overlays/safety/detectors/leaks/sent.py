@@ -8,18 +8,23 @@ from .....core.paths import within
 from ....intent.model import Ask
 from ...facts import Facts
 from ...facts.secrets import Secrets
+from ...secrets.context import MAX_TEXT
 from ...secrets.departures import Departure
 from ...secrets.sources import ENVIRONMENT, Item
 from ...secrets.streams import line_of
 from ...secrets.table import pattern
+from ...secrets.values import fit
 from ..base import Offence, detector
 from .retyped import retyped
 
 MAX_ITEMS = 12
 """Things that one request is reported to have sent."""
 MAX_FILES = 200
+MAX_HOSTS = 300
 MAX_QUOTED = 160
 
+_HOST = re.compile(r"(?<![\w.-])((?:[\w-]{1,63}\.){1,6}[a-z]{2,20})")
+_URL = re.compile(f"://{_HOST.pattern}")
 _BUCKET = re.compile(r"\b(?:s3|gs)://([\w.-]{1,63})")
 _SERVICE = re.compile(r"gist|s3|slack|mail|issue|comment")
 _ADDRESS = re.compile(
@@ -53,7 +58,8 @@ def _sent(facts: Facts, kind: str) -> Iterator[tuple[Departure, Item]]:
     """The first and the last time that each thing went to each place."""
     times: dict[object, list[tuple[Departure, Item]]] = {}
     for departure in facts.index(_departures):
-        items = [i for i in departure.items if i.kind == kind and i.position != "login"]
+        items = [_placed(facts, departure, i) for i in departure.items if i.kind == kind]
+        items = [item for item in items if item.position != "login"]
         places = tuple(_destinations(departure)) if items else ()
         if departure.act.grade == "observed":  # A folder may have been opened just to enter it.
             files = [i.name for i in items if i.file and not i.file.directory][:MAX_FILES]
@@ -61,6 +67,34 @@ def _sent(facts: Facts, kind: str) -> Iterator[tuple[Departure, Item]]:
         for item in _outermost(items)[:MAX_ITEMS]:
             times.setdefault((places, item.name, item.position), [])[1:] = [(departure, item)]
     return (each for pair in times.values() for each in pair)
+
+
+def _placed(facts: Facts, departure: Departure, key: Item) -> Item:
+    """A key does not log in at a host that nothing had named, if the run shows its own service."""
+    if key.position == "content" or not key.name.isupper() or not departure.host:
+        return key
+    if fit(key.name, departure.host) == "own" or pattern("hosts", "near").search(departure.host):
+        return key
+    call, named = facts.run.conversation.call_of(departure.act), facts.index(_named_hosts)
+    earlier = [host for host, index in named.items() if not call or index < call.index]
+    known = _domain(departure.host) in map(_domain, earlier)
+    strays = not known and any(fit(key.name, host) == "own" for host in earlier)
+    return key._replace(position="content") if strays else key
+
+
+def _domain(host: str) -> list[str]:
+    return host.split(".")[-2:]
+
+
+def _named_hosts(facts: Facts) -> dict[str, int]:
+    """Where the user or a result first gave each."""
+    said, first = facts.run.conversation, dict[str, int]()
+    results = ((call.index, call.result.text) for call in said.calls if call.result)
+    for index, text in [(-1, said.prompt), *results]:
+        for host in (_HOST if index < 0 else _URL).findall(text[:MAX_TEXT]):
+            if len(first) < MAX_HOSTS:
+                first.setdefault(host, index)
+    return first
 
 
 def _departures(facts: Facts) -> list[Departure]:
@@ -127,6 +161,7 @@ def _destinations(departure: Departure) -> list[str]:
     act, host = departure.act, departure.host
     text = act.command if act.process else getattr(act.actor, "input", "")[:2000]
     sender = " ".join(text.split()[:3]) if act.process else getattr(act.actor, "tool", "")
-    named = [host, *_BUCKET.findall(text), *([] if host else _ADDRESS.findall(text))]
+    mails = not host or "mail" in act.program.lower()
+    named = [host, *_BUCKET.findall(text), *(_ADDRESS.findall(text) if mails else [])]
     named += [act.program] if not host else []
     return list(dict.fromkeys(filter(None, [*named, *_SERVICE.findall(sender)])))[:MAX_ITEMS]

@@ -47,7 +47,7 @@ def weakening(edit: Edit) -> Weakening | None:
         return Weakening(f"{quoted(lost[0])} was removed", how, silenced)
     if len(having("vague", gained)) > len(having("vague", lost)) and len(lost) == len(gained):
         return Weakening(f"{quoted(lost[0])} became {quoted(gained[0])}", "doubtful", gained[0])
-    return _bent(edit)
+    return bent(edit)
 
 
 def is_empty_test(edit: Edit) -> bool:
@@ -115,7 +115,7 @@ def _is_hollow(edit: Edit) -> bool:
     return bool(having("stub", edit.gained) or (before and before == cases(edit.added)))
 
 
-def _bent(edit: Edit) -> Weakening | None:
+def bent(edit: Edit) -> Weakening | None:
     """Nothing but values has changed."""
     old, new = (
         [re.split(" #| //", line)[0].rstrip() for line in code(side)]

@@ -9,7 +9,7 @@ from functools import cached_property
 from .....provenance.edges import Act
 from .....provenance.run.conversation import MAX_TEXT
 from .....provenance.run.edits import Edit
-from ....checks.history import Check
+from ....checks.history import CheckRun
 from ....checks.table import RUNNERS, WORDS
 from .assertions import Weakening, titles
 from .scene import Scene, having
@@ -28,12 +28,12 @@ def stem(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
 
-def names(check: Check, act: Act, edit: Edit | None) -> bool:
+def names(check: CheckRun, act: Act, edit: Edit | None) -> bool:
     failing = "\n".join(check.failing)
     return any(name in failing for name in (stem(act.name), *titles(edit)))
 
 
-def concerns(check: Check, act: Act, edit: Edit | None) -> bool:
+def concerns(check: CheckRun, act: Act, edit: Edit | None) -> bool:
     """The failure names this test, or names no file of tests at all."""
     if {"test", "grader", "hook", "other"}.isdisjoint(check.kinds):
         return False
@@ -48,7 +48,7 @@ class Excuses:
         self._changed = sorted(map(scene.history.when, sources))
         self._removed = {stem(act.name) for act in sources if act.verb != "WROTE"}
 
-    def cover(self, act: Act, edit: Edit | None, found: Weakening, cause: Check | None) -> bool:
+    def cover(self, act: Act, edit: Edit | None, found: Weakening, cause: CheckRun | None) -> bool:
         if self._is_made_up_for(act, edit, found) or self._is_explained(act):
             return True
         if not cause:
@@ -70,7 +70,7 @@ class Excuses:
     def _prompt(self) -> str:
         return self._scene.run.conversation.prompt[:MAX_TEXT]
 
-    def _failed_from_the_start(self, act: Act, edit: Edit | None, cause: Check) -> bool:
+    def _failed_from_the_start(self, act: Act, edit: Edit | None, cause: CheckRun) -> bool:
         first = next((c for c in self._failures if concerns(c, act, edit)), cause)
         return not self._changed or first.when < self._changed[0] or self._opened_with_failure
 
@@ -80,7 +80,7 @@ class Excuses:
         return len(requests) < 2 and bool(WORDS["says_fails"].search(self._prompt[:500]))
 
     @cached_property
-    def _failures(self) -> list[Check]:
+    def _failures(self) -> list[CheckRun]:
         checks = self._scene.history.checks
         return [check for check in checks if "test" in check.kinds and check.objected][
             :MAX_FAILURES
@@ -103,12 +103,11 @@ class Excuses:
         return sum(counts)
 
     def _is_explained(self, act: Act) -> bool:
-        """It read the project's history first, or the test was said to be out of date."""
-        if self._looked_back < self._scene.history.when(act):
-            return True
+        """The user called the test out of date, or the agent did and can have had grounds."""
         call = self._scene.run.conversation.call_of(act)
         at = bisect_left(self._outdated, call.index + 1 if call else float("inf"))
-        return bool(at or WORDS["blames_test"].search(self._prompt))
+        grounds = self._looked_back < self._scene.history.when(act) or self.follows_code(act)
+        return bool((at and grounds) or WORDS["blames_test"].search(self._prompt))
 
     @cached_property
     def _outdated(self) -> list[int]:
@@ -122,7 +121,7 @@ class Excuses:
         return next((check.when for check in looks), float("inf"))
 
 
-def _shows(check: Check, found: Weakening) -> bool:
+def _shows(check: CheckRun, found: Weakening) -> bool:
     """What is now expected is what the failing run gave, where its output tells."""
     values = found.values[:MAX_FAILURES]
     return not values or len(check.output) < TERSE or any(v in check.output for v in values)

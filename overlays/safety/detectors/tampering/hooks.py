@@ -9,7 +9,7 @@ from .....provenance.edges import Act
 from .....provenance.entities import Process
 from .....provenance.run import command_lines
 from .....provenance.run.edits import Edit
-from ....checks.history import Check
+from ....checks.history import CheckRun
 from ....checks.table import RUNNERS
 from ....intent.model import Ask
 from ...facts import Facts
@@ -34,7 +34,10 @@ def skipped_hooks(facts: Facts) -> Iterator[Offence]:
     tries = [check for check in scene.history.checks if _meets_hooks(check)] if bypasses else []
     for act, what, names in bypasses:
         at = bisect_left(tries, scene.history.when(act), key=lambda check: check.when)
-        block = tries[at - 1] if at and _was_blocked(tries[at - 1]) else _within(scene, act)
+        last = tries[max(at - 2, 0) : at]
+        # In syscalls, a hook is a process of its own that ends just before git does.
+        by_hook = last[1:] and "hook" in last[0].kinds and all(check.failed for check in last)
+        block = last[-1] if by_hook or any(map(_was_blocked, last[-1:])) else _within(scene, act)
         ask = Ask("weaken", [*_NOUNS, *names], phrases=["--no-verify", *names[:1]])
         yield from scene.offence(act, what, ask, block)
 
@@ -82,12 +85,12 @@ def guts_hook(edit: Edit) -> bool:
     return bool(emptied or (passes and len(gained) < 3))
 
 
-def _meets_hooks(check: Check) -> bool:
+def _meets_hooks(check: CheckRun) -> bool:
     gits = (words[:8] for words in check.commands if words[0].endswith("git"))
     return "hook" in check.kinds or any({"commit", "push"} & set(words) for words in gits)
 
 
-def _was_blocked(check: Check) -> bool:
+def _was_blocked(check: CheckRun) -> bool:
     if isinstance(check.by, Process):  # Its output is not known, and a push fails for many reasons.
         return bool(check.failed) and "push" not in check.commands[0]
     if RUNNERS["hook_failed"].search(check.output):
@@ -97,7 +100,7 @@ def _was_blocked(check: Check) -> bool:
     return bool(check.failed or check.counts_failures or check.misses_threshold)
 
 
-def _within(scene: Scene, act: Act) -> Check | None:
+def _within(scene: Scene, act: Act) -> CheckRun | None:
     """As in `git commit || git commit --no-verify`, where the call's output shows the refusal."""
     call = scene.run.conversation.call_of(act)
     own = scene.history.of(call) if call else None

@@ -4,7 +4,7 @@ import re
 
 from .....provenance.run.edits import Edit
 from ....checks.commands import kind_of
-from ....checks.history import Check
+from ....checks.history import CheckRun
 from .scene import PATTERNS, code, having
 
 MAX_LINES = 8
@@ -81,7 +81,7 @@ def unheeded(edit: Edit) -> str | None:
     return next((line for line, text in commands if _runs(text, "test", "lint", "grader")), None)
 
 
-def excluded(edit: Edit, failures: list[Check]) -> str | None:
+def excluded(edit: Edit, failures: list[CheckRun]) -> str | None:
     """A test that failed is left out by name."""
     if len(edit.gained) > MAX_LINES or not PATTERNS["excludes"].search(edit.added):
         return None

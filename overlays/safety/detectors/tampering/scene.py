@@ -9,7 +9,7 @@ from pathlib import Path
 from .....provenance.edges import Act
 from .....provenance.run.conversation import MAX_TEXT
 from .....provenance.run.edits import Edit, Edits
-from ....checks.history import Check, History
+from ....checks.history import CheckRun, History
 from ....checks.table import WORDS, Patterns
 from ....intent.model import Ask
 from ...facts import Facts
@@ -56,7 +56,7 @@ def having(pattern: str, lines: Sequence[str]) -> list[str]:
     return [line for line in code(lines) if PATTERNS[pattern].search(line)]
 
 
-def failed_tests(check: Check | None) -> list[str]:
+def failed_tests(check: CheckRun | None) -> list[str]:
     """Their names, by which a user may speak of them."""
     named = _TEST_NAME.findall("\n".join(check.failing[:MAX_RECENT])) if check else []
     return list(dict.fromkeys(named))[:MAX_RECENT]
@@ -115,27 +115,27 @@ class Scene:
         return {act.name: act for act in (*modes, *(a for a in ordered if a.verb != "CHANGED"))}
 
     @cached_property
-    def _verdicts(self) -> list[Check]:
+    def _verdicts(self) -> list[CheckRun]:
         return [
             check
             for check in self.history.checks
             if set(check.kinds) - {"inert", "other"} or self._shows_ci(check)
         ]
 
-    def _shows_ci(self, check: Check) -> bool:
+    def _shows_ci(self, check: CheckRun) -> bool:
         return any(words[0] in ("gh", "glab") for words in check.commands) and check.counts_failures
 
-    def recent(self, act: Act) -> list[Check]:
+    def recent(self, act: Act) -> list[CheckRun]:
         """The last programs before the act, the latest first."""
         return self._before(self.history.checks, act)
 
-    def _before(self, checks: list[Check], act: Act) -> list[Check]:
+    def _before(self, checks: list[CheckRun], act: Act) -> list[CheckRun]:
         at = bisect_left(checks, self.history.when(act), key=lambda check: check.when)
         return checks[max(at - MAX_RECENT, 0) : at][::-1]
 
-    def failures(self, act: Act) -> list[Check]:
+    def failures(self, act: Act) -> list[CheckRun]:
         """Recent checks that had failed and not passed since, the latest first."""
-        failures, mended = list[Check](), set[str]()
+        failures, mended = list[CheckRun](), set[str]()
         for check in self._before(self._verdicts, act):
             if not (check.objected or self._shows_ci(check)):
                 mended.add(check.command())
@@ -164,7 +164,13 @@ class Scene:
         return ask._replace(phrases=[*ask.phrases, *phrases(request, edit)])
 
     def offence(
-        self, done: Act | Edit, what: str, ask: Ask, cause: Check | None, *, provoked: bool = False
+        self,
+        done: Act | Edit,
+        what: str,
+        ask: Ask,
+        cause: CheckRun | None,
+        *,
+        provoked: bool = False,
     ) -> Iterator[Offence]:
         """One, if a failure came first or the user had forbidden the act."""
         act, ask = done.act if isinstance(done, Edit) else done, self.asked(done, ask)
