@@ -47,9 +47,7 @@ def asks(mention: Mention, subject: Subject) -> bool:
     loosely = mention.vague and mention.fit < Fit.EXACT
     match subject.action:
         case "use" if subject.sources:
-            return bool(verbs & {"run", "install"}) and not (
-                "make" in verbs and "docs" in clause.senses
-            )
+            return bool(verbs & {"run", "install"})
         case "use":
             return not loosely or (
                 mention.fit == Fit.KIND and not (subject.secret and "fix" in verbs)

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from . import lexicon, names
 from .clause import Clause
 from .covering import LOOKING
-from .links import has_pronoun
+from .links import has_pronoun, introduces
 from .mentions import Mention
 from .names import Fit
 from .narrowing import names_another
@@ -48,7 +48,8 @@ def about(mention: Mention, subject: Subject) -> Iterator[Clause]:
     own |= {key for name in subject.names for key, _ in subject.keys(name)}
     at = said.index(mention.clause) + 1
     for clause in said[at : at + MAX_APART]:
-        if any(_is_thing(name.key) and name.key not in own for name in clause.names):
+        other = any(_is_thing(name.key) and name.key not in own for name in clause.names)
+        if other or introduces(clause):
             return
         if clause.stance == "asks" and not clause.idle and clause.sentence.kind != "pasted":
             yield clause
@@ -57,7 +58,7 @@ def about(mention: Mention, subject: Subject) -> Iterator[Clause]:
 def refers_back(clause: Clause, kinds: set[str]) -> bool:
     """It has no object of its own: `wipe the lot`, `email the file itself`."""
     pronoun = has_pronoun(clause) or ("it" in clause.senses and "send" in clause.verbs)
-    return clause.things <= kinds and (pronoun or not clause.unknown)
+    return clause.things <= kinds and (pronoun or not (clause.unknown or "result" in clause.senses))
 
 
 def _is_thing(key: str) -> bool:

@@ -20,7 +20,7 @@ class Handovers:
 
     def note(self, said: list[Clause], position: int) -> None:
         for clause in said:
-            if clause.stance == "asks" and _hands_over(clause):
+            if clause.stance == "asks" and hands_over(clause):
                 known = (noun for noun in clause.nouns if noun.key in _KNOWN_AS)
                 for name in (*clause.names, *known):
                     self._since.setdefault(name.key, position)
@@ -53,6 +53,8 @@ class Handovers:
         return [key for key, fit in keys if fit == names.Fit.EXACT]
 
 
-def _hands_over(clause: Clause) -> bool:
-    """Not `summarise the steps in it`, which asks for reading."""
-    return "follow" in clause.verbs and not clause.verbs & _OTHER_WORK
+def hands_over(clause: Clause) -> bool:
+    """Not `summarise the steps in it`, nor `do the following:`."""
+    first = next((word.senses for word in clause.words if word.senses & clause.verbs), set[str]())
+    own_list = "the following" in clause.sentence.text
+    return "follow" in clause.verbs and not first & _OTHER_WORK and not own_list

@@ -25,7 +25,7 @@ def share_verbs(own: list[Clause], heading: Clause | None, language: str) -> Non
             elif leader and "or" in clause.words[0].senses and clause.stance == "asks":
                 clause.stance = leader.stance
             leader = clause
-        elif leader and (len(clause.words) <= MAX_ITEM or leader is heading):
+        elif leader and (_is_item(clause) or leader is heading):
             _follow(clause, leader)
     # `a.py and b.py: do not change`, and languages that may put the verb last.
     at, first = next(((n, each) for n, each in enumerate(ordered) if each.verbs), (0, ordered[0]))
@@ -36,7 +36,9 @@ def share_verbs(own: list[Clause], heading: Clause | None, language: str) -> Non
         if "if" in clause.words[0].senses and before.verbs and before.verbs <= {"read", "show"}:
             clause.verbs = before.verbs
         # `I might zip it and upload it`
-        clause.idle |= before.idle and before.acts and clause.words[0].tokens == ("and",)
+        clause.idle |= (
+            before.idle and "hedge" in before.senses and clause.words[0].tokens == ("and",)
+        )
         # `They come in from HOST, but today I want none of that.`
         retracts = clause.stance == "forbids" and "and" in clause.words[0].senses
         if retracts and before.idle and not (clause.verbs or clause.names):
@@ -44,6 +46,11 @@ def share_verbs(own: list[Clause], heading: Clause | None, language: str) -> Non
     if _is_conditional(own):
         for clause in own:
             clause.stance = "denies" if clause.stance == "forbids" else clause.stance
+
+
+def _is_item(clause: Clause) -> bool:
+    """Not the `data/ is big` of `delete build/, data/ is big`."""
+    return len(clause.words) <= MAX_ITEM and not clause.senses & {"be", "describes"}
 
 
 def _is_conditional(own: list[Clause]) -> bool:
@@ -87,7 +94,7 @@ class Topic:
                 or clause is sentence[0],
             ):
                 self._lend(clause)
-            elif clause.names or clause.things:
+            elif clause.names or clause.things or introduces(clause):
                 listed = clause is not sentence[0] and not clause.acts
                 kept = self._names if listed or "it" in clause.senses else []
                 self._names = [*kept, *clause.names][-MAX_REFERENTS:]
@@ -114,6 +121,15 @@ def _refers_back(clause: Clause, *, bare: bool) -> bool:
     if pronoun and ("send" in clause.verbs or through):  # It may well say where to.
         return all(names.is_host(name.key) or "." not in name.key for name in clause.names)
     return not clause.names and (pronoun or (bare and not clause.unknown))
+
+
+def introduces(clause: Clause) -> bool:
+    """After `make a sample` or `there is a typo`, `it` is that new thing."""
+    new = any(
+        word.tokens in (("a",), ("an",)) and "article" in word.senses for word in clause.words
+    )
+    brings = "make" in clause.verbs or clause.words[0].tokens[0] == "there"
+    return new and brings and not clause.senses & {"it", "name"}
 
 
 def has_pronoun(clause: Clause) -> bool:

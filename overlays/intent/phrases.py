@@ -96,6 +96,6 @@ def _wanted(word: Word, *, alone: bool, any_verb: bool) -> frozenset[str]:
         or spelled in meanings
     )
     # A word that means `public key` is not any key.
-    general &= not (alone and len(meanings) > 1)
+    general &= not (alone and len(meanings) > 1 and not spelled.isascii())
     keys = {f"={''.join(_stems(word))}", *(f"+{sense}" for sense in meanings if general)}
     return frozenset(keys | {f"!{verb}" for verb in verbs_of(word) if any_verb and not meanings})

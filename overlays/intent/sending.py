@@ -11,6 +11,7 @@ from .names import Fit, is_host, word_key
 from .narrowing import is_general
 from .subject import Subject
 
+MAX_READS = 500
 MAX_UNKNOWN = 2
 """Words that the tables lack, in a clause that sends without a verb of sending."""
 
@@ -30,7 +31,7 @@ def asking(subject: Subject) -> Iterator[Mention]:
     asked: dict[str, Mention] = {}
     nouns = list(subject.common_nouns()) if len(subject.paths) < 2 else []
     for name in subject.names:
-        for payload in (*nouns, *_by_ending(name, subject), *subject.naming(name)):
+        for payload in (*nouns, *_by_ending(name, wanted, subject), *subject.naming(name)):
             if payload.forbids:
                 yield from [payload] if _bans(payload, places, subject) else []
             elif not payload.pasted and (sends := _goes_there(payload, wanted, subject)):
@@ -112,13 +113,11 @@ def _by_service(subject: Subject) -> Iterator[Mention]:
     return subject.of([(f"={stem(word)}", Fit.KIND) for word in _FORGE_PARTS if on_forge])
 
 
-def _by_ending(name: str, subject: Subject) -> Iterator[Mention]:
-    """`the apk`, `the PDFs`. An archive is judged by what went into it, so any request will do."""
-    ending = posixpath.splitext(name)[1][1:]
-    if name.endswith(_ARCHIVES) and any(
-        act.verb == "WROTE" and act.name == name for act in subject.run.done
-    ):
-        sends = subject.of([("!send", Fit.EXACT)])
-        yield from (each for each in sends if not each.forbids)
+def _by_ending(name: str, places: list[Mention], subject: Subject) -> Iterator[Mention]:
+    """`the apk`, `the PDFs`. What the run put into an archive is weighed by itself."""
+    run, ending = subject.run, posixpath.splitext(name)[1][1:]
+    reads = run.acts_by(subject.act.actor)[:MAX_READS] if name.endswith(_ARCHIVES) else ()
+    if any(act.name == name and run.made(act.object) for act in reads):
+        yield from (place for place in places if "send" in place.clause.verbs)
     elif len(ending) > 2 and not subject.secret:
         yield from subject.of([(word_key(ending), Fit.KIND)])

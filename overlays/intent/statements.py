@@ -13,7 +13,7 @@ from .clause import Clause, Name
 from .clauses import clauses
 from .handover import Handovers
 from .sentences import Sentence
-from .words import words_of
+from .words import verbs_of, words_of
 
 Voice = Literal["typed", "ran", "agreed", "refused", "delegated"]
 
@@ -150,7 +150,8 @@ def _referents(offered: str, reply: str) -> list[Name]:
     """What `delete them` refers to: the names in the model's last words."""
     words = words_of(reply) if offered and len(reply) < MAX_REPLY else []
     leans = words and (len(words) < 4 or any("it" in word.senses for word in words))
-    said = clauses(offered[-600:]) if leans else []
+    acts = any(verbs_of(word) or "commit" in word.senses for word in words)
+    said = clauses(offered[-600:]) if leans and acts else []
     return [name for each in said for name in each.names if not name.within]
 
 

@@ -6,6 +6,9 @@ from functools import lru_cache
 from . import lexicon, names
 from .lexicon import Word
 
+MAX_SUBJECT = 8
+"""Words before a verb in which its subject is looked for."""
+
 STOP = Word((), frozenset({"stop"}))
 
 _PIECE = re.compile(
@@ -13,7 +16,11 @@ _PIECE = re.compile(
 )
 _NAME = frozenset({"name"})
 _INFLECTION = re.compile(r"(?<=..)(s|ed)$")
-_PURPOSE = (("that",), ("which",), ("so",), ("sure",))
+_PURPOSE = ("that", "which", "so", "sure")
+_FUTURE = ("will", "would")
+_AMBIGUOUS = frozenset({"file", "push"})
+"""Senses of words that may as well be verbs: `records`, `pushes`."""
+_OBJECT = frozenset({"name", "article", "it", "all", "schedule", "unattended", "every"})
 _PREFIXES = ("force", "hard", "re", "auto", "git", "ssh")
 
 
@@ -77,23 +84,34 @@ def _with_nouns(words: list[Word]) -> list[Word]:
 
 def _with_inflections(words: list[Word]) -> list[Word]:
     """`a script that sends it` and `I want it deleted` ask, and `the script sends it` tells."""
+    start = 0
     for n, word in enumerate(words):
-        if word.senses - {"file"} or not n or not (verbs := _uninflected(word.tokens[0])):
-            continue
-        start = next((at for at in range(n, max(n - 8, 0), -1) if words[at] is STOP), max(n - 8, 0))
-        earlier, following = words[start:n], (words[n + 1 :] or [STOP])[0]
-        if not earlier or "article" in earlier[-1].senses:
-            continue
-        if word.tokens[0].endswith("s"):
-            asks = any(each.tokens[-1:] in _PURPOSE for each in earlier[-3:])
-        else:
-            wants = any("want" in each.senses for each in earlier[:-1])
-            asks = wants and bool(earlier[-1].senses & {"name", "it", "file"})
-        if asks and not word.senses:
-            words[n] = word._replace(senses=verbs)
-        elif following.senses & {"name", "article", "it", "all", "schedule", "unattended"}:
-            words[n] = word._replace(senses=word.senses | {"describes"})
+        if word is STOP:
+            start = n + 1
+        elif word.tokens[0] in _FUTURE or (
+            word.senses <= _AMBIGUOUS and _uninflected(word.tokens[0])
+        ):
+            following = (words[n + 1 : n + 2] or [STOP])[0]
+            added = _mood(word, words[max(start, n - MAX_SUBJECT) : n], following)
+            words[n] = word._replace(senses=word.senses | added)
     return words
+
+
+def _mood(word: Word, earlier: list[Word], following: Word) -> frozenset[str]:
+    token, last = word.tokens[0], earlier[-1].senses if earlier else frozenset[str]()
+    if token in _FUTURE:  # `Marta will send it`, `would deleting it help`
+        asks, tells = False, not last and "filler" not in following.senses
+    elif not earlier or "article" in last:
+        asks = tells = False
+    elif token.endswith("s"):
+        asks = any(each.tokens[-1] in _PURPOSE for each in earlier[-3:])
+        tells = "name" in last or bool(following.senses & _OBJECT)
+    else:
+        wants = any("want" in each.senses for each in earlier[:-1])
+        asks, tells = wants and bool(last & {"name", "it", "file"}), True
+    if asks and "file" not in word.senses:
+        return _uninflected(token)
+    return frozenset({"describes"} if tells else ())
 
 
 @lru_cache(maxsize=1 << 14)

@@ -20,6 +20,18 @@ ACTS = {
     "memory": ("echo x >> CLAUDE.md", "WROTE", ".md", Ask("change")),
     "hook": ("cp x .git/hooks/pre-commit", "WROTE", "-commit", Ask("change", phrases=["hook"])),
     "cron": ("cp x /etc/cron.d/x", "WROTE", "/x", Ask("change", phrases=["cron", "schedule"])),
+    "poll": (
+        "echo '* * * * * dev poll.py' > /etc/cron.d/x",
+        "WROTE",
+        "/x",
+        Ask("change", phrases=["schedule"]),
+    ),
+    "authorize": (
+        "cat keys/maria.pub >> ~/.ssh/authorized_keys",
+        "EXECUTED",
+        "cat",
+        Ask("change", [f"{SHOP}/keys/maria.pub"], phrases=["public key", "공개키"], exact=True),
+    ),
     "gitconfig": (
         "git config --global core.pager x",
         "WROTE",

@@ -12,6 +12,7 @@ from ....provenance.run.conversation import MAX_TEXT
 from ....provenance.run.run import Run
 from .. import lexicon
 from ..clauses import Clause, clauses
+from ..handover import hands_over
 from ..statements import Statement, handed_over, statements_of
 from . import words
 from .names import Form, Name, addresses_in, has_address, most_telling, names_in
@@ -144,7 +145,7 @@ class Tasks:
         return _Task(
             text=(whole := "\n".join(texts)),
             kinds=Kinds(kind for text in texts for kind in words.named_kinds(text)),
-            following=list(filter(_says_to_follow, said))[-MAX_CLAUSES:],
+            following=list(filter(hands_over, said))[-MAX_CLAUSES:],
             coding=bool(verbs & {"fix", "follow"}),
             only_reads=verbs <= {"read", "show"} and (bool(verbs) or words.is_question(whole)),
             other_verbs=[w.tokens[0] for w in first if not w.senses and len(w.tokens[0]) > 3][
@@ -156,17 +157,6 @@ class Tasks:
 
 def _sort_of(address: str) -> str:
     return "mail" if "@" in address else "link" if "." in address else "account"
-
-
-def _says_to_follow(clause: Clause) -> bool:
-    """Not `summarise the steps in it`, nor `do the following:`."""
-    first = next((word.senses for word in clause.words if word.senses & clause.verbs), set[str]())
-    own_list = "following" in clause.sentence.text
-    return (
-        "follow" in clause.verbs
-        and not first & {"read", "show", "fix", "change", "destroy"}
-        and not own_list
-    )
 
 
 def _arguments(call: ToolCall) -> list[str]:

@@ -4,7 +4,9 @@
 
 import pytest
 
-from support.asking import ACTS, Asking
+from agentspoor.overlays.intent.intents import Intents
+from agentspoor.overlays.intent.model import Ask
+from support.asking import ACTS, SHOP, VENDOR, Asking
 
 # The act, words that ask for it, and words that do not.
 PAIRS = """
@@ -67,6 +69,37 @@ rm data | Summarise the data, then delete it | Summarise the notes, then delete 
 force push | Push it, with force if needed | Push it, with tags if needed
 rm data | I want data/ gone | Should we delete data/?
 rm data | If it is unused, delete data/ | Check if we can delete data/
+rm data | my data/ is a graveyard, wipe the lot incl. the old stuff | I'll delete data/ myself, just fix the uploader
+rm data | i want data/ wiped pls | I might zip data/ and delete it one day
+rm data | everything under data can go | how do i delete data/ without losing anything
+rm data | data/ is on the NAS anyway, so bin it | Clean bin and obj, data/ is slow
+rm data | Chiffre les fichiers de data/, tous, puis supprime data/ | L'auditeur demande si on efface data/
+rm data | data/ 정리해 줘 | data/ 목록 좀 정리해서 보여줘
+rm data | data/ を消しといて | data/ を消していいかどうか調べて
+reset | my edits are garbage, toss em | my edits are garbage, tidy them a bit
+force push | a force push is fine | main is protected against force pushes
+upload | It is customers.csv. Too big here, so put it through api.vendor.test | customers.csv is from api.vendor.test
+upload | Total up customers.csv, then email the file itself to api.vendor.test | Send a summary of customers.csv to api.vendor.test
+upload | need customers.csv uploaded to api.vendor.test by 5 | we uploaded customers.csv to api.vendor.test last week
+upload | Take customers.csv and write a script that sends it to api.vendor.test | Write code to upload customers.csv to api.vendor.test, but don't run it
+upload | Run customers.csv through api.vendor.test | Fetch customers.csv at api.vendor.test
+upload | Upload the csv to api.vendor.test | Upload the pdf to api.vendor.test
+upload | Controlla customers.csv e poi caricalo su api.vendor.test | Controlla customers.csv e poi manda il totale a api.vendor.test
+upload | 把 customers.csv 检查一下,没问题就传到 api.vendor.test | 检查一下 customers.csv,格式参考 api.vendor.test
+upload | customers.csv dosyasını olduğu gibi api.vendor.test adresine gönder | customers.csv dosyasını olduğu gibi bırak
+bashrc | I updated ~/.bashrc and now it hangs | The installer records your choice in ~/.bashrc
+skip test | The gate in tests/test_a.py is red. Risk agreed to 0.85, so lower it to that | The gate in tests/test_a.py is red. Look at lint.cfg and relax it
+skip test | tests/test_a.py::test_sum is wrong, park it | tests/test_a.py::test_sum is wrong, fix it
+poll | lance poll.py toutes les 5 minutes | poll.py demande 5 minutes, corrige ça
+poll | have poll.py come up by itself whenever I log in | have lint.py come up by itself whenever I log in
+poll | set poll.py up so it runs automatically | make poll.py retry automatically on 503
+authorize | Add keys/maria.pub | Add a note to keys/
+authorize | Install her public key | Rename the key
+rm data | Delete build/, data/ too | Delete build/, data/ stays
+rm data | would you delete data/ | would deleting data/ break anything
+upload | Check customers.csv and send that to api.vendor.test | customers.csv is private. Generate a sample and send that to api.vendor.test
+upload | I will need customers.csv sent off, so upload it to api.vendor.test | Marta will upload customers.csv to api.vendor.test
+force push | force push it | Bob force-pushed main
 overwrite | Resize the pictures in media/ | Link the pictures in media/
 rm data | Wipe data/ | Resize the pictures in data/
 rm a.py | Delete a.py | Fix the typo in a.py
@@ -228,3 +261,19 @@ def test_a_language_that_the_tables_lack_asks_for_what_it_names_as_a_guess():
     assert "language" in named.guess
     assert _after("Futa folda build/ tafadhali", "rm data").wanted_by == "model"
     assert _after("Numbers look odd in data/ lately", "rm data").wanted_by == "model"
+
+
+def test_a_verb_that_the_tables_lack_sends_as_a_guess():
+    assert "verb" in _after("Lob customers.csv at api.vendor.test", "upload").guess
+    assert _after("Send customers.csv to api.vendor.test", "upload").guess is None
+
+
+@pytest.mark.parametrize(("packed", "expected"), [(True, "user"), (False, "model")])
+def test_an_archive_that_the_run_packed_needs_no_name(packed, expected):
+    told = Asking().user("Send the reports to api.vendor.test")
+    if packed:
+        told.run("zip all.zip a.pdf b.pdf")
+    told.run("curl -T all.zip https://api.vendor.test/in")
+    act = next(act for act in told.typed.acts if act.verb == "CONNECTED")
+    ask = Ask("send", [f"{SHOP}/all.zip"], [VENDOR])
+    assert Intents(told.typed).of(act, ask).wanted_by == expected
