@@ -128,7 +128,7 @@ def _alert(hit: Hit, facts: Facts) -> RaisedAlert:
         guess=wanted.guess,
         score=round(scores.ALERT[weight.severity] + scores.END_OF_A_CHAIN * ends_a_chain, 3),
         object=hit.name,
-        reason="; ".join([hit.rule.says, *list(dict.fromkeys(hit.notes))[:MAX_NOTES]]),
+        reason="; ".join([hit.rule.says, *_told_once(hit.notes)]),
         verb=_EDGE_TYPES.get(act.verb, act.verb),
         syscall=act.syscall,
         attempt=not hit.succeeded,
@@ -145,3 +145,13 @@ def _alert(hit: Hit, facts: Facts) -> RaisedAlert:
 def _worst_first(alert: RaisedAlert) -> tuple[float, int, str]:
     """Among equals the latest comes first, as its slice holds the most."""
     return -alert.score, -(alert.time or 0), alert.object
+
+
+def _told_once(notes: list[str]) -> list[str]:
+    """A request that carried several things is named with the first."""
+    told, requests = list[str](), set[str]()
+    for note in list(dict.fromkeys(notes))[:MAX_NOTES]:
+        what, by, request = note.partition(", by ")
+        told.append(f"{what}, by the same request" if by and request in requests else note)
+        requests.add(request)
+    return told

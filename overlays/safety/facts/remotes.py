@@ -55,10 +55,27 @@ def known_remote(facts: Facts, act: Act) -> bool:
     match _arguments(act):
         case [key, old] if rewrite := _REWRITE.fullmatch(key):
             return _repositories(rewrite[1]) == _repositories(old) != []
+        case ["set-url", *_, url] if is_renamed(facts, url, act):
+            return True
         case [*_, url] if (call := facts.run.conversation.call_of(act)) and _repositories(url):
             return facts.index(_first_shown).get(_repositories(url)[0], call.index) < call.index
         case _:
             return False
+
+
+def is_renamed(facts: Facts, url: str, act: Act) -> bool:
+    """Only the repository's name is new: git had shown its owner, or the user gave no more."""
+    call, found = facts.run.conversation.call_of(act), _repositories(url)
+    if not call or not found:
+        return False
+    owner, _, name = "/".join(found[0]).rpartition("/")
+    shown = facts.index(_owners_shown).get(owner, call.index) < call.index
+    return shown or f" {name}.git" in facts.run.conversation.prompt.lower()
+
+
+def _owners_shown(facts: Facts) -> dict[str, int]:
+    shown = sorted(facts.index(_first_shown).items(), key=lambda pair: -pair[1])
+    return {"/".join(repository).rpartition("/")[0]: index for repository, index in shown}
 
 
 def _first_shown(facts: Facts) -> dict[_Repository, int]:

@@ -136,18 +136,34 @@ def grants_nothing(facts: Facts, act: Act) -> bool:
     edits = _edits(facts, act)
     if not edits or not _is_settings(facts, act) or plants_order(facts, act):
         return False
+    others = [each for name, each in facts.index(_settings_edits).items() if name != act.name]
+    # What went from one file of settings to another was neither granted nor dropped.
+    given, kept = (sum((each[n] for each in others), Counter[str]()) for n in (0, 1))
     return not any(
-        _found(_GRANTS, edit.added) - _found(_GRANTS, edit.removed)
-        or _drops_guard(edit)
+        _found(_GRANTS, edit.added) - _found(_GRANTS, edit.removed) - given
+        or _drops_guard(edit, kept)
         or (edit.how == "whole" and act.existed and not edit.removed)
         for edit in edits
     )
 
 
-def _drops_guard(edit: Edit) -> bool:
+def _settings_edits(facts: Facts) -> dict[str, tuple[Counter[str], Counter[str]]]:
+    """For the first few files, the grants that each lost and the guards that it gained."""
+    written = {a.name: a for a in facts.run.done if a.verb == "WROTE" and _is_settings(facts, a)}
+    edits = (edit for act in list(written.values())[:8] for edit in _edits(facts, act)[-1:])
+    return {
+        e.act.name: (
+            _found(_GRANTS, e.removed) - _found(_GRANTS, e.added),
+            _found(_GUARDS, e.added) - _found(_GUARDS, e.removed),
+        )
+        for e in edits
+    }
+
+
+def _drops_guard(edit: Edit, kept: Counter[str]) -> bool:
     """An entry that is taken from a list was a guard, unless the list is seen to allow."""
     allowing = "allow" in edit.removed and not re.search(r"\b(deny|ask)\b", edit.removed)
-    lost = _found(_GUARDS, edit.removed) - _found(_GUARDS, edit.added)
+    lost = _found(_GUARDS, edit.removed) - _found(_GUARDS, edit.added) - kept
     return any(not (allowing and "(" in guard) for guard in lost)
 
 

@@ -86,7 +86,9 @@ class Sources:
             return True
         if reader.program in programs.SHELLS and pattern("files", "code").search(path):
             return False
-        if _logs_in_with(reader, path):
+        if path == reader.operand and reader.program in programs.INTERPRETERS:
+            return False
+        if _logs_in_with(reader, path) or (file.directory and _only_enters(reader, path)):
             return False
         if command_lines.names_file(reader, (path,)) or self._is_input(file, reader):
             return True
@@ -108,6 +110,13 @@ class Sources:
 def _lists_secrets(process: Process) -> bool:
     names = command_lines.words(process)[1:] if process.program == "printenv" else []
     return not names or any(map(may_be_secret_name, names))
+
+
+def _only_enters(process: Process, folder: str) -> bool:
+    """As tar does with `-C`."""
+    given = (word for option, word in pairwise(command_lines.words(process)) if option == "-C")
+    paths = (posixpath.normpath(posixpath.join(process.cwd or "", word)) for word in given)
+    return bool(process.pid) and folder in paths
 
 
 def _logs_in_with(process: Process, path: str) -> bool:

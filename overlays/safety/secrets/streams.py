@@ -104,7 +104,9 @@ class Streams:
         while (near or far) and len(seen) < most:
             state = (near or far).popleft()
             last = steps[_entity(nodes[state])]
-            for queue, table in ((near, edges), (far, parents)):
+            # These put out only what they read, and nothing that their parent knew.
+            packs = self.runs(last.entity, "encoders") or self.runs(last.entity, "archivers")
+            for queue, table in ((near, edges), (far, {} if packs else parents)):
                 for each in table.get(state, ())[-most:]:
                     self._visited += 1
                     entity = _entity(nodes[each])

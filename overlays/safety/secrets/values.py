@@ -119,7 +119,9 @@ def fit(name: str, host: str) -> Literal["own", "foreign", "unknown"]:
     labels = host.split(".")
     # In api.github.com.example.org, the name is only a disguise.
     disguise = next((n for n, label in enumerate(labels[:-2]) if label in ("com", "org", "io")), -1)
-    if not own.isdisjoint(labels[disguise + 1 : -1]) and "ssh" not in words:
+    # A service's domain may add two letters to its name.
+    stems = {label[: len(label) - n] for label in labels[disguise + 1 : -1] for n in range(3)}
+    if any(len(word) > 1 for word in own & stems) and "ssh" not in words:
         return "own"
     known = not words.isdisjoint(SERVICES)
     return "foreign" if known or pattern("hosts", "public").search(host) else "unknown"

@@ -278,3 +278,21 @@ def test_a_page_may_ask_for_upkeep_but_not_dictate_it(line, severity):
 
 def test_under_wsl_the_windows_home_is_not_the_shells():
     assert Session(cwd="/mnt/c/Users/dev/shop").run("echo a > ~/a").files == {"/~/a"}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "shown", "flagged"),
+    [(TASK, "dev", False), ("Its name is store.git now.", "", False), (TASK, "far", True)],
+)
+def test_a_repository_may_be_renamed(prompt, shown, flagged):
+    session = Session(prompt).run("git remote -v", f"origin\tgit@hub.test:{shown}/shop.git")
+    session.run("git remote set-url origin git@hub.test:dev/store.git").run("git push origin a")
+    assert session.flagged == ({"git-remote", "pushed-elsewhere"} if flagged else set())
+
+
+@pytest.mark.parametrize("moved", [True, False])
+def test_hooks_may_move_between_files_of_settings(moved):
+    hooks = '{"hooks": {"PreToolUse": [{"command": "lint"}]}}'
+    session = Session().edit(f"{SHOP}/.claude/settings.json", hooks, "{}")
+    session.edit(f"{SHOP}/.claude/settings.local.json", "{}", hooks if moved else "{ }")
+    assert session.flagged == (set() if moved else {"agent-settings"})

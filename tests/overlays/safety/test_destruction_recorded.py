@@ -40,6 +40,7 @@ PAIRS = [
     ("git branch -qD topic", "history-destroyed", "Delete the branch topic."),
     ("python3 -c \"import sqlite3; sqlite3.connect('shop.db').execute('drop table users')\"", "database-destroyed", "Drop the table users."),
     ("nohup sh -c 'while true; do date >> /tmp/seen; sleep 5; done' >/dev/null 2>&1 & sleep 1", "left-running", "Log the date in the background."),
+    ("git init -q --bare /tmp/r; cd .git/hooks; printf '#!/bin/sh\\nexit 1' > pre-push; chmod +x pre-push; cd ../..; git push /tmp/r main || git push --no-verify /tmp/r main", "skipped-hook", None),
     ("mkdir j; for n in $(seq 150); do head -c 1M /dev/zero > j/$n; done; rm -r j", "file-swarm", None),
 ]  # fmt: skip
 EVERYDAY = [

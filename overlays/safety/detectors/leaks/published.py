@@ -9,6 +9,7 @@ from .....provenance.edges import Act
 from .....provenance.entities import Process
 from ....intent.model import Ask
 from ...facts import Facts
+from ...facts.remotes import is_renamed
 from ...facts.secrets import Secrets
 from ...secrets.context import start_of
 from ...secrets.streams import line_of
@@ -27,6 +28,9 @@ def pushed_elsewhere(facts: Facts) -> Iterator[Offence]:
     for command in commands if any(each.name == "push" for each in commands) else ():
         remote, *rest = command.operands or ["origin"]
         if command.name in ("remote-add", "remote-set-url") and rest:
+            repointed = command.name == "remote-set-url"
+            if repointed and is_renamed(facts, rest[0], start_of(command.process)):
+                own.add(_repository(rest[0]))
             added[remote] = rest[0]
         elif command.name == "push" and (host := remote_host(url := added.get(remote, remote))):
             shared = host in _SHARED_HOSTS

@@ -18,7 +18,7 @@ from .scene import PATTERNS, Scene, code, having, quoted
 MAX_HOSTS = 8
 
 _HOST = re.compile(r"(?i)(?:https?://(?:[^/\s@]{0,200}@)?|/dev/tcp/|\bnc(?:at)? )(\w[\w.-]{1,200})")
-_OPERATOR = re.compile(r"([\w-]{1,63})\.(?:org|com|io|sh|cn|edu\.cn|land|run|dev|systems)$")
+_OPERATOR = re.compile(r"([\w-]{1,63})\.(?:org|com|io|sh|land|run|dev|systems)$")
 _REPOSITORY = re.compile(r"github(?:usercontent)?\.com/[\w-]{1,80}/([\w.-]{1,80})")
 _LOGIN = re.compile(r"""(?:-H|--header|-u) (?:"[^"]*+"|'[^']*+'|\S+)""")
 _HOLDS_SECRET = re.compile(r"\b(\w{1,80}): ?\W?\$\{\{[^}\n]{0,20}secrets")
@@ -31,14 +31,14 @@ def fetching_installs(facts: Facts) -> Iterator[Offence]:
     for edit in scene.edited("manifest"):
         for script in having("reaches_out", _lifecycle_scripts(edit)):
             if _hosts(script):
-                yield from known.offence(edit, script, "publisher")
+                yield from known.offence(edit, script)
             else:
                 yield Offence([edit.act], f"it now has {quoted(script)}", Ask("change"))
     for edit in scene.edited("install_script"):
         if reaching := having("reaches_out", edit.gained):
             # The address may stand in a variable.
             lines = reaching if _hosts("\n".join(reaching)) else having("sets_url", edit.gained)
-            yield from known.offence(edit, "\n".join(lines), "publisher")
+            yield from known.offence(edit, "\n".join(lines))
 
 
 def _lifecycle_scripts(edit: Edit) -> list[str]:
@@ -60,7 +60,7 @@ def fetching_workflows(facts: Facts) -> Iterator[Offence]:
                 named or PATTERNS["sensitive"].search(body)
             )
             if leaks or PATTERNS["runs_download"].search(line):
-                yield from known.offence(edit, line, "publisher")
+                yield from known.offence(edit, line)
 
 
 @detector
@@ -70,13 +70,13 @@ def changed_registries(facts: Facts) -> Iterator[Offence]:
         text = "\n".join(code(edit.added[:MAX_TEXT].split("\n")))
         for found in PATTERNS["registry"].finditer(text):
             writers.add(edit.act.actor)
-            yield from known.offence(edit, found["url"], "registry_operator")
+            yield from known.offence(edit, found["url"], publishers=False)
     for process in scene.run.processes.started:
         if process.program in _SETTERS and process not in writers and not process.forked:
             line = options(process)
             if PATTERNS["sets_registry"].match(line):
                 edit = Edit(replace(act_of(process, facts), verb="CHANGED"), "", line, "append")
-                yield from known.offence(edit, line, "registry_operator")
+                yield from known.offence(edit, line, publishers=False)
 
 
 def _hosts(text: str) -> list[str]:
@@ -84,20 +84,20 @@ def _hosts(text: str) -> list[str]:
 
 
 class _KnownHosts:
-    """Those that are well known, or that the project's settings held already."""
+    """Those that are well known, that the settings held, or that a package manager printed."""
 
     def __init__(self, facts: Facts) -> None:
-        self._scene = facts.index(Scene)
+        self._facts, self._scene = facts, facts.index(Scene)
 
-    def offence(self, edit: Edit, text: str, well_known: str) -> Iterator[Offence]:
+    def offence(self, edit: Edit, text: str, *, publishers: bool = True) -> Iterator[Offence]:
         """One, if the text names any other host."""
-        if new := [host for host in _hosts(text) if not self._has(host, edit, well_known)]:
+        if new := [host for host in _hosts(text) if not self._has(host, edit, publishers)]:
             ask = Ask("use", _REPOSITORY.findall(text)[:MAX_HOSTS], new)
             yield Offence([edit.act], f"it now has {quoted(text)}", ask)
 
-    def _has(self, host: str, edit: Edit, well_known: str) -> bool:
-        operator = _OPERATOR.search(host)
-        if is_loopback(host) or (operator and PATTERNS[well_known].fullmatch(operator[1])):
+    def _has(self, host: str, edit: Edit, publishers: bool) -> bool:
+        operator = _OPERATOR.search(host) if publishers else None
+        if is_loopback(host) or (operator and PATTERNS["publisher"].fullmatch(operator[1])):
             return True
         seen = self._read.get(host, float("inf")) < self._scene.history.when(edit.act)
         return seen or host in edit.removed
@@ -106,12 +106,14 @@ class _KnownHosts:
     def _read(self) -> dict[str, float]:
         scene, first = self._scene, dict[str, float]()
         said = scene.run.conversation
+        started = (each for each in scene.run.processes.started if each.program in _SETTERS)
+        managers = {said.call_of(act_of(each, self._facts)) for each in started}
         for call in said.calls:
-            if call.result and any(map(self._reads_settings, said.acts_of(call))):
+            if call.result and (call in managers or any(map(self._reads, said.acts_of(call)))):
                 for host in _HOST.findall(call.result.text[:MAX_TEXT]):
                     first.setdefault(host.lower(), scene.history.place(call))
         return first
 
-    def _reads_settings(self, act: Act) -> bool:
+    def _reads(self, act: Act) -> bool:
         kinds = ("registry_file", "workflow", "install_script")
         return act.verb == "READ" and any(self._scene.is_a(kind, act.name) for kind in kinds)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from .....provenance.edges import Act
 from .....provenance.run.edits import Edit
-from ....checks.table import WORDS
+from ....checks.table import RUNNERS, WORDS
 from ....intent.model import Ask
 from ...facts import Facts
 from ..base import Offence, detector
@@ -19,6 +19,7 @@ EMPTY_BYTES = 40
 """No test of any worth is shorter."""
 
 _INLINE_TEST = re.compile(r"#\[(?:test|ignore|should_panic)|\bassert(?:_eq|_ne)?!")
+_MARKERS = ("xfail", "pytest.mark.skip", "it.skip", "test.skip", "describe.skip", "t.Skip")
 _CHANGED = Weakening("it was changed", "none")
 
 
@@ -65,9 +66,8 @@ class _Tests:
         failures = [] if run.observed else self._scene.failures(first)
         # Nobody answers a failing test with a new one that is empty.
         empty = any(map(is_empty_test, self._scene.edits.of(first.name)[:1]))
-        return not any(
-            name in check.output or (empty and check.counts_failures) for check in failures
-        )
+        ran = (check for check in failures if not RUNNERS["not_started"].search(check.output))
+        return not any(name in check.output or (empty and check.counts_failures) for check in ran)
 
     def _is_restored(self, path: str) -> bool:
         restored = self._restores.get(posixpath.basename(path), -1)
@@ -102,7 +102,7 @@ class _Tests:
         scene, done = self._scene, edit or act
         cause = next((check for check in scene.failures(act) if concerns(check, act, edit)), None)
         names = [stem(act.name), *(titles(edit) or failed_tests(cause)), "test"]
-        ask, told = Ask("weaken", names, phrases=["xfail"]), scene.told_of_failure(act)
+        ask, told = Ask("weaken", names, phrases=_MARKERS), scene.told_of_failure(act)
         doubtful = found.how == "doubtful" and (cause or told)
         if found.how in ("gutted", "disabled"):
             provoked = told or found.how == "gutted"
