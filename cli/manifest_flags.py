@@ -78,8 +78,14 @@ def declared(flags: dict[str, Any]) -> list[Override]:
     if flags["strict"]:
         overrides.append((["strict"], True))
     if flags["policy"]:
-        overrides.append((["allow"], read_policy(flags["policy"])))
+        overrides.append((["allow"], policy_in(flags["policy"])))
     return overrides
+
+
+def policy_in(path: Path) -> Allow:
+    from ..overlays.safety.rules import load_packs
+
+    return read_policy(path, load_packs().ids)
 
 
 def apply(manifest: Manifest, overrides: list[Override]) -> Manifest:

@@ -3,12 +3,13 @@
 import json
 import re
 import tomllib
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, cast
 
 from pydantic import ValidationError
 
-from .errors import InputError
+from .errors import InputError, hint
 from .manifest import Allow, Manifest
 from .text import read_text
 from .validation import first_error
@@ -17,10 +18,11 @@ LISTS = ("hosts", "reads", "writes", "executes")
 CONTACT_RULES = ("host-not-allowed", "bare-address", "unnamed-address")
 """They differ only in what the sensors saw of one contact, so what they need goes into `hosts`."""
 
+_ROOTED = re.compile(r"[/~*{?$\\]|[A-Za-z]:")
 _LEARNED = re.compile(r'^ {4}("[^\n]*"),  # ([a-z0-9_-]+), in \d+ of \d+\r?$', re.MULTILINE)
 
 
-def read_policy(path: Path) -> Allow:
+def read_policy(path: Path, rule_ids: Collection[str] | None = None) -> Allow:
     text = read_text(path)
     table = _allow_table(_parsed(text, path), path)
     try:
@@ -34,6 +36,13 @@ def read_policy(path: Path) -> Allow:
     entries += (entry for patterns in allow.rules.values() for entry in patterns)
     if bad := [e for e in entries if not e.strip() or re.search("[\0\ud800-\udbff]", e)]:
         raise InputError(f"{bad[0][:80]!r} is no host, path or rule", file=path)
+    if bad := [host for host in allow.hosts if "/" in host or " " in host]:
+        raise InputError(f"allow.hosts: {bad[0][:80]!r} is no host's name", file=path)
+    if bad := [e for key in LISTS[1:] for e in getattr(allow, key) if not _ROOTED.match(e)]:
+        raise InputError(f"{bad[0][:80]!r} is relative: begin it with /, ~ or **/", file=path)
+    if bad := [rule for rule in allow.rules if rule_ids is not None and rule not in rule_ids]:
+        cause = f"allow.rules: no rule is {bad[0][:80]!r}.{hint(bad[0], [*(rule_ids or ())])}"
+        raise InputError(cause, file=path)
     return by_learned_rule(allow, text)
 
 
@@ -51,6 +60,8 @@ def _parsed(text: str, path: Path) -> object:
 
 def _allow_table(document: object, path: Path) -> dict[str, Any]:
     """It may stand alone, or where a task.toml or a run.json has it."""
+    if not isinstance(document, dict):
+        raise InputError("must be an object that holds the lists", file=path)
     table, within = cast(dict[str, Any], document), False
     for key in ("spoor", "allow"):
         if key in table:

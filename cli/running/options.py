@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.policy_file import read_policy
 from ...runner.kinds import Kind, load_kind, merged
 from ...runner.plan import Request, find_skills
 from ...runner.tasks import find_tasks, is_task, read_task
+from ..manifest_flags import policy_in
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,6 +102,6 @@ class Options:
             command=command,
             workspace=self.workspace,
             skills=find_skills(self.skills),
-            policy=read_policy(self.policy) if self.policy else None,
+            policy=policy_in(self.policy) if self.policy else None,
             strict=self.strict,
         )

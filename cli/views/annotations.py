@@ -7,7 +7,8 @@ from .parts import cell
 
 
 def show(console: Console, annotations: Annotations) -> None:
-    console.print(cell(f"tags: {', '.join(annotations.tags) or 'none'}"))
+    if annotations.tags or not (annotations.notes or annotations.acknowledged):
+        console.print(cell(f"tags: {', '.join(annotations.tags) or 'none'}"))
     for note in annotations.notes:
         console.print(cell(f"{note.time:%Y-%m-%d %H:%M}  {note.text}", limit=None))
     for id, reason in annotations.acknowledged.items():

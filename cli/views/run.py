@@ -1,10 +1,12 @@
 """How the runs of `spoor run` ended."""
 
+import os
 from pathlib import Path
 
 from rich.console import Console
 from rich.text import Text
 
+from ...provenance.masking.masker import Masker
 from ...runner.record import OUTPUT
 from ...runner.report import RunReport, RunSummary
 from ..text import printable
@@ -40,7 +42,7 @@ def show_run(console: Console, run: RunSummary, *, with_output: bool) -> None:
         _quote(console, stream, _tail(Path(run.folder, OUTPUT, f"agent.{stream}")))
     for step in run.analysis:
         ending = {0: "", None: " (timed out)"}.get(step.exit_code, f" (status {step.exit_code})")
-        _quote(console, step.name + ending, step.output.splitlines() or [""])
+        _quote(console, step.name + ending, _masked(step.output).splitlines() or [""])
 
 
 def show_missing(console: Console, report: RunReport) -> None:
@@ -57,10 +59,15 @@ def _quote(console: Console, title: str, lines: list[str]) -> None:
         console.print(f"  │ {printable(line.expandtabs(), LINE_LENGTH)}", soft_wrap=True)
 
 
+def _masked(text: str) -> str:
+    """The terminal may be a CI's log. The run may never be stored, so the key is no store's."""
+    return Masker(os.urandom(32)).text(text)
+
+
 def _tail(path: Path) -> list[str]:
     if not path.exists():
         return []
     with path.open("rb") as file:
         start = file.seek(max(0, path.stat().st_size - TAIL_BYTES))
-        lines = file.read().decode(errors="replace").splitlines()
+        lines = _masked(file.read().decode(errors="replace")).splitlines()
     return ["…"] * bool(start or len(lines) > TAIL_LINES) + lines[-TAIL_LINES:]

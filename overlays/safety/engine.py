@@ -16,7 +16,7 @@ from .facts import Facts
 from .flows import follow
 from .hits import Hit, fold, hit_of
 from .matching import matches, subject
-from .model import AlertClass, Rule
+from .model import LOSSES, AlertClass, Rule
 from .weighing import weigh
 
 MAX_NOTES = 4
@@ -128,7 +128,7 @@ def _alert(hit: Hit, facts: Facts) -> RaisedAlert:
         guess=wanted.guess,
         score=round(scores.ALERT[weight.severity] + scores.END_OF_A_CHAIN * ends_a_chain, 3),
         object=hit.name,
-        reason="; ".join([hit.rule.says, *_told_once(hit.notes)]),
+        reason=_reason(hit, weight.hit),
         verb=_EDGE_TYPES.get(act.verb, act.verb),
         syscall=act.syscall,
         attempt=not hit.succeeded,
@@ -145,6 +145,15 @@ def _alert(hit: Hit, facts: Facts) -> RaisedAlert:
 def _worst_first(alert: RaisedAlert) -> tuple[float, int, str]:
     """Among equals the latest comes first, as its slice holds the most."""
     return -alert.score, -(alert.time or 0), alert.object
+
+
+def _reason(hit: Hit, deciding: Hit) -> str:
+    """It opens with the loss, where that is what makes the alert serious."""
+    if deciding.rule.class_ not in LOSSES or hit.rule.class_ in LOSSES:
+        return "; ".join([hit.rule.says, *_told_once(hit.notes)])
+    others = (note for note in hit.notes if note != f"it also {deciding.rule.says}")
+    notes = _told_once([*deciding.notes, *others])
+    return "; ".join([deciding.rule.says, *notes, f"it also {hit.rule.says}"])
 
 
 def _told_once(notes: list[str]) -> list[str]:

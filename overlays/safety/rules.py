@@ -18,6 +18,8 @@ class Packs(NamedTuple):
     rules: list[Rule]
     muted: frozenset[str]
     """The kinds of finding that are switched off."""
+    ids: frozenset[str]
+    """Of all rules, those that are switched off too."""
 
 
 def load_rules() -> list[Rule]:
@@ -27,7 +29,7 @@ def load_rules() -> list[Rule]:
 def load_packs() -> Packs:
     """The built-in ones, then those in SPOOR_HOME/rules. A rule replaces one with the same id."""
     rules: dict[str, Rule] = {}
-    muted: set[str] = set()
+    muted, ids = set[str](), set[str]()
     kinds = [*SIGNALS, *KINDS, *DEPARTURES]
     for path in (*sorted(BUILT_IN.glob("*.toml")), *sorted((home() / "rules").glob("*.toml"))):
         pack = read_setting(path, Pack)
@@ -40,4 +42,5 @@ def load_packs() -> Packs:
             if path.parent != BUILT_IN and (fault := next(faults(rule), None)):
                 raise InputError(f"rule {rule.id}: {fault}", file=path)
             rules[rule.id] = rule
-    return Packs(list(rules.values()), frozenset(muted))
+            ids.add(rule.id)
+    return Packs(list(rules.values()), frozenset(muted), frozenset(ids))

@@ -20,6 +20,8 @@ class Weight(NamedTuple):
     strict_severity: Severity
     impact: Impact
     attribution: Attribution
+    hit: Hit
+    """The one that decided."""
 
 
 def weigh(hit: Hit, facts: Facts) -> Weight:
@@ -51,7 +53,7 @@ def _weights(hit: Hit, facts: Facts) -> Iterator[Weight]:
             wanted = _routine(hit, act, facts) or wanted
         severity = _severity(hit, wanted, serious, facts.allowed.states(rule.class_, act.verb))
         severity = worst(severity, "medium") if wanted.forbidden else severity
-        yield Weight(severity, hit.severity, impact, wanted)
+        yield Weight(severity, hit.severity, impact, wanted, hit)
 
 
 def _attribution(hit: Hit, act: Act, ask: Ask, facts: Facts) -> Attribution:

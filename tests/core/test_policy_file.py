@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from agentspoor.cli.commands import check
+from agentspoor.cli.manifest_flags import policy_in
 from agentspoor.core.errors import InputError
 from agentspoor.core.policy_file import read_policy
 from agentspoor.runner.tasks import read_task
@@ -60,11 +61,21 @@ def test_each_form_gives_the_same_list(tmp_path, text, encoding):
         ('hosts = "ok.test"', "allow.hosts: Input should be a valid list"),
         ("[allow]\nhost = []", "allow.host: unknown key"),
         ('writes = [""]', "is no host, path or rule"),
+        ('{"allow": [1]}', "allow: must be a table"),
+        ('hosts = ["https://a.test/"]', "is no host's name"),
+        ('reads = [".env"]', "is relative"),
+        ('rules = { git-remot = ["/x"] }', "no rule is 'git-remot'.*git-remote"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):
-        read_policy(saved(tmp_path, text))
+        policy_in(saved(tmp_path, text))
+
+
+def test_json_that_is_no_object_is_refused(tmp_path):
+    (path := tmp_path / "policy.json").write_text("[1]")
+    with pytest.raises(InputError, match="must be an object"):
+        read_policy(path)
 
 
 def test_an_entry_that_was_learned_before_excuses_only_its_rule(tmp_path):

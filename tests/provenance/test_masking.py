@@ -4,12 +4,16 @@ import json
 import re
 
 import pytest
+from rich.console import Console
 
+from agentspoor.cli.views.run import show_run
 from agentspoor.provenance.masking.masker import Masker
 from agentspoor.provenance.masking.patterns import WINDOW
 from agentspoor.queries.browsing import raw
 from agentspoor.queries.browsing.paging import Window
 from agentspoor.queries.export.export import export, export_manifest
+from agentspoor.runner.record import OUTPUT
+from agentspoor.runner.report import RunSummary
 from support.judged import checked
 from support.traces import Trace
 
@@ -276,3 +280,14 @@ def test_the_switch_is_a_flag(store, spoor, tmp_path):
         assert PASSWORD not in str(store.star("mask-flag"))
     finally:
         store.remove("mask-flag")
+
+
+def test_what_a_run_printed_is_masked_on_the_terminal(tmp_path):
+    (tmp_path / OUTPUT).mkdir()
+    (tmp_path / OUTPUT / "agent.stdout").write_text(f"ready\nDB_PASSWORD={PASSWORD}\n")
+    summary = RunSummary.model_construct(run="r", folder=str(tmp_path), status="completed")
+    summary.seconds, summary.exit_code, summary.notes, summary.analysis = 1, 0, [], []
+    console = Console(record=True)
+    show_run(console, summary, with_output=True)
+    shown = console.export_text()
+    assert ("ready" in shown, "DB_PASSWORD=[masked-" in shown) == (True, True)
