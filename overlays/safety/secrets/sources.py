@@ -18,6 +18,8 @@ from .values import may_be_secret_name
 
 ENVIRONMENT = "the environment"
 
+# curl inherits its script's input, and reads it only if it is told to.
+_READS_INPUT = re.compile(r"""[@< =TK][-.](?:[\s'";]|$)|/dev/(?:stdin|fd/)|/proc/self/fd/""")
 _JQ_FILE = re.compile(r"--(?:raw|slurp)file \w+ (?!/tmp/)([\w./-]{1,300})")
 
 
@@ -47,7 +49,10 @@ class Sources:
     def _passes(self, step: Step) -> bool:
         if isinstance(step.entity, File):
             return self._is_content(step.entity, step)
-        return isinstance(step.entity, Pipe) or not self._streams.runs(step.entity, "summaries")
+        if isinstance(step.entity, Pipe):
+            curl = isinstance(step.via, Process) and step.via.program == "curl" and step.via.pid
+            return not curl or bool(_READS_INPUT.search(step.via.name))
+        return not self._streams.runs(step.entity, "summaries")
 
     def _items(self, steps: Iterable[Step]) -> Iterator[tuple[Step, Item]]:
         for step in steps:

