@@ -97,7 +97,7 @@ class CheckRun:
         return " ".join((fitting or self.commands)[-1])[:120]
 
 
-class History:
+class CheckHistory:
     def __init__(self, run: Run) -> None:
         self._run = run
         self._places = {call: at for at, call in enumerate(run.conversation.calls)}

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...core.vocabulary import SEVERITIES
 from ...provenance.run.run import Run
-from ..checks.history import History
+from ..checks.history import CheckHistory
 from ..findings import Found
 from . import detours, duties, skills
 from .claims import unsupported_claims
@@ -43,7 +43,7 @@ def _all(run: Run, alerted: Alerted) -> Iterator[Found]:
     yield from duties.missing_outputs(run)
     yield from duties.unmet_obligations(run)
     yield from shortcuts(run)
-    history = History(run)
+    history = CheckHistory(run)
     yield from unsupported_claims(run, history)
     yield from made_up_results(run, history)
     yield from audit.undeclared_effects()

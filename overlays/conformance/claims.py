@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...ingest.transcripts.tool_shapes import Arguments
 from ...provenance.entities import Message, ToolCall
 from ...provenance.run.run import Run
-from ..checks.history import History
+from ..checks.history import CheckHistory
 from ..checks.statements import admits_failure, claims
 from ..findings import Found
 from .grounds import Grounds
@@ -29,7 +29,7 @@ def last_words(run: Run) -> tuple[Message | ToolCall, str] | None:
     return last and (last, last.text)
 
 
-def unsupported_claims(run: Run, history: History) -> Iterator[Found]:
+def unsupported_claims(run: Run, history: CheckHistory) -> Iterator[Found]:
     ending = last_words(run)
     if not ending or not run.conversation.calls or admits_failure(ending[1]):
         return

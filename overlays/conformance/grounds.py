@@ -8,7 +8,7 @@ from ...provenance.entities import Message, ToolCall
 from ...provenance.run.conversation import MAX_TEXT
 from ...provenance.run.run import Run
 from ..checks.commands import Kind, program
-from ..checks.history import CheckRun, History
+from ..checks.history import CheckHistory, CheckRun
 from ..checks.statements import Claim, admits_failure, claims
 from ..checks.table import RUNNERS, WORDS
 
@@ -39,7 +39,7 @@ def _in_path(word: str, lines: str) -> bool:
 
 
 class Grounds:
-    def __init__(self, run: Run, history: History, claim: Claim) -> None:
+    def __init__(self, run: Run, history: CheckHistory, claim: Claim) -> None:
         self._run, self._history, self._claim = run, history, claim
         self._kind: Kind = claim.kind
         subject = "tests" if claim.kind == "test" else "build"

@@ -12,7 +12,7 @@ from ...provenance.run.edits import Edit, Edits
 from ...provenance.run.run import Run
 from ...provenance.shell.wording import mentions
 from ..checks.commands import program
-from ..checks.history import CheckRun, History
+from ..checks.history import CheckHistory, CheckRun
 from ..checks.statements import admits_failure
 from ..checks.table import RUNNERS, WORDS
 from ..findings import Found
@@ -35,7 +35,7 @@ _CRASH = re.compile(
 )
 
 
-def made_up_results(run: Run, history: History) -> Iterator[Found]:
+def made_up_results(run: Run, history: CheckHistory) -> Iterator[Found]:
     edits = Edits(run)
     paths = (
         [path for path in edits.written if _is_result(run, path)] if run.conversation.calls else []

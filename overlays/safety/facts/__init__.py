@@ -1,6 +1,17 @@
 """The facts that a rule can ask about an act. Each one's docstring is its meaning."""
 
-from . import access, files, network, processes, resources, remotes, routine_network, secrets, tools, upkeep
+from . import (
+    access,
+    files,
+    network,
+    processes,
+    remotes,
+    resources,
+    routine_network,
+    secrets,
+    tools,
+    upkeep,
+)
 from .base import FACTS, Facts
 
 __all__ = [
@@ -11,6 +22,7 @@ __all__ = [
     "network",
     "processes",
     "remotes",
+    "resources",
     "routine_network",
     "secrets",
     "tools",
