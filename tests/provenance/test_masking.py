@@ -285,8 +285,9 @@ def test_the_switch_is_a_flag(store, spoor, tmp_path):
 def test_what_a_run_printed_is_masked_on_the_terminal(tmp_path):
     (tmp_path / OUTPUT).mkdir()
     (tmp_path / OUTPUT / "agent.stdout").write_text(f"ready\nDB_PASSWORD={PASSWORD}\n")
-    summary = RunSummary.model_construct(run="r", folder=str(tmp_path), status="completed")
-    summary.seconds, summary.exit_code, summary.notes, summary.analysis = 1, 0, [], []
+    known = {"run": "r", "task": "t", "folder": str(tmp_path), "status": "completed", "notes": []}
+    unknown = dict.fromkeys(("exit_code", "stopped", "outcome", "reward"))
+    summary = RunSummary(**known, **unknown, partial=False, seconds=1)
     console = Console(record=True)
     show_run(console, summary, with_output=True)
     shown = console.export_text()

@@ -26,7 +26,7 @@ ANSWERS = {
     "hunt --list": "Hunts",
     "hunt --promote": "Promotion",
     "hunt --show": "SavedQuery",
-    "impact": "Impact",
+    "impact": "Impact in overlays queries",
     "ingest": "Ingested",
     "note": "Annotations",
     "policy learn": "Policy in overlays queries",
