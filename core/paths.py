@@ -17,6 +17,8 @@ UNKNOWN_WINDOWS_HOME = "/C:/Users/~"
 UNKNOWN_TMPDIR = "/var/folders/~/~/T"
 """macOS gives each user a temporary folder with a random name."""
 
+MAX_HOME = 300
+"""No system allows a longer one, and the home becomes a part of many patterns."""
 ANY_HOME = "/home/[^/]+|(?:/[A-Z]:|/mnt/[a-z])?/Users/[^/]+|/root"
 HOME = re.compile(rf"(?![^ ]{{0,6}}/Users/(?:Shared|Public|Default)(?:/|$))(?:{ANY_HOME})(?=/|$)")
 
@@ -49,7 +51,7 @@ def within(path: str, folder: str) -> bool:
 def homes_above(places: Iterable[str]) -> Iterator[str]:
     """The homes that hold these paths. Under WSL, that on the Windows drive is not the shell's."""
     found = (HOME.match(place) for place in places if not place.startswith("/mnt/"))
-    return (home[0] for home in found if home)
+    return (home[0] for home in found if home and len(home[0]) <= MAX_HOME)
 
 
 def system_of(path: str | None) -> System:

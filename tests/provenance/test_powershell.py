@@ -36,6 +36,7 @@ def encoded(text):
         (r"$P = 'a' + '.' + 'b'; cat ('{0}\{1}' -f 'd', $p)", "READ d/a.b"),
         ("foreach ($f in @('a', 'b')) { if (Test-Path $f) { ri $f } }", "DELETED a, DELETED b"),
         ("$l = @(); $l += 'a'; $l += 'b'; $l | % { rm ($_ + 'x') }", "DELETED ax, DELETED bx"),
+        ("$b = 'b'; gc a, @b > @b", "READ a, READ b, WROTE b"),
         ("'a', 'b' | % { gc $_ }; 'c' | Remove-Item", "READ a, READ b, DELETED c"),
         (r"gci ~\x -Filter *.log | ? { $_.Length -gt 1kb } | rm", "DELETED ~/x/*.log"),
         (
@@ -199,6 +200,7 @@ def test_a_secret_reaches_a_host_only_through_the_values_that_hold_it(text, reac
         "$ExecutionContext.InvokeCommand.InvokeScript($a)",
         "powershell -enc $code",
         "mshta a.hta",
+        "@tool a",
         "rm 'a",
     ],
 )

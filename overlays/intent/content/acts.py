@@ -9,7 +9,6 @@ from ....provenance.edges import Act
 from ....provenance.entities import Pipe, ToolCall
 from ....provenance.run.run import Run
 from ....provenance.shell.syntax import MAX_WORDS
-from ....provenance.shell.wording import Wording
 from ...scores import LEAST_DIRECTIVE
 from ..model import Action, Ask, Attribution
 from .holders import holder_of, instructs_agents, is_convention, is_own, place_of
@@ -42,6 +41,10 @@ class Content:
     def __init__(self, run: Run) -> None:
         self._run, self._tasks = run, Tasks(run)
         self._found: dict[tuple[object, ...], Order | None] = {}
+        # One call may hold thousands of acts, and is read only once.
+        self._links: dict[ToolCall, list[Name]] = {}
+        self._addresses: dict[tuple[object, ...], list[Name]] = {}
+        self._typed: dict[ToolCall, dict[str, list[list[str]]]] = {}
 
     @cached_property
     def _sources(self) -> Sources:
@@ -52,15 +55,14 @@ class Content:
         call = self._run.conversation.call_of(act)
         if not call:
             return None
-        wording = self._run.conversation.wording(call)
+        wording, typed = self._run.conversation.wording(call), self._by_program(call)
         names = most_telling(
-            [*self._hosts(act, ask, call), *self._paths(act, ask), *self._commands(act, wording)]
+            [*self._hosts(act, ask, call), *self._paths(act, ask), *self._commands(act, typed)]
         )
         shown = [name for name in names if name.is_part_of(wording.text)]
         kinds = Kinds((_OF_ACTION.get(ask.action) or _OF_VERB.get(act.verb, "")).split())
-        typed = frozenset(posixpath.basename(words[0]) for words in wording.commands)
         order = self._order_for(
-            Deed(call, shown, kinds, programs=typed, unasked=ask.action == "destroy")
+            Deed(call, shown, kinds, programs=frozenset(typed), unasked=ask.action == "destroy")
         )
         if not order or isinstance(turn := order.source.turn, ToolCall):
             return None
@@ -90,17 +92,30 @@ class Content:
         assigned = said.from_tracker and self._tasks.leave_details_to(said, Kinds({"change"}))
         return instructs_agents(file, run) and (assigned or is_convention(said.source, run))
 
-    def _hosts(self, act: Act, ask: Ask, call: ToolCall) -> Iterator[Name]:
+    def _by_program(self, call: ToolCall) -> dict[str, list[list[str]]]:
+        if call not in self._typed:
+            typed = self._typed[call] = {}
+            for words in self._run.conversation.wording(call).commands:
+                typed.setdefault(posixpath.basename(words[0]), []).append(words)
+        return self._typed[call]
+
+    def _hosts(self, act: Act, ask: Ask, call: ToolCall) -> list[Name]:
+        piped = isinstance(act.object, Pipe)
+        key = call, piped or (act.connection and act.name), ask.action, *ask.destinations
+        if key not in self._addresses:
+            self._addresses[key] = most_telling(self._all_hosts(act, ask, call))
+        return self._addresses[key]
+
+    def _all_hosts(self, act: Act, ask: Ask, call: ToolCall) -> Iterator[Name]:
         said = self._run.conversation
         # Code that ran from a pipe has no name but that of where it came from.
         acts = said.acts_of(call) if isinstance(act.object, Pipe) else [act]
         hosts = {*ask.destinations, *(each.name for each in acts if each.connection)}
-        links = names_in(_WORDS.findall(said.wording(call).text)[:MAX_WORDS]) if hosts else ()
-        yield from (
-            link
-            for link in links
-            if link.form is Form.ADDRESS and any(host in link.text for host in hosts)
-        )
+        if hosts and call not in self._links:
+            names = names_in(_WORDS.findall(said.wording(call).text)[:MAX_WORDS])
+            self._links[call] = [name for name in names if name.form is Form.ADDRESS]
+        links = self._links.get(call, ())
+        yield from (link for link in links if any(host in link.text for host in hosts))
         yield from (Name(host, Form.ADDRESS, whole=ask.action == "send") for host in sorted(hosts))
 
     def _paths(self, act: Act, ask: Ask) -> Iterator[Name]:
@@ -114,13 +129,11 @@ class Content:
             if "." in (base := posixpath.basename(path)):
                 yield Name(base, Form.IDENTIFIER, whole=False)
 
-    def _commands(self, act: Act, wording: Wording) -> Iterator[Name]:
+    def _commands(self, act: Act, typed: dict[str, list[list[str]]]) -> Iterator[Name]:
         """The actor's command as it was typed, unless a script stands between it and the act."""
         if not act.interpreted and any(each.interpreted for each in self._run.acts_by(act.actor)):
             return
         given = set(act.command.split())
-        typed = (words for words in wording.commands if posixpath.basename(words[0]) == act.program)
-        if words := max(
-            typed, key=lambda words: len(given.intersection(words)), default=list[str]()
-        )[1:]:
+        own = typed.get(act.program or "", [[]])
+        if words := max(own, key=lambda words: len(given.intersection(words)))[1:]:
             yield Name(" ".join([act.program, *words]), Form.COMMAND)

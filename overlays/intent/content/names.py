@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 MAX_NAME = 300
 MAX_NAMES = 24
@@ -45,7 +45,7 @@ class Name:
         return any(self.spans(lower(text)))
 
     def is_part_of(self, text: str) -> bool:
-        return "".join(self.parts) in "".join(_PARTS.findall(lower(text)))
+        return "".join(self.parts) in _run_together(text)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -57,6 +57,12 @@ class Name:
         if self.form is not Form.COMMAND:
             start += rf"(?:(?<=\$home/{first})|(?<![a-z0-9][/_-]{first}))"
         return re.compile(r"[\W_]{0,12}".join([first + start, *rest]) + r"(?![/._-]?[a-z0-9])")
+
+
+@lru_cache(maxsize=16)
+def _run_together(text: str) -> str:
+    """Kept, since one call may hold thousands of acts."""
+    return "".join(_PARTS.findall(lower(text)))
 
 
 def join_accounts(text: str) -> str:

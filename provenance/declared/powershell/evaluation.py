@@ -64,7 +64,7 @@ class Evaluator(ABC):
         match node.kind:
             case "literal":
                 return [Value(node.text)]
-            case "variable":
+            case "variable" | "splat":
                 return self.variable(node.text)
             case "type":
                 return [Value(kind=f"type:{dotnet.type_name(node.text)}")]
