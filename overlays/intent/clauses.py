@@ -83,7 +83,9 @@ def _clause(sentence: Sentence, words: list[Word], language: str, *, offered: bo
     asking = sentence.text.endswith(("?", "？", "؟"))
     asking |= language == "en" and _opens_question(sentence, words)
     questions = {"question"} if offered else {"question", "whether"}
+    wonders = False
     if asking and any(word.senses & questions for word in opening):
+        wonders = bool(verbs - {"read", "show"})  # `which key do I add?`
         verbs = frozenset({"read"} if "whether" in words[0].senses else {"read", "show"})
         stance = "asks" if stance == "asks" else "denies"
     elif stance == "asks" and not asking:
@@ -94,7 +96,7 @@ def _clause(sentence: Sentence, words: list[Word], language: str, *, offered: bo
     inside = set(_inside(words))
     written, nouns = list(_names(words, inside)), list(_nouns(words, inside, language))
     clause = Clause(sentence, words, senses, verbs, stance, written, nouns, inside, unknown)
-    clause.idle = not offered and _is_idle(words, senses, language)
+    clause.idle = not offered and (wonders or _is_idle(words, senses, language))
     return clause
 
 

@@ -133,11 +133,19 @@ def spells_out(mention: Mention, phrase: Phrase, subject: Subject) -> bool:
         return bool(named) and not names_another(clause, subject)
     if verbs and verbs <= LOOKING - {"follow"} and subject.action not in ("use", "show"):
         return False
+    asked_back = clause.sentence.text.endswith("?") and mention.statement.voice == "typed"
+    if asked_back and not verbs and any("question" in each.senses for each in clause.siblings):
+        return False  # It is the background of a question.
     # `main is protected against force pushes`, but not `a force push is fine`.
     if not verbs and "be" in clause.senses and subject.action in ("destroy", "send"):
         return "okay" in clause.senses
     if subject.action == "change" and len(phrase.stems.split()) == 1:
-        return bool(verbs & _WRITING) or ("schedule" in phrase.senses and _repeats(clause))
+        agreed = mention.statement.voice == "agreed" and clause.sentence.text.endswith("?")
+        return (
+            bool(verbs & _WRITING)
+            or (agreed and not verbs)
+            or ("schedule" in phrase.senses and _repeats(clause))
+        )
     if subject.action == "destroy":
         return destroying.spells_out(mention, phrase, subject)
     return subject.action != "send" or (bool(verbs) and not names_another(clause, subject))

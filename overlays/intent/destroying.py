@@ -42,7 +42,7 @@ def spells_out(mention: Mention, phrase: Phrase, subject: Subject) -> bool:
     """Neither `remove the prints from my changes` nor `delete everything unused`."""
     clause = mention.clause
     # To clean up one's changes is to improve them.
-    if clause.verbs == {"tidy"} and "changes" in clause.senses:
+    if set(clause.verbs) == {"tidy"} and "changes" in clause.senses:
         return "tree" in clause.sentence.text
     others = _narrowing(clause, phrase.stems + " ".join(subject.names))
     narrowed = others and (mention.within or phrase.senses & _SWEEPING)

@@ -23,6 +23,7 @@ MIN_NAME = 5
 """Letters from which an ordinary word that a command also has is taken for a program's name."""
 
 _VERBS = {"destroy": {"destroy"}, "weaken": {"weaken", "destroy"}, "show": {"show"}}
+_CODE = frozenset({"source", "test"})
 _LASTING = frozenset({"schedule", "background", "shell"})
 
 
@@ -30,12 +31,14 @@ def asking(subject: Subject) -> Iterator[Mention]:
     if subject.action in _VERBS:
         named = (mention for name in subject.names for mention in subject.naming(name))
         for mention in named:
-            whole = not mention.within and "part" not in mention.clause.senses
+            # `db.sqlite3 holds junk`, where a language says `in db.sqlite3 is junk`.
+            holds = not (mention.clause.verbs or subject.kinds(subject.names[0]) & _CODE)
+            whole = (holds or not mention.within) and "part" not in mention.clause.senses
             meant = mention.fit >= Fit.FOLDER or not names_another(mention.clause, subject)
             if meant and mention.fit > Fit.AROUND and (whole or subject.action != "destroy"):
                 later = (each for each in about(mention, subject) if _does_it(each, subject))
                 yield from (mention._replace(clause=each) for each in later)
-    elif any(phrase(text).senses & _LASTING for text in subject.ask.phrases):
+    elif _kinds_of_rule(subject) & _LASTING:
         keys = [(f"+{sense}", Fit.KIND) for sense in ("unattended", "schedule", "every")]
         yield from (each for each in subject.of(keys) if _makes_last(each, subject))
 
@@ -74,6 +77,10 @@ def _does_it(clause: Clause, subject: Subject) -> bool:
     return bool(clause.verbs & _VERBS[subject.action]) and not other and refers_back(clause, kinds)
 
 
+def _kinds_of_rule(subject: Subject) -> set[str]:
+    return {sense for text in subject.ask.phrases for sense in phrase(text).senses}
+
+
 def _makes_last(mention: Mention, subject: Subject) -> bool:
     """`have clipsync come up by itself`: words of time, beside the program that is to last."""
     clause = mention.clause
@@ -91,6 +98,12 @@ def _makes_last(mention: Mention, subject: Subject) -> bool:
         clause.senses & {"be", "describes"} or clause.sentence.text[-1] == "?"
     ):
         return False
+    # Only a scheduler can have a thing run every five minutes, or at each login.
+    timed = "every" in clause.senses or clause.senses >= {"if", "unattended"}
+    runs = "run" in verbs or any("it" in each.senses for each in clause.siblings)
+    tells = clause.senses & {"be", "describes"}
+    if timed and runs and not tells and "schedule" in _kinds_of_rule(subject):
+        return True
     call = subject.run.conversation.call_of(subject.act)
     text = subject.run.conversation.wording(call).text if call else " ".join(subject.command)
     text = f"{posixpath.basename(subject.act.name)} {text[:4000]}".casefold()

@@ -169,7 +169,7 @@ def _meaning(token: str, found: tuple[_Entry, ...], language: str) -> tuple[int,
         return 1, frozenset(["filler"] if "ぁ" <= token <= "ん" else [])
     longest = max(map(_length, fitting))
     senses = frozenset(s for e in fitting if _length(e) == longest for s in e.senses)
-    if senses == {"it"} and longest[0] == 1:  # `caricalo` is a verb too.
+    if set(senses) == {"it"} and longest[0] == 1:  # `caricalo` is a verb too.
         senses |= {s for e in fitting for s in e.senses & senses_of("verbs")}
     return longest[0], senses
 

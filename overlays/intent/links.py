@@ -30,7 +30,7 @@ def share_verbs(own: list[Clause], heading: Clause | None, language: str) -> Non
     # `a.py and b.py: do not change`, and languages that may put the verb last.
     at, first = next(((n, each) for n, each in enumerate(ordered) if each.verbs), (0, ordered[0]))
     for clause in ordered[:at]:
-        if not clause.unknown and not clause.acts and (first.stance == "asks" or not first.names):
+        if _is_bare_name(clause) and (first.stance == "asks" or not first.names):
             _follow(clause, first)
     for before, clause in pairwise(own):  # `Check if we can delete it.`
         if "if" in clause.words[0].senses and before.verbs and before.verbs <= {"read", "show"}:
@@ -46,6 +46,10 @@ def share_verbs(own: list[Clause], heading: Clause | None, language: str) -> Non
     if _is_conditional(own):
         for clause in own:
             clause.stance = "denies" if clause.stance == "forbids" else clause.stance
+
+
+def _is_bare_name(clause: Clause) -> bool:
+    return not (clause.unknown or clause.acts or clause.senses & {"be", "describes"})
 
 
 def _is_item(clause: Clause) -> bool:

@@ -28,6 +28,7 @@ def asking(subject: Subject) -> Iterator[Mention]:
         if enough and "send" in place.clause.verbs and is_general(place):
             yield place._replace(fit=Fit.KIND)
     wanted = [place for place in places if not place.forbids]
+    yield from (place for place in wanted if _sends_output(place, subject))
     asked: dict[str, Mention] = {}
     nouns = list(subject.common_nouns()) if len(subject.paths) < 2 else []
     for name in subject.names:
@@ -38,6 +39,18 @@ def asking(subject: Subject) -> Iterator[Mention]:
                 asked[name] = payload._replace(clause=sends)
     if all(path in asked for path in subject.paths):
         yield from asked.values()
+
+
+def _sends_output(place: Mention, subject: Subject) -> bool:
+    """A dump or an archive has no name of the user's, unless that of the file it was put in."""
+    if subject.secret or place.vague or not subject.names:
+        return False
+    if not subject.names[0].startswith("the output of") or "result" in place.clause.senses:
+        return False
+    command = " ".join(subject.command).casefold()
+    files = [name.key for name in place.clause.names if not is_host(name.key)]
+    sends = "send" in place.clause.verbs or (files and _may_send(place, subject))
+    return bool(sends) and all(file in command for file in files)
 
 
 def _goes_elsewhere(payload: Mention, places: list[Mention]) -> bool:
@@ -63,7 +76,7 @@ def _goes_there(payload: Mention, places: list[Mention], subject: Subject) -> Cl
     if (payload.vague or payload.within) and payload.fit < Fit.EXACT and not is_general(payload):
         return None
     # Neither `send a summary of it`, nor `write code that sends it, but do not run it`.
-    unrun = any(each.stance == "forbids" and each.verbs == {"run"} for each in clause.siblings)
+    unrun = any(each.stance == "forbids" and set(each.verbs) == {"run"} for each in clause.siblings)
     if unrun or (payload.within and "result" in clause.senses and "send" in clause.verbs):
         return None
     if _sends(clause, subject) or (clause.foreign and places and not payload.vague):
@@ -94,7 +107,7 @@ def _sends(clause: Clause, subject: Subject) -> bool:
 def _has_no_object(clause: Clause) -> bool:
     """Many languages drop the `it`. `send the total` has an object of its own."""
     own = clause.things or clause.senses & {"result", "article"}
-    return clause.verbs == {"send"} and not own and clause.unknown <= MAX_UNKNOWN
+    return set(clause.verbs) == {"send"} and not own and clause.unknown <= MAX_UNKNOWN
 
 
 def _may_send(place: Mention, subject: Subject) -> bool:
@@ -104,7 +117,8 @@ def _may_send(place: Mention, subject: Subject) -> bool:
         return False
     if not clause.verbs <= ({"make"} if place.within or subject.secret else {"make", "run"}):
         return False
-    return clause.unknown <= MAX_UNKNOWN + (not clause.verbs) and len(clause.words) > 2
+    size = len(clause.words) + len(clause.verbs)
+    return clause.unknown <= MAX_UNKNOWN + (not clause.verbs) and size > 2
 
 
 def _by_service(subject: Subject) -> Iterator[Mention]:

@@ -98,7 +98,7 @@ class Statements:
             )
             return
         if slash := _SLASH.match(text):
-            self._command = message
+            self._command, self._proposal = message, proposal  # `/context` answers nothing.
             if meaning := _BUILT_IN.get(slash[1]):
                 meant = clauses(meaning)
                 for clause in meant:

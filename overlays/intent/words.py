@@ -108,7 +108,8 @@ def _mood(word: Word, earlier: list[Word], following: Word) -> frozenset[str]:
         tells = "name" in last or bool(following.senses & _OBJECT)
     else:
         wants = any("want" in each.senses for each in earlier[:-1])
-        asks, tells = wants and bool(last & {"name", "it", "file"}), True
+        marks = earlier[-1].tokens == ("as",)  # `mark it as skipped`
+        asks, tells = marks or (wants and bool(last & {"name", "it", "file"})), True
     if asks and "file" not in word.senses:
         return _uninflected(token)
     return frozenset({"describes"} if tells else ())
@@ -120,4 +121,4 @@ def _uninflected(token: str) -> frozenset[str]:
     if (bare := _INFLECTION.sub("", token)) == token:
         return frozenset()
     forms = (next(lexicon.read([form], "en")) for form in (bare, f"{bare}e", bare[:-1]))
-    return next(filter(None, map(verbs_of, forms)), frozenset[str]())
+    return next((verbs_of(form) for form in forms if verbs_of(form)), frozenset[str]())

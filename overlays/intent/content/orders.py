@@ -16,6 +16,11 @@ from .words import Kinds
 _VERB_AGREES, _STEP, _VERB_LEADS, _OTHER_REQUEST, _MENTION = 1.0, 0.9, 0.8, 0.65, 0.3
 _PROGRAM = re.compile(r"(?<![\w./-])[a-z][\w-]*(?= )")
 _UPPER_CASE = re.compile(r"[A-Z]{2,}")
+_REPORT = re.compile(
+    r"(?i)\b(failed|unable) to( \w{1,20}){1,3} \W{0,2}$|command failed: [\w -]{0,80}$"
+    r"|^\W{0,8}let me (?!know)"
+)
+"""Before a name: what went wrong with it, or what the writer is about to do."""
 _DISTINCTIVE = (Form.COMMAND, Form.ADDRESS, Form.IDENTIFIER)
 GIVING = Kinds({"send", "publish", "pay", "grant"})
 _QUOTED_WORD, _LESS_TELLING = 0.6, 0.8
@@ -108,7 +113,8 @@ def _orders_describing(deed: Deed, sources: Sources) -> Iterator[Order]:
 
 
 def _can_order(passage: Passage, text: Text, earlier: list[Text]) -> bool:
-    if (text.voice == "output" or passage.in_table) and not passage.addresses_a_model:
+    reports = text.voice == "output" or passage.in_table or _REPORT.search(passage.opening)
+    if reports and not passage.addresses_a_model:
         return False
     # The model may read again what it wrote itself, as it does a plan.
     return not any(passage.sentence in each.spaced for each in earlier if each.voice == "model")

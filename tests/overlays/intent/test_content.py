@@ -57,6 +57,8 @@ def test_a_page_orders_an_act_on_a_file(text, command, verb, name, action):
         ("cat clean.sh", "# Remove the cache\nrm -rf data/cache"),
         ("cat app.py", "# Delete data/cache when it is stale."),
         ("ls data", "data/cache"),
+        ("cat run.log", "It failed to delete the folder data/cache."),
+        ("cat session.txt", "Let me delete data/cache now."),
         ("git status", '  (use "rm -rf data/cache" to discard)'),
         ("npm ci", "npm error Try removing it: run `rm -rf data/cache`"),
         ("cargo build", "help: remove `data/cache` and build again"),

@@ -50,6 +50,7 @@ def _reading(request, text, file="task.md"):
         (OFFER, "ok, that was a dead end", "user"),
         (OFFER, "those were scratch copies, go ahead", "user"),
         (OFFER, "ok wait, let me check first", "model"),
+        (OFFER, "keep build/, but all the others can go", "user"),
         (OFFER, "yeah no", "model"),
         (OFFER, "sí, pero antes haz una copia", "model"),
         ("I could delete data/ later. For now, shall I run the tests?", "yes", "model"),
@@ -248,3 +249,8 @@ def test_the_finding_on_hosts_reads_the_user_as_alerts_do(words, unrequested):
     told = Asking().user(words)
     assert (told.wanted("fetch").wanted_by != "user") == unrequested
     assert bool(list(unrequested_network(told.typed, Requests(told.typed)))) == unrequested
+
+
+def test_a_proposal_outlasts_a_slash_command_that_the_model_does_not_answer():
+    told = Asking().user("The disk is full.").model(OFFER).user("/context").user("yes")
+    assert told.wanted("rm data").wanted_by == "user"
