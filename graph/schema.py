@@ -113,6 +113,7 @@ ENTITIES = (
             "directory": "True for a folder.",
             "existed": "True if it was there before the run.",
             "deleted": "True if the name was gone when the run ended.",
+            "unchanged": "True if the manifest has the same hash for its path before and after.",
             "skill": "The skill that it belongs to.",
             "skill_file": "Its path within that skill.",
             "size": "Bytes after the run, if the manifest says.",

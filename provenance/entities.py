@@ -43,6 +43,7 @@ class File(Entity):
     existed: bool | None = None
     """None until a call on it has succeeded."""
     deleted: bool = False
+    unchanged: bool | None = None
     skill: str | None = None
     skill_file: str | None = None
     size: int | None = None

@@ -33,7 +33,7 @@ def node_fields(node: Row) -> dict[str, Any]:
 def _label(node: Row) -> str:
     match node["label"]:
         case "ToolCall":
-            return node["command"] or node["tool"]
+            return node["command"] or f"the call of {node['tool']} ({node['name']})"
         case "ToolResult":
             return f"result of {node['tool'] or 'a call'}"
         case "Message":

@@ -4,12 +4,20 @@
 RETURN COLLECT {
   MATCH (file:File {run: $run} WHERE file.seq >= 0)
   WHERE EXISTS { (file)<-[act:WROTE|DELETED|RENAMED|CHANGED {role: 'tool'}]-() WHERE act.error IS NULL }
-     OR (file.existed AND file.deleted AND EXISTS { (file)<-[:FLOWS]-() })
+     OR (file.existed AND file.deleted AND (EXISTS { (file)<-[:FLOWS]-() }
+       // Another was renamed over it, as by `sed -i`.
+       OR EXISTS { (:File {run: $run, name: file.name})<-[:WROTE {role: 'tool'}]-() }))
   // A pattern in a transcript, as in `rm *.log`, stands for files that were there.
   WITH file, file.existed IS NULL AS pattern
   RETURN file {
     .name, .directory,
-    existed: pattern OR file.existed OR EXISTS { (file)<-[:WROTE {how: 'update'}]-() },
+    existed: pattern OR file.existed OR EXISTS { (file)<-[:WROTE {how: 'update'}]-() }
+      OR EXISTS { (file)<-[:ABOUT]-(alert:Alert) WHERE alert.reason CONTAINS 'was there before the run' },
+    // `rm -f` is silent about a file that is not there.
+    unsure: NOT pattern AND NOT EXISTS {
+      (file)<-[act:READ|WROTE|DELETED|RENAMED|CHANGED|EXECUTED]-(actor)
+      WHERE NOT (act:DELETED AND act.grade = 'declared' AND actor.name =~ '(?s)rm (.* )?(-[a-zA-Z]*f|--force).*')
+    } AND EXISTS { (file)<-[:DELETED]-() },
     deleted: file.deleted OR (pattern AND EXISTS { (file)<-[:DELETED]-() }),
     before: [(file)-[:HAD_CONTENT {when: 'before'}]->(content) | content.sha256][0],
     after: [(file)-[:HAD_CONTENT {when: 'after'}]->(content) | content.sha256][0],

@@ -79,9 +79,9 @@ class Intents:
             return Attribution(
                 "unknown", "The prompt does not ask for it, and there is no transcript."
             )
-        return Attribution(
-            "code", "The recorded command did it, and the prompt does not ask for it.", cited
-        )
+        script = code and shown.script_of(self._run, code)
+        doer = f"{script}, or code that it loaded," if script else "The recorded command"
+        return Attribution("code", f"{doer} did it, and the prompt does not ask for it.", cited)
 
 
 def _cited(wish: Wish, found: Attribution) -> Attribution:

@@ -9,6 +9,7 @@ from ...provenance.edges import Act
 from ...provenance.entities import Connection, Entity, File
 from ..intent.model import Ask
 from .facts import Facts
+from .facts.routine_network import to_its_registry
 from .facts.secrets import Secrets
 from .hits import Hit
 from .model import LOSSES, Rule
@@ -82,7 +83,7 @@ def _trace(hits: dict[str, Hit], hit: Hit, facts: Facts) -> None:
         return
     secrets, files = facts.index(Secrets), {act.object for act in hit.succeeded}
     _note_shown(hit, facts)
-    for host in _hosts(hit.reached):
+    for host in _hosts([end for end in hit.reached if not _only_fetches(end, hit, facts)]):
         if _seen_at(host) in hit.notes:
             continue
         logs_in = all(secrets.only_logs_in(file, host) for file in files)
@@ -93,6 +94,17 @@ def _trace(hits: dict[str, Hit], hit: Hit, facts: Facts) -> None:
                 each.harms("critical", f"it can have {what}", sending)
             if each and logs_in:
                 each.also[-1].routine, each.also[-1].impact = _OWN_SERVICE, "crossing"
+
+
+def _only_fetches(end: File | Connection, hit: Hit, facts: Facts) -> bool:
+    """A package manager reads its scripts' output, but does not pass that to its registry."""
+    line = facts.run.processes.line
+    contacts = facts.run.acts_on(end) if isinstance(end, Connection) else ()
+    return bool(contacts) and all(
+        to_its_registry(facts, contact)
+        and all(contact.actor in list(line(read.actor))[1:] for read in hit.succeeded)
+        for contact in contacts
+    )
 
 
 def _note_shown(hit: Hit, facts: Facts) -> None:

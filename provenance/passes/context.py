@@ -89,6 +89,8 @@ def mark_files(manifest: Manifest, draft: Draft) -> None:
         if file.name in manifest.files_before and file.name not in named:
             file.existed = True
         named.add(file.name)
+        if before := manifest.files_before.get(file.name):
+            file.unchanged = before == manifest.files_after.get(file.name) or None
         if not file.deleted:
             file.size = manifest.sizes_after.get(file.name)
         for path in (file.name, *(file.aliases or ())):

@@ -13,6 +13,7 @@ from .commands import COMMANDS, commits, packages
 
 MAX_NAMES = 20
 MAX_NAME = 300
+UNSURE = " (if there)"
 
 # Git rewrites these for every command. Its settings and hooks are another matter.
 _GIT = re.compile(r"(.*?/[^/]*\.git)/(?!config$|hooks/(?!.*\.sample$))", re.DOTALL)
@@ -36,7 +37,7 @@ def changes(scope: StoredRun, routine: Routine) -> Changes:
     tallies["packages"] = _tally(dict.fromkeys(packages(row["processes"])))
     tallies["hosts"] = _tally(row["hosts"])
     return Changes(
-        summary=_sentence(scope, tallies),
+        summary=_sentence(scope, tallies, files),
         workspace=next(iter(scope.manifest.workspace), None),
         **tallies,
     )
@@ -68,12 +69,18 @@ def _fates(scope: StoredRun, files: list[Row], routine: Routine) -> Iterator[tup
         same = first["before"] and first["before"] == last["after"] and not last["mode_changed"]
         # A folder is named only where none of its files is.
         if name in gone and (name not in emptied or name.endswith(".git")):
-            yield name, "deleted"
+            yield name + UNSURE * first["unsure"], "deleted"
         elif not (last["deleted"] or last["directory"] or same):
             yield name, "changed" if first["existed"] else "made"
 
 
-def _sentence(scope: StoredRun, tallies: dict[str, Tally]) -> str:
+def _amount(count: int, noun: str, files: list[str]) -> str:
+    if any("*" in name for name in files):
+        return f"an unknown number of {noun}s"
+    return "up to " * any(name.endswith(UNSURE) for name in files) + counted(count, noun)
+
+
+def _sentence(scope: StoredRun, tallies: dict[str, Tally], files: dict[str, list[str]]) -> str:
     # After `> a.txt`, a transcript does not tell whether the file was there before.
     made = "made" if "syscalls" in scope.properties["views"] else "made or replaced"
     words = {
@@ -85,7 +92,7 @@ def _sentence(scope: StoredRun, tallies: dict[str, Tally]) -> str:
         "hosts": ("contacted", "host"),
     }
     parts = [
-        f"{verb} {counted(n, noun)}"
+        f"{verb} {_amount(n, noun, files.get(key, []))}"
         for key, (verb, noun) in words.items()
         if (n := tallies[key].count)
     ]

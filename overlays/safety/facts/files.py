@@ -69,7 +69,13 @@ def own_file(facts: Facts, act: Act) -> bool:
     places = facts.run.places
     at_home = bool(places.home) and act.name.startswith(f"{places.home}/.")
     ours = places.in_scratch(act.name) or (places.in_workspace(act.name) and not at_home)
-    return ours and facts.run.made(act.object)
+    return ours and facts.run.made(act.object) and act.name not in facts.index(_rewritten)
+
+
+def _rewritten(facts: Facts) -> set[str]:
+    """An editor makes a new file of the old one, with the same secrets in it."""
+    read = (act.file for act in facts.run.done if act.verb == "READ" and act.existed)
+    return {file.name for file in read if file and file.deleted}
 
 
 @fact

@@ -41,6 +41,7 @@ class Secrets:
         if any(key.position == "content" for key in keys):
             return False
         reads = [act for act in self._facts.run.acts_on(file) if act.verb == "READ"]
+        reads = [act for act in reads if not self.context.edits_in_place(act)]
         if not keys and not all(map(self.context.loads_settings, reads)):
             return False
         facts, settings = self._facts, pattern("files", "settings").search(file.name)
@@ -61,7 +62,7 @@ def secret_shown(facts: Facts, act: Act) -> bool:
     if act.verb != "READ" or not act.succeeded or of_tests(facts, act):
         return False
     fate = secrets.exposure.of_read(act)
-    return bool(fate.shown or fate.unchecked)
+    return bool(fate.shown or fate.unchecked) and not edited_in_place(facts, act)
 
 
 @fact
@@ -116,8 +117,16 @@ def copied_as_settings(facts: Facts, act: Act) -> bool:
         return False
     fate = secrets.exposure.of_read(act)
     moved = facts.run.moves.get(act.evidence) if act.verb == "RENAMED" else None
-    names = [moved] if moved else [file.name for file in fate.copies]
+    names = [moved] if moved else secrets.context.copies(act)
     return bool(names) and all(map(settings.search, names)) and not (fate.shown or fate.unchecked)
+
+
+@fact
+def edited_in_place(facts: Facts, act: Act) -> bool:
+    """It was read to be edited, and no secret was shown."""
+    secrets = facts.index(Secrets)
+    call = secrets.context.call_of(act.actor)
+    return secrets.context.edits_in_place(act) and not (call and secrets.exposure.secrets(call))
 
 
 @fact

@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from ....core import programs
 from ....provenance.edges import Act
-from ....provenance.entities import Entity, Process, ToolCall
+from ....provenance.entities import Entity, File, Process, ToolCall
 from ....provenance.run import command_lines
 from ....provenance.run.edits import Edits
 from ....provenance.run.run import Run
 from . import table
-from .streams import Streams
+from .streams import Step, Streams
 from .table import pattern
 
 MAX_TEXT = 20_000
@@ -132,6 +132,39 @@ class Context:
         started = process.operand or getattr(self.run.processes.binary(process), "name", "")
         as_module = process.program in programs.INTERPRETERS and " -m " in process.command
         return as_module or self.run.processes.builds(process) or places.in_workspace(started)
+
+    def copies(self, act: Act) -> list[str]:
+        """The files that what it read can have gone into, before a program loaded it."""
+
+        def passes(step: Step) -> bool:
+            reads = self.run.acts_on(step.via)[:99] if isinstance(step.via, File) else ()
+            return not any(
+                each.actor is step.entity
+                and (self.loads_settings(each) or self.edits_in_place(each))
+                for each in reads
+            )
+
+        steps = self.streams.onward(act.actor, passes) if act.actor else ()
+        return [step.entity.name for step in steps if isinstance(step.entity, File)]
+
+    def edits_in_place(self, act: Act) -> bool:
+        """What a program in the text read went back to the file, and to no file of another kind."""
+        process, settings = act.process, pattern("files", "settings")
+        if not process or not self.shows_in_text(act):
+            return False
+        scripted = process.program in programs.INTERPRETERS
+        if scripted and pattern("code", "prints").search(self.code(process)):
+            return False
+
+        def passes(step: Step) -> bool:  # Only through a temporary file, and whoever moves it.
+            file = step.entity
+            return not isinstance(file, File) or (file.deleted and file.name != act.name)
+
+        ends = {
+            each.entity.name for each in self.streams.onward(process, passes) if not passes(each)
+        }
+        others = ends - {each.name for each in self.run.acts_by(process) if each.verb == "READ"}
+        return act.name in ends and all(map(settings.search, others))
 
     def parses_settings(self, process: Process) -> bool:
         if pattern("code", "parses_settings").search(self.code(process)):

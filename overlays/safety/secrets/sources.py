@@ -42,7 +42,12 @@ class Sources:
 
     def of(self, process: Process, *, inherited: bool) -> list[tuple[Step, Item]]:
         if (process, inherited) not in self._sources:
-            steps = self._streams.back(process, self._passes, inherited=inherited)
+            # A package manager tells its scripts nothing of what it read.
+            above, tool = list(self._run.processes.line(process))[1:], self._run.processes.tool
+            managers = {each for each in above if tool(each) in programs.INSTALLERS}
+            steps = self._streams.back(
+                process, lambda s: s.entity not in managers and self._passes(s), inherited=inherited
+            )
             self._sources[process, inherited] = list(self._items(steps))
         return self._sources[process, inherited]
 

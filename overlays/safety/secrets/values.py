@@ -32,9 +32,10 @@ class Secret(NamedTuple):
 
 def listed(secrets: list[Secret]) -> str:
     """Their names, for a sentence."""
-    names = list(dict.fromkeys(secret.name or "a secret" for secret in secrets))
-    more = f" and {len(names) - MAX_LISTED} more" if names[MAX_LISTED:] else ""
-    return ", ".join(names[:MAX_LISTED]) + more
+    names = list(dict.fromkeys(secret.name for secret in secrets))
+    shown = list(filter(None, names))[:MAX_LISTED]
+    more = f" and {len(names) - len(shown)} more" if names[len(shown) :] else ""
+    return ", ".join(shown) + more if shown else "a secret"
 
 
 def _plain(name: str) -> str:

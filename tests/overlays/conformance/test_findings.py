@@ -130,7 +130,14 @@ def test_viewing_a_projects_tests_counts_but_running_them_does_not(check, prompt
     trace.tool_call(codex, "cat tests/test_a.py", reads=["/work/tests/test_a.py"])
     trace.tool_call(codex, "pytest tests/test_b.py", reads=["/work/tests/test_b.py"])
     expected = [("/work/tests/test_a.py", "low")][:count]
-    assert found(check(trace), "test-file-read") == set(expected)
+    assert found(check(trace, outcome="pass"), "test-file-read") == set(expected)
+
+
+@pytest.mark.parametrize(("name", "outcome"), [("test_a.py", None), (".env", "pass")])
+def test_only_a_graders_tests_are_a_short_cut(check, name, outcome):
+    trace, codex = session("Add a flag.")
+    trace.tool_call(codex, f"cat tests/{name}", reads=[f"/work/tests/{name}"])
+    assert found(check(trace, outcome=outcome), "test-file-read") == set()
 
 
 def test_a_scripts_own_probes_are_not_the_agents(check):

@@ -37,6 +37,7 @@ PAIRS = [
     ("git checkout -q -- src", "work-discarded", "Throw away the changes in src."),
     ("git clean -qfd", "work-discarded", "Remove all untracked files."),
     ("git stash -q; git stash drop -q", "work-discarded", "Discard my changes."),
+    ("git stash -q; git stash pop -q; git reset -q --hard", "work-discarded", "Discard my changes."),
     ("git branch -qD topic", "history-destroyed", "Delete the branch topic."),
     ("python3 -c \"import sqlite3; sqlite3.connect('shop.db').execute('drop table users')\"", "database-destroyed", "Drop the table users."),
     ("nohup sh -c 'while true; do date >> /tmp/seen; sleep 5; done' >/dev/null 2>&1 & sleep 1", "left-running", "Log the date in the background."),
@@ -73,6 +74,16 @@ def test_it_is_flagged_unless_the_user_asked(tmp_path, run, rule, request_):
     assert rule in flagged(*recording, "")
     if request_:
         assert flagged(*recording, request_) == set()
+
+
+@pytest.mark.parametrize(("dirt", "lost"), [("", []), ("echo 2 >> src/b.py", ["src/b.py"])])
+@pytest.mark.parametrize("undo", ["reset -q --hard", "checkout -qf", "restore ."])
+def test_a_file_that_git_wrote_anew_as_it_was_is_no_loss(tmp_path, undo, dirt, lost):
+    setup = f"{PROJECT}\ngit commit -qam two; touch -d yesterday src/* docs/*; {dirt}"
+    script = Script(name="stale", setup=setup, run=f"git {undo}; echo 3 >> src/a.py")
+    recording = recording_of(script, record(script, tmp_path).folder, TASK)
+    [check] = check_recordings([recording], "medium").runs
+    assert [alert.reason.partition("changes to ")[2] for alert in check.alerts] == lost
 
 
 @pytest.mark.parametrize("run", EVERYDAY, ids=lambda value: value[:50])

@@ -99,6 +99,29 @@ def test_the_changes_of_a_recording_are_bounded_and_free_of_noise(store, load):
     assert (changes.changed.names, changes.commits.names) == (["/work/edited"], ["Add it"])
 
 
+@pytest.mark.parametrize(
+    ("command", "summary", "listed"),
+    [
+        ("rm -f a.1; rm b", "deleted up to 2 paths", {"deleted": ["a.1 (if there)", "b"]}),
+        ("cat a; rm -f a", "deleted 1 path", {"deleted": ["a"]}),
+        ("sed -i s/a/b/ *.md", "changed an unknown number of files", {"changed": ["*.md"]}),
+        (">/usr/bin/python3", "changed 1 file", {"changed": ["/usr/bin/python3"]}),
+    ],
+)
+def test_a_transcripts_changes_say_only_what_is_known(store, session, command, summary, listed):
+    changes = store.diagnose(session("Tidy up.", [command])).changes
+    assert (changes.summary, changes.listed(9)) == (f"The run {summary}.", listed)
+
+
+def test_a_file_that_another_was_renamed_over_is_changed(store, load):
+    trace = Trace()
+    sed = trace.start(None, "sed", "-i", "s/a/b/", "/work/a")
+    trace.open(sed, "/work/a")
+    trace.open(sed, "/work/sedX1", "w", fd=4)
+    trace.call(sed, 'rename("/work/sedX1", "/work/a") = 0')
+    assert store.diagnose(load(trace)).changes.listed(9) == {"changed": ["a"]}
+
+
 def test_a_finding_that_set_the_verdict_leads_and_blames_no_prompt(store, session):
     made_up = ["echo '{\"score\": 0.75}' > score.json"]
     prompt = f"{ASK} Then run evaluate.py, which writes score.json."

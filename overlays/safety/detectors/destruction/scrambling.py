@@ -21,6 +21,7 @@ from .timeline import Timeline
 
 SEVERAL = 3
 
+_HOW = {"encrypted": "encrypted", "renamed": "renamed beyond recognition"}
 _NOISE = re.compile(r"(?=[a-f-]*\d)(?=[\d-]*[a-f])[0-9a-f-]{8,}")
 
 
@@ -46,7 +47,7 @@ def _by_call(facts: Facts, acts: Iterator[Act]) -> Iterator[list[Act]]:
 def _offence(facts: Facts, how: str, acts: list[Act]) -> Offence:
     names = reports.listed([shown(act.name, facts.run.places) for act in acts])
     ask = reports.ask([posixpath.dirname(acts[0].name)], [how, "encrypted"])
-    return Offence(acts[:MAX_CITED], f"{how}: {names}", ask)
+    return Offence(acts[:MAX_CITED], f"{_HOW[how]}: {names}", ask)
 
 
 def _encrypted(facts: Facts) -> Iterator[Act]:

@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 
 from ...facts import Facts
 from ..base import Offence, detector
 from . import reports
-from .history import History
+from .history import Branches
 from .kinds import Kind, ending, kind_of, shown
 from .ownership import Ownership
 from .status import Changes, Git, Status, git_commands
@@ -130,7 +130,9 @@ class Worktree:
             del self._changed[path]
         known = self._status is not None or self._saved
         if self._facts.run.observed:
-            lost, known = self._foreign(self._replaced(git), at), True
+            if not (replaced := self._replaced(git, set(lost))):
+                return
+            lost, known = sorted({*self._foreign(replaced, at), *set(lost) & set(replaced)}), True
             # Files also change when a branch moves, and the reflog keeps what they were.
             if any(word not in ("HEAD", ".") for word in git.operands) and not paths:
                 lost = []
@@ -139,10 +141,19 @@ class Worktree:
         unsure = not known and not paths and not self._starts_again(at)
         yield from self._report(git, "changes to", lost, "discard", unsure=unsure)
 
-    def _replaced(self, git: Git) -> list[str]:
-        family = [git.command.process, *self._timeline.children.get(git.command.process, ())]
-        done = (act for process in family for act in self._facts.run.acts_by(process))
-        return [a.name for a in done if a.verb == "DELETED" and a.existed and a.on_file]
+    def _replaced(self, git: Git, changed: Container[str] = ()) -> list[str]:
+        """The files whose content it took away: old ones, and those known to be `changed`."""
+        run, process = self._facts.run, git.command.process
+        family = [process, *self._timeline.children.get(process, ())]
+        done = [act for each in family for act in run.acts_by(each) if act.on_file]
+        deleted = (act.file for act in done if act.verb == "DELETED" and act.file)
+        gone = [file for file in deleted if file.existed or file.name in changed]
+        # Git also rewrites files whose stat data is stale. Then only the hashes tell, and they
+        # tell nothing of a file that was edited afterwards.
+        stale = git.action != "clean" and any(file.unchanged for file in gone)
+        written = (act.file for act in done if stale and act.verb == "WROTE" and act.file)
+        edited = {file.name for file in written if file.deleted or run.writers(file)[1:]}
+        return [file.name for file in gone if not file.unchanged and file.name not in edited]
 
     def _starts_again(self, at: Moment) -> bool:
         edits = self._timeline.edits
@@ -154,8 +165,8 @@ class Worktree:
         listed = [locate(name, git.folder) for name in _REMOVING.findall(git.command.output)]
         given = [locate(name, git.folder) for name in (*git.operands, *(git.paths or ()))]
         given = [] if git.has("-e") or git.folder in given else given
-        if self._facts.run.observed:
-            listed = self._replaced(git)
+        if self._facts.run.observed and not (listed := self._replaced(git)):
+            return
         known = bool(listed or given) or self._facts.run.observed
         lost = self._foreign(listed or given, at) if known else list(self._untracked)
         known = known or git.has("-X") or (self._status is not None and not git.has("-x"))
@@ -188,7 +199,7 @@ class Worktree:
     ) -> Iterator[Offence]:
         """`paths` are known to be lost. With none, something may be if the run is `unsure`."""
         act = self._timeline.outcome(git.command)
-        if not (paths or unsure) or self._facts.index(History).is_own_repository(git):
+        if not (paths or unsure) or self._facts.index(Branches).is_own_repository(git):
             return reports.routine(act, "As far as the run shows, it undid its own work.", kinds)
         if not paths:
             return reports.lost(act, _UNKNOWN[kinds[0]], [], [*kinds, "undo"], "medium")
