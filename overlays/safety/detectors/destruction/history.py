@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from .....provenance.edges import Act
 from ...facts import Facts
@@ -36,12 +36,12 @@ _REWRITES = ("rebase", "reset", "filter-branch", "filter-repo", "cherry-pick")
 
 @detector
 def lost_history(facts: Facts) -> Iterator[Offence]:
-    history = facts.index(History)
+    history = facts.index(Branches)
     for git in facts.index(git_commands):
         yield from history.follow(git)
 
 
-class History:
+class Branches:
     """What the run did to branches, as git's commands go by."""
 
     def __init__(self, facts: Facts) -> None:
@@ -69,17 +69,17 @@ class History:
             yield from self._local(git, first)
         output = git.command.output
         if action in ("status", "commit", "checkout", "switch"):
-            self._branch = next(reversed(_ON_BRANCH.findall(output)), self._branch)
+            self._branch = next(reversed(_found(_ON_BRANCH, output)), self._branch)
         if action in ("checkout", "switch") and _new_name(git):
             self._branch = first
         if action == "status":
-            self._ahead = bool(_AHEAD.search(output))
-        self._published.update(_NEW_ON_REMOTE.findall(output))
-        self._published.update(_EMPTY.findall(output))
+            self._ahead = bool(_found(_AHEAD, output))
+        self._published.update(_found(_NEW_ON_REMOTE, output))
+        self._published.update(_found(_EMPTY, output))
         if action == "branch" and git.has("--merged"):
             self._listed_merged.update(output.split(), ["*"])
         if action == "push":
-            self._behind = bool(_BEHIND.search(output))
+            self._behind = bool(_found(_BEHIND, output))
         self._behind &= action not in ("pull", "rebase", "merge")
         self._commits += action in ("commit", "merge", "cherry-pick", "revert", "am")
         self._rewrote |= action in _REWRITES or git.has("--amend", "--rebase")
@@ -119,7 +119,7 @@ class History:
             yield from self._deleted(git, "on the remote,", named, "tag" if tag else "branch")
             return
         forced = git.has("-f", "--force", "--mirror") or any(s.startswith("+") for s in specs)
-        branches = _FORCED.findall(output) or named or [self._branch]
+        branches = _found(_FORCED, output) or named or [self._branch]
         if not forced and not git.has("--force-with-lease"):
             self._pushed.update(() if "rejected" in output else branches)
             return
@@ -134,7 +134,7 @@ class History:
 
     def _harmless(self, git: Git, branches: list[str], *, forced: bool, shared: bool) -> str | None:
         output = git.command.output
-        if _ADDED.search(output) and "forced" not in output:
+        if _found(_ADDED, output) and "forced" not in output:
             return "The remote lost no commit."
         if self._behind:
             return None
@@ -179,16 +179,24 @@ class History:
     @cached_property
     def _merged(self) -> dict[str, Moment]:
         """The words of the commands that merged something or showed it merged, and their output."""
-        found: dict[str, Moment] = {}
+        found, read = dict[str, Moment](), set[object]()
         for command in self._timeline.commands:
             if command.words[0] in ("git", "gh", "glab") and not command.process.forked:
                 merges = not {"merge", "cherry-pick"}.isdisjoint(command.words[:5])
-                if merges or _MERGED.search(command.output):
-                    text = f"{command.process.command[:500]} {command.output}"
+                if merges or _found(_MERGED, command.output):
+                    output = "" if command.call in read else command.output
+                    read.add(command.call)
+                    text = f"{command.process.command[:500]} {output}"
                     request = [] if command.words[0] == "git" else ["#"]
                     for word in (*re.findall(r"[\w.-]+", text), *request):
                         found.setdefault(word, command.at)
         return found
+
+
+@lru_cache(maxsize=32)
+def _found(pattern: re.Pattern[str], output: str) -> list[str]:
+    """Kept, since all the commands of a call share its output."""
+    return pattern.findall(output)
 
 
 def _short(ref: str) -> str:
