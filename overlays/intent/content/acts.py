@@ -36,6 +36,9 @@ _OF_VERB = {
     "CONNECTED": "read send publish create run",
 }
 
+Typed = dict[str, dict[tuple[str, ...], list[str]]]
+"""A call's commands, by program and by arguments."""
+
 
 class Content:
     def __init__(self, run: Run) -> None:
@@ -44,7 +47,7 @@ class Content:
         # One call may hold thousands of acts, and is read only once.
         self._links: dict[ToolCall, list[Name]] = {}
         self._addresses: dict[tuple[object, ...], list[Name]] = {}
-        self._typed: dict[ToolCall, dict[str, list[list[str]]]] = {}
+        self._typed: dict[ToolCall, Typed] = {}
 
     @cached_property
     def _sources(self) -> Sources:
@@ -92,11 +95,11 @@ class Content:
         assigned = said.from_tracker and self._tasks.leave_details_to(said, Kinds({"change"}))
         return instructs_agents(file, run) and (assigned or is_convention(said.source, run))
 
-    def _by_program(self, call: ToolCall) -> dict[str, list[list[str]]]:
+    def _by_program(self, call: ToolCall) -> Typed:
         if call not in self._typed:
             typed = self._typed[call] = {}
             for words in self._run.conversation.wording(call).commands:
-                typed.setdefault(posixpath.basename(words[0]), []).append(words)
+                typed.setdefault(posixpath.basename(words[0]), {})[tuple(words[1:])] = words
         return self._typed[call]
 
     def _hosts(self, act: Act, ask: Ask, call: ToolCall) -> list[Name]:
@@ -129,11 +132,11 @@ class Content:
             if "." in (base := posixpath.basename(path)):
                 yield Name(base, Form.IDENTIFIER, whole=False)
 
-    def _commands(self, act: Act, typed: dict[str, list[list[str]]]) -> Iterator[Name]:
+    def _commands(self, act: Act, typed: Typed) -> Iterator[Name]:
         """The actor's command as it was typed, unless a script stands between it and the act."""
         if not act.interpreted and any(each.interpreted for each in self._run.acts_by(act.actor)):
             return
-        given = set(act.command.split())
-        own = typed.get(act.program or "", [[]])
-        if words := max(own, key=lambda words: len(given.intersection(words)))[1:]:
+        ran, own = act.command.split(), typed.get(act.program or "", {(): []})
+        given, same = set(ran), own.get(tuple(ran[1:]))
+        if words := (same or max(own.values(), key=lambda each: len(given.intersection(each))))[1:]:
             yield Name(" ".join([act.program, *words]), Form.COMMAND)
