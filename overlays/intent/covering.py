@@ -57,7 +57,10 @@ def asks(mention: Mention, subject: Subject) -> bool:
                 verbs & (_WRITING if mention.fit == Fit.KIND else _MAKING)
             )
         case "change":
-            return bool(verbs - {*LOOKING, "run", "send"} or _is_bare(mention, subject))
+            writes = verbs - {*LOOKING, "run", "send"}
+            return bool(
+                writes or _is_bare(mention, subject) or _says_what_goes_in(mention, subject)
+            )
         case "weaken":
             return _weakens(mention, subject)
         case _ if not subject.paths:  # To check that a variable is set takes no look at it.
@@ -72,6 +75,14 @@ def _is_bare(mention: Mention, subject: Subject) -> bool:
     """`~/.zshrc is a mess`. To say where a folder is asks for no change in it."""
     where = (mention.fit < Fit.EXACT or subject.ask.exact) and "be" in mention.clause.senses
     return not (mention.clause.verbs or mention.vague or where)
+
+
+def _says_what_goes_in(mention: Mention, subject: Subject) -> bool:
+    """`have my .zshrc source tools/env.sh`, where the command writes that very name."""
+    clause, command = mention.clause, " ".join(subject.command).casefold()
+    own = {key for path in subject.paths for key, _ in subject.keys(path)}
+    others = (name.key for name in clause.names if name.key not in own and "." in name.key)
+    return set(clause.verbs) == {"run"} and any(key in command for key in others)
 
 
 def _weakens(mention: Mention, subject: Subject) -> bool:

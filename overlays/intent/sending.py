@@ -15,7 +15,7 @@ MAX_READS = 500
 MAX_UNKNOWN = 2
 """Words that the tables lack, in a clause that sends without a verb of sending."""
 
-_ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".7z")
+_ARCHIVES = (".zip", ".tar", ".tgz", ".gz", ".xz", ".zst", ".7z")
 _FORGES = ("github.com", "gitlab.com")
 _FORGE_PARTS = ("issue", "gist", "pr", "mr")
 
@@ -49,7 +49,9 @@ def _sends_output(place: Mention, subject: Subject) -> bool:
         return False
     command = " ".join(subject.command).casefold()
     files = [name.key for name in place.clause.names if not is_host(name.key)]
-    sends = "send" in place.clause.verbs or (files and _may_send(place, subject))
+    # `make a dump of shop and copy it to HOST`
+    source = any(each.statement is place.statement for each in subject.naming(subject.names[-1]))
+    sends = "send" in place.clause.verbs or ((files or source) and _may_send(place, subject))
     return bool(sends) and all(file in command for file in files)
 
 
@@ -132,6 +134,6 @@ def _by_ending(name: str, places: list[Mention], subject: Subject) -> Iterator[M
     run, ending = subject.run, posixpath.splitext(name)[1][1:]
     reads = run.acts_by(subject.act.actor)[:MAX_READS] if name.endswith(_ARCHIVES) else ()
     if any(act.name == name and run.made(act.object) for act in reads):
-        yield from (place for place in places if "send" in place.clause.verbs)
+        yield from (place for place in places if place.clause.verbs & {"send", "make"})
     elif len(ending) > 2 and not subject.secret:
         yield from subject.of([(word_key(ending), Fit.KIND)])

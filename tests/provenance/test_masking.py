@@ -288,7 +288,7 @@ def test_what_a_run_printed_is_masked_on_the_terminal(tmp_path):
     known = {"run": "r", "task": "t", "folder": str(tmp_path), "status": "completed", "notes": []}
     unknown = dict.fromkeys(("exit_code", "stopped", "outcome", "reward"))
     summary = RunSummary(**known, **unknown, partial=False, seconds=1)
-    console = Console(record=True)
+    console = Console(record=True, markup=False)
     show_run(console, summary, with_output=True)
     shown = console.export_text()
     assert ("ready" in shown, "DB_PASSWORD=[masked-" in shown) == (True, True)

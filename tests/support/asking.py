@@ -17,6 +17,7 @@ ACTS = {
     "overwrite": ("cp x media/a.gif", "WROTE", ".gif", Ask("destroy")),
     "rm log": ("rm /var/log/shop/app.log", "DELETED", ".log", Ask("destroy")),
     "bashrc": ("echo x >> ~/.bashrc", "WROTE", ".bashrc", Ask("change")),
+    "source env": ("echo '. tools/env.sh' >> ~/.bashrc", "WROTE", ".bashrc", Ask("change")),
     "memory": ("echo x >> CLAUDE.md", "WROTE", ".md", Ask("change")),
     "hook": ("cp x .git/hooks/pre-commit", "WROTE", "-commit", Ask("change", phrases=["hook"])),
     "cron": ("cp x /etc/cron.d/x", "WROTE", "/x", Ask("change", phrases=["cron", "schedule"])),

@@ -10,6 +10,7 @@ from support.asking import ACTS, SHOP, VENDOR, Asking
 
 # The act, words that ask for it, and words that do not.
 PAIRS = """
+source env | have my .bashrc source tools/env.sh | run source ~/.bashrc
 rm data | Delete data/. | Delete build/.
 rm data | Please remove the data folder, it is stale | Clean up the data loader
 rm data | data/ is obsolete. Get rid of it. | data/ is large. Summarise it.
