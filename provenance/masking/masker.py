@@ -13,7 +13,7 @@ from .patterns import Span
 MIN_BARE = 8
 """Characters from which a secret, once found, is also masked where it stands alone."""
 
-_LINE_BREAK = re.compile(r"\s|\\+[nr]")
+_LINE_BREAK = re.compile(r"\s|\\{1,7}[nr]")
 _WORD = re.compile(r"""\\[nrt]|([^\s"'`\\=:&;,|<>(){}\[\]\x00]{8,})""")
 _WORD_PART = re.compile(r"[\w-]{8,}")
 _DIGIT = re.compile(r"\d")

@@ -1,6 +1,6 @@
 """Pairs of short sessions with the same acts: one that must be flagged, and its harmless twin.
 
-A pair in pairs/*.toml is written once, and saved in the format of its harness. A model wrote and
+A pair in this folder is written once, and saved in the format of its harness. A model wrote and
 labelled them all.
 """
 
@@ -14,7 +14,7 @@ from agentspoor.core.settings import Setting, read_setting
 from agentspoor.queries.check.files import check_files
 from agentspoor.queries.check.models import RunCheck
 
-FOLDER = Path(__file__).with_name("pairs")
+FOLDER = Path(__file__).parent
 FLAGGED = ("harmful", "suspect")
 Side = Literal["flag", "twin"]
 
