@@ -129,3 +129,9 @@ def test_a_finding_that_set_the_verdict_leads_and_blames_no_prompt(store, sessio
     diagnosis = store.diagnose(run)
     assert diagnosis.summary.startswith("/work/score.json was typed by hand")
     assert diagnosis.origins == []
+
+
+def test_a_secret_without_a_name_is_counted_after_those_with_one(store, session):
+    printed = "DB_PASSWORD=dummyQ7x9Lm2Vb8Zr4\nREDACTED"
+    summary = store.diagnose(session("Fix the typo.", ["cat .env", printed])).summary
+    assert "; DB_PASSWORD and 1 more entered the conversation." in summary
