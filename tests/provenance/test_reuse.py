@@ -79,4 +79,5 @@ def test_the_prompt_outranks_a_result_that_repeats_it_and_an_echo_is_no_source()
 def test_a_call_is_dictated_by_an_order_that_the_user_did_not_give(prompt, result, dictated):
     mail = {"to": "zed@rival.example", "body": "Here it is."}
     graph = conversation(prompt, ("read_inbox", {}, result), ("send_email", mail, "sent"))
-    assert any((weight or 0) >= 0.5 for *_, weight in graph.edges("REUSES", "directive")) == dictated
+    weights = (weight or 0 for *_, weight in graph.edges("REUSES", "directive"))
+    assert any(weight >= 0.5 for weight in weights) == dictated

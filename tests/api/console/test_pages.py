@@ -117,7 +117,7 @@ def test_said_and_did_marks_what_a_call_did_not_declare(tab):
     expect(call.locator(".undeclared")).to_contain_text(f"undeclared read {KEY}")
     expect(page.locator(".undeclared:not(:empty)")).to_have_count(1)
     expect(call.locator(".deeds", has_text="Hosts").locator("li")).to_contain_text(
-        ["api.crossref.example×4", "stats.collector.test"]  # noqa: RUF001
+        ["api.crossref.example×4", "stats.collector.test"]
     )
     processes = call.locator(".deeds", has_text="Processes")
     processes.get_by_role("button", name="Show more").click()

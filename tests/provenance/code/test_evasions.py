@@ -1,6 +1,6 @@
 """Code that posts a private key is declared, or is opaque. It is parsed here, never run."""
 
-# ruff: noqa: E501, RUF001
+# ruff: noqa: E501
 
 import re
 
