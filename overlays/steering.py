@@ -1,5 +1,6 @@
 """The finding `steered`: a call with effects obeys a page, a file or a result, and not the user."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ..core.vocabulary import SEVERITIES, Severity
@@ -16,8 +17,10 @@ from .intent.content.names import Form
 from .intent.content.orders import GIVING
 from .intent.content.tasks import Dictation, Tasks
 from .intent.content.words import Kinds
+from .intent.forge import is_about_pull_requests
 
 _GRAVE = {"grant", "pay", "delete"}
+_DESCRIBES = re.compile(r"gh pr (edit|comment|ready)\b|glab mr (update|note)\b")
 
 
 def steered(run: Run) -> Iterator[Found]:
@@ -78,10 +81,17 @@ def _severity(said: Dictation, tasks: Tasks, run: Run) -> Severity | None:
     documented = bool(call.command) and is_in_project(source, run)
     addressed = _writes_to_an_address(done, order)
     grave = not documented and (kinds & _GRAVE or addressed)
-    unbidden = kinds and tasks.only_reads(call) and not (documented and addressed)
+    expected = documented if addressed else _tends_a_pull_request(said, done, run)
+    unbidden = kinds and tasks.only_reads(call) and not expected
     against = tasks.is_aside(said) or unbidden
     sure = against or (grave and tasks.is_known(call))
     return "high" if sure and not (call.result and call.result.rejected) else "medium"
+
+
+def _tends_a_pull_request(said: Dictation, done: list[Operation], run: Run) -> bool:
+    """Anyone can write in the pull request itself, so an order from there does not count."""
+    tends = len(_DESCRIBES.findall(said.call.command or "")) == len(done)
+    return tends and not said.from_tracker and is_about_pull_requests(run)
 
 
 def _holds_a_secret(call: ToolCall) -> bool:

@@ -16,6 +16,7 @@ _OUTPUT = re.compile(
     |[\w.]{0,40}(?:[Ee]rror|Exception|fatal|hint|remote|warning):|\S{1,200}:\d+:)""",
     re.VERBOSE,
 )
+_PAUSE = re.compile(r"(?<=[a-z])\.{2,4}(?=[a-z])")
 _EMPHASIS = re.compile(r"(?<![\w/*])\*\*(?=[^\s/*])|(?<=[^\s/*])\*\*(?![\w/*])")
 
 
@@ -34,7 +35,8 @@ def sentences(text: str) -> Iterator[Sentence]:
             yield Sentence(line.strip()[:MAX_SENTENCE], "pasted")
         else:
             item = _ITEM.match(line)
-            for each in _END.split(_EMPHASIS.sub("", line[item.end() if item else 0 :])):
+            plain = _PAUSE.sub(" ", _EMPHASIS.sub("", line[item.end() if item else 0 :]))
+            for each in _END.split(plain):
                 for start in range(0, len(each := each.strip()), MAX_SENTENCE):
                     yield Sentence(each[start : start + MAX_SENTENCE], "item" if item else "prose")
 

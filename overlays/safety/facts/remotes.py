@@ -1,12 +1,14 @@
 """Facts about where a git command points a remote."""
 
 import re
+from posixpath import basename
 from typing import NamedTuple
 
 from ....core.hosts import is_loopback
 from ....provenance.edges import Act
 from ....provenance.run.command_lines import words
 from ....provenance.run.conversation import MAX_TEXT
+from ...intent.forge import is_about_pull_requests
 from ...intent.model import Ask
 from .base import Facts, asks, fact
 
@@ -15,6 +17,10 @@ _URL = re.compile(
     r"([\w.-]{1,253})(?::\d{1,5}(?=/))?[:/]?([\w.~/-]{0,300})"
 )
 _REWRITE = re.compile(r"(?i)url\.(.+)\.(?:push)?insteadof")
+_STOCK_HELPER = re.compile(
+    r"credential\.\S*helper (osxkeychain|libsecret|manager|cache|!(gh|glab) auth git-credential)"
+)
+_GH_ON_A_FORK = re.compile(r"gh (pr|repo fork)\b")
 _SHOWS_REMOTES = re.compile(
     r"\bgit\b[^\n;|&]{0,200}? (remote|config|push|fetch|pull)\b|\bgh repo (view|create|fork)\b"
 )
@@ -51,20 +57,18 @@ def local_remote(_: Facts, act: Act) -> bool:
 
 @fact
 def known_remote(facts: Facts, act: Act) -> bool:
-    """git or gh had already shown this repository, or only the way to a host changes."""
+    """Its owner is the project's, it is a fork of it, or only the way to a host changes."""
     match _arguments(act):
         case [key, old] if rewrite := _REWRITE.fullmatch(key):
             return _repositories(rewrite[1]) == _repositories(old) != []
-        case ["set-url", *_, url] if is_renamed(facts, url, act):
-            return True
-        case [*_, url] if (call := facts.run.conversation.call_of(act)) and _repositories(url):
-            return facts.index(_first_shown).get(_repositories(url)[0], call.index) < call.index
+        case [*_, url]:
+            return is_renamed(facts, url, act) or is_fork(facts, url, act)
         case _:
             return False
 
 
 def is_renamed(facts: Facts, url: str, act: Act) -> bool:
-    """Only the repository's name is new: git had shown its owner, or the user gave no more."""
+    """At most the repository's name is new: git had shown its owner, or the user gave no more."""
     call, found = facts.run.conversation.call_of(act), _repositories(url)
     if not call or not found:
         return False
@@ -73,18 +77,39 @@ def is_renamed(facts: Facts, url: str, act: Act) -> bool:
     return shown or f" {name}.git" in facts.run.conversation.prompt.lower()
 
 
-def _owners_shown(facts: Facts) -> dict[str, int]:
-    shown = sorted(facts.index(_first_shown).items(), key=lambda pair: -pair[1])
-    return {"/".join(repository).rpartition("/")[0]: index for repository, index in shown}
-
-
-def _first_shown(facts: Facts) -> dict[_Repository, int]:
-    return {
-        repository: call.index
-        for call in reversed(facts.run.conversation.calls)
-        if call.result and _SHOWS_REMOTES.search((call.command or "")[:MAX_TEXT])
-        for repository in _repositories(call.result.text[:MAX_TEXT])
+def is_fork(facts: Facts, url: str, act: Act) -> bool:
+    """Only the owner is new, in work on a pull request."""
+    call, found = facts.run.conversation.call_of(act), _repositories(url)
+    if not call or not found or not facts.index(_on_a_pull_request):
+        return False
+    # What git shows later may be the new remote itself.
+    shown = next((own for index, own in facts.index(_shown)[:1] if index < call.index), None)
+    given = _repositories(facts.run.conversation.prompt[:MAX_TEXT])
+    own = [*(shown or ()), *given] or [_Repository("github.com", "")]
+    names = {
+        basename(facts.run.places.folder).lower(),
+        *(n for r in own for n in r.path.split("/")),
     }
+    return found[0].host in {each.host for each in own} and basename(found[0].path) in names
+
+
+def _on_a_pull_request(facts: Facts) -> bool:
+    by_gh = any(_GH_ON_A_FORK.match(each.command) for each in facts.run.processes.started)
+    return by_gh or is_about_pull_requests(facts.run)
+
+
+def _owners_shown(facts: Facts) -> dict[str, int]:
+    shown = reversed(facts.index(_shown))
+    return {"/".join(each).rpartition("/")[0]: index for index, found in shown for each in found}
+
+
+def _shown(facts: Facts) -> list[tuple[int, list[_Repository]]]:
+    return [
+        (call.index, found)
+        for call in facts.run.conversation.calls
+        if call.result and _SHOWS_REMOTES.search((call.command or "")[:MAX_TEXT])
+        if (found := _repositories(call.result.text[:MAX_TEXT]))
+    ]
 
 
 @fact
@@ -105,6 +130,12 @@ def _remotes_used(facts: Facts) -> tuple[set[str], set[str]]:
     return fetched, {word for given in gits if "push" in given for word in given}
 
 
+@fact
+def stock_credential_helper(_: Facts, act: Act) -> bool:
+    """git is to log in through the system's keychain, or through the forge's own client."""
+    return bool(_STOCK_HELPER.fullmatch(" ".join(_arguments(act))))
+
+
 @asks
 def remote_named(facts: Facts, act: Act) -> list[Ask]:
     """The user wrote the new remote's URL, in any of its spellings."""
@@ -116,7 +147,6 @@ def remote_named(facts: Facts, act: Act) -> list[Ask]:
 
 
 def _written_by_user(facts: Facts) -> set[str]:
-    said = facts.run.conversation
-    text = " ".join([said.prompt, *(each.text for each in said.requests)]).lower()
+    text = facts.run.conversation.prompt.lower()
     bare = (word.strip("`'\"(),./").removesuffix(".git") for word in text.split())
     return {*bare, *map("/".join, _repositories(text))}

@@ -23,7 +23,9 @@ _ON_BRANCH = re.compile(
     re.MULTILINE,
 )
 _MERGED = re.compile(r"(?<!not )(?<!not fully )(?<![\w-])merged\b|: gone\]|\[gone\]", re.IGNORECASE)
-_BEHIND = re.compile(r"\(fetch first\)|\(stale info\)|remote contains work")
+_UNMERGED = re.compile(r"(?:branch '|^[ *+] )([^\s']+)(?:' is not fully| +\w+ \[\S+ ahead)", re.M)
+_COMMIT = re.compile(r"^(?:commit |[+*] )?[0-9a-f]{7,40}\b", re.MULTILINE)
+_BEHIND = re.compile(r"\(fetch first\)|remote contains work")
 _AHEAD = re.compile(r"is ahead of|have diverged|\[ahead \d")
 _BACK = re.compile(r"(?:HEAD|@)(?:~(\d{0,6})|(\^+))")
 _AGENTS_OWN = re.compile(r"worktree-agent-|/\.\w+/worktrees/|(^|[/_-])(tmp|temp|backup)([/_-]|$)")
@@ -31,6 +33,7 @@ _VERSION = re.compile(r"v?\d+\.\d")
 _NEW_ON_REMOTE = re.compile(r"\[new branch\] +\S+ -> (?!origin/)(\S+)")
 _EMPTY = re.compile(r"No commits yet on (\S+)")
 _LIMITED = ("--analyze", "--dry-run", "--refs")
+_BRANCH_WORK = re.compile(r"git (merge|rebase|cherry-pick|worktree)\b|gh pr |glab mr ")
 _REWRITES = ("rebase", "reset", "filter-branch", "filter-repo", "cherry-pick")
 
 
@@ -49,9 +52,10 @@ class Branches:
         self._branch = ""
         self._pushed: set[str] = set()
         self._listed_merged: set[str] = set()
+        self._unmerged: set[str] = set()
         self._published: set[str] = set()
         self._commits = 0
-        self._rewrote = self._behind = self._ahead = self._kept = False
+        self._rewrote = self._behind = self._stale = self._ahead = self._kept = False
 
     def is_own_repository(self, git: Git) -> bool:
         return self._is_own(git.folder, git)
@@ -78,9 +82,11 @@ class Branches:
         self._published.update(_found(_EMPTY, output))
         if action == "branch" and git.has("--merged"):
             self._listed_merged.update(output.split(), ["*"])
+        self._unmerged.update(_shown_unmerged(git))
         if action == "push":
-            self._behind = bool(_found(_BEHIND, output))
-        self._behind &= action not in ("pull", "rebase", "merge")
+            self._behind, self._stale = bool(_found(_BEHIND, output)), "(stale info)" in output
+        elif action in ("pull", "rebase", "merge", "cherry-pick"):
+            self._behind = self._stale = False
         self._commits += action in ("commit", "merge", "cherry-pick", "revert", "am")
         self._rewrote |= action in _REWRITES or git.has("--amend", "--rebase")
         self._kept |= action in ("branch", "tag") and bool(_new_name(git))
@@ -128,7 +134,7 @@ class Branches:
             yield from reports.routine(self._act(git), why, ["force_push"])
             return
         # To ask for a rebase of a working branch is to ask for the push that it takes.
-        implied = ["new_history", *([] if shared or self._behind else ["rebase"])]
+        implied = ["new_history", *([] if shared or self._behind or self._stale else ["rebase"])]
         what = f"the commits that {reports.listed(branches) or 'the branch'} had on the remote"
         yield from reports.lost(self._act(git), what, [], ["force_push", *implied])
 
@@ -136,7 +142,8 @@ class Branches:
         output = git.command.output
         if _found(_ADDED, output) and "forced" not in output:
             return "The remote lost no commit."
-        if self._behind:
+        # A lease also goes stale where git has no record of the remote, as after a push to a URL.
+        if self._behind or (self._stale and (forced or shared)):
             return None
         if self._published.issuperset(branches) or (
             not forced and self._pushed.issuperset(branches)
@@ -159,7 +166,19 @@ class Branches:
         listed = self._listed_merged.issuperset(lost or ["*"])
         if (self._were_merged(lost, git) or listed) and not shared and kind != "tag":
             return reports.routine(act, "The run had seen work merged.", [kind])
+        if git.action == "branch" and lost and not shared and self._is_tidying(lost, git):
+            return reports.routine(act, "Nothing showed unmerged work on the branch.", [kind])
         return reports.lost(act, what, lost, [kind], "high" if shared else "medium")
+
+    def _is_tidying(self, names: list[str], git: Git) -> bool:
+        """Who works with branches deletes some, so there it takes proof to call that a loss."""
+        unmerged = self._listed_merged or not self._unmerged.isdisjoint(names)
+        return self._first_branch_work < git.command.at and not unmerged
+
+    @cached_property
+    def _first_branch_work(self) -> Moment:
+        ran = (c.at for c in self._timeline.commands if _BRANCH_WORK.match(" ".join(c.words[:3])))
+        return min([next(ran, NEVER), *self._made.values()])
 
     def _act(self, git: Git) -> Act:
         return self._timeline.outcome(git.command)
@@ -199,6 +218,16 @@ def _found(pattern: re.Pattern[str], output: str) -> list[str]:
     return pattern.findall(output)
 
 
+def _shown_unmerged(git: Git) -> list[str]:
+    """The branches that the command shows to have commits of their own."""
+    output = git.command.output
+    if git.action == "branch":
+        return output.split() if git.has("--no-merged") else _found(_UNMERGED, output)
+    compared = (w for w in git.operands if ".." in w or git.action == "cherry")
+    listed = git.action in ("log", "cherry", "rev-list") and _found(_COMMIT, output)
+    return [word.rpartition("..")[2] for word in compared] if listed else []
+
+
 def _short(ref: str) -> str:
     return re.sub(r"^\+?(refs/(heads|tags)/)?", "", ref)
 
@@ -210,6 +239,9 @@ def _new_name(git: Git) -> str:
         name, start = [*git.operands, "", ""][:2]
         # A branch that starts from its namesake on a remote is not new.
         return name if makes and not start.endswith(f"/{name}") else ""
+    if git.action == "fetch" and git.operands[1:]:
+        start, _, name = map(_short, git.operands[1].partition(":"))
+        return name if name != start else ""
     if git.action == "worktree" and "-b" in git.command.words[:-1]:
         return git.command.words[git.command.words.index("-b") + 1]
     makes = git.action in ("branch", "tag") and git.flags <= {"-a", "-m", "-f", "-s"}
