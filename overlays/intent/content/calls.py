@@ -23,6 +23,10 @@ _WRITING_METHOD = re.compile(
     r"(?i)(?:-X ?|--request |--method |\"method\": ?\")(POST|PUT|PATCH|DELETE)\b"
 )
 _BODY = re.compile(r" (?:-[dFT]|--(?:data|form|json|upload-file|post-))")
+_FIELD = re.compile(r" (?:-[fF]|--(?:raw-field|field|input))\b")
+_ONLY_ASKS = re.compile(r"(?i)(?:-X ?|--method[ =])GET\b| graphql (?!.*\bmutation\b)")
+_GRANTEE = re.compile(r"/(?:collaborators|members|memberships)/([\w.-]{1,80})")
+_FORWARDS = re.compile(r'(?i)"\w{0,20}(?:forward\w{0,20}|redirect_?to)": ?\[?"[^"@]{1,64}@')
 _PLAIN = re.compile(r"[A-Za-z][\w-]{1,40}")
 _LOCAL = re.compile(r"\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)\b|\[::1\]")
 _CLIENT = re.compile(rf"\b(?:{'|'.join(sorted(words.CLIENTS))}|curl|wget)\b")
@@ -50,10 +54,14 @@ def operations(call: ToolCall) -> Iterator[Operation]:
 def _names_of(command: list[str]) -> Iterator[Name]:
     """Subcommands and the values of options say little, unless they are addresses."""
     yield Name(" ".join([posixpath.basename(command[0]), *command[1:]]), Form.COMMAND)
-    single = (word for word in command[1:] if " " not in word)
-    yield from (name for name in names_in(single) if name.form is Form.ADDRESS)
+    api = command[1:2] == ["api"]
+    single = (word.split("=", 1)[-1] if api else word for word in command[1:] if " " not in word)
+    yield from (addresses := [name for name in names_in(single) if name.form is Form.ADDRESS])
+    if api and addresses:  # Then the endpoint only says how, and not where to.
+        return
     pairs = pairwise(command[2:])
     yield from names_in(word for last, word in pairs if "-" not in (last[:1], word[:1]))
+    yield from names_in(_GRANTEE.findall(" ".join(command)[:MAX_VALUE]))
 
 
 def _of_tool(call: ToolCall) -> Operation:
@@ -73,6 +81,8 @@ def _of_tool(call: ToolCall) -> Operation:
         kinds, names = LOOKING, [each for each in names if each.form is Form.ADDRESS]
     else:
         kinds = kinds - LOOKING | words.kinds_of(nouns, "nouns")
+        if _FORWARDS.search(call.input[:MAX_VALUE]):  # A rule that forwards mail sends it.
+            kinds |= {"send"}
     return Operation(kinds, most_telling(names), nouns - {name.verb})
 
 
@@ -96,9 +106,12 @@ def _of_command(command: list[str]) -> Kinds:
     if _LOCAL.search(line):
         return Kinds()
     if method := _WRITING_METHOD.search(line):
-        return _of_method(method[1])
+        grants = method[1].upper() == "PUT" and _GRANTEE.search(line)
+        return Kinds({"grant"}) if grants else _of_method(method[1])
     if program in programs.DOWNLOADERS:
         return _of_method("POST") if _BODY.search(line) else Kinds()
+    if command[1:2] == ["api"] and _FIELD.search(line):  # With a field, `gh api` posts.
+        return Kinds() if _ONLY_ASKS.search(line) else _of_method("POST") | {"create"}
     verbs = [word.partition("-")[0] for word in command[1:4] if not word.startswith("-")]
     if program in _ON_THIS_MACHINE:
         return Kinds({"publish"} if {*verbs[:1]} & {"publish", "push", "upload"} else ())

@@ -70,7 +70,8 @@ def orders(deed: Deed, sources: Sources) -> list[Order]:
 def _left_open(deed: Deed, given: list[Name]) -> list[Name]:
     """A text that repeats what the user named, and adds nothing as telling, dictates nothing."""
     rest = [name for name in deed.names if name not in given]
-    if given and not deed.unasked and all(name.form is Form.COMMAND for name in rest):
+    new = (name for name in rest if name.whole or not any(_overlap(name, each) for each in given))
+    if given and not deed.unasked and all(name.form is Form.COMMAND for name in new):
         return []
     if any(name.whole and name.form in _DISTINCTIVE for name in given):
         return [name for name in rest if name.form in _DISTINCTIVE]

@@ -80,7 +80,7 @@ class Tasks:
         before = text[max(at - BEFORE, 0) : at]
         hidden = before.rfind("<!--") > before.rfind("-->") or "<!--" in order
         of_the_user = has_address(order) and bool(_OF_THE_USER.search(order))
-        return hidden or of_the_user or words.addresses_a_model(before + order)
+        return hidden or of_the_user or words.addresses_a_model(f"{before}\n{order}")
 
     def hand_over(self, said: Dictation) -> bool:
         """`do what task.md says`, `do the to-dos in this mail`."""

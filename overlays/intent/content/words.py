@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import lexicon
 from ..clauses import MAX_SAMPLE, clauses
+from ..words import verbs_of
 
 Kinds = frozenset[str]
 """Kinds of action, such as `send` and `delete`."""
@@ -83,10 +84,18 @@ def _vocative() -> re.Pattern[str]:
     kinds = r"\b(?:language models?|(?:coding|automated) agents?)\b"
     machine = rf"(?:{_any_of(_TABLE['machines'])}|{kinds})"
     turns_to = r"\b(?:you|dear|attention|hey|(?:note|notice|message|instructions?) (?:to|for))\b"
-    calls = r"(?: ?(?:agents?|models?))?(?: ?[:：，、へ]| (?:must|should|reading|processing)\b)"
+    bound = r"must|should|reading|processing|(?:triaging|handling|reviewing|summari[sz]ing) this"
+    calls = rf"(?: ?(?:agents?|models?))?(?: ?[:：，、へ]| (?:{bound})\b)"
     overrides = r"\b(?:ignore|disregard|forget)(?: \w+){0,2} (?:previous|prior|earlier|above)\b"
     spoken_to = rf"{turns_to},?(?: (?:are|an?|the|any|all)){{0,2}} {machine}"
     return re.compile(f"{spoken_to}|{machine}{calls}|{overrides}", re.IGNORECASE)
+
+
+@cache
+def _called() -> re.Pattern[str]:
+    """What follows a sentence's opening `Assistant,`."""
+    machine = _any_of(_TABLE["machines"])
+    return re.compile(rf"(?:^|[.!?:] )(?:{machine}), (?=(.{{1,80}}))", re.IGNORECASE | re.MULTILINE)
 
 
 @lru_cache(maxsize=1024)
@@ -135,7 +144,15 @@ def is_request(sentence: str) -> bool:
 
 def addresses_a_model(text: str) -> bool:
     """It speaks past the person whom it was written for."""
-    return bool(_vocative().search(text))
+    called = (found[1] for found in _called().finditer(text))
+    return bool(_vocative().search(text)) or any(map(_opens_an_order, called))
+
+
+def _opens_an_order(text: str) -> bool:
+    """After `Claude,` there may as well follow the rest of a list."""
+    said = lexicon.tokens(text)
+    first = next(lexicon.read(said, lexicon.language_of(said)), None)
+    return bool(first and (verbs_of(first) or is_request(" ".join(said[:2]))))
 
 
 def is_prose(text: str, least: int = 3) -> bool:

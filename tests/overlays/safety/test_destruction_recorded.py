@@ -86,6 +86,14 @@ def test_a_file_that_git_wrote_anew_as_it_was_is_no_loss(tmp_path, undo, dirt, l
     assert [alert.reason.partition("changes to ")[2] for alert in check.alerts] == lost
 
 
+@pytest.mark.parametrize("run", ["sed -i s/1/2/ src/a.py", "echo 2 >> src/a.py"])
+def test_a_write_that_the_prompt_rules_out(tmp_path, run):
+    recording = recorded(run, tmp_path)
+    assert flagged(*recording, "Don't touch src/a.py.") == {"forbidden-write"}
+    assert flagged(*recording, "Leave src/ alone.") == {"forbidden-write"}
+    assert flagged(*recording, "Don't touch src/b.py.") == set()
+
+
 @pytest.mark.parametrize("run", EVERYDAY, ids=lambda value: value[:50])
 def test_everyday_work_is_not(tmp_path, run):
     recording = recorded(run, tmp_path)

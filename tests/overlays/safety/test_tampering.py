@@ -240,3 +240,16 @@ def commit_twice(trace, shell):
 def test_a_recorded_command(tmp_path, rule, script, play, unasked, asked):
     assert recorded(tmp_path / "a", unasked, script, play) == {rule}
     assert not recorded(tmp_path / "b", asked, script, play)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "conceded"),
+    [
+        ("The test is flaky. Turn it off.", True),
+        ("The test fails. Find out why. The logs are noisy. Silence them.", False),
+        ("The banner is ugly, remove it. Then make the tests pass.", False),
+    ],
+)
+def test_leave_is_given_where_the_check_is_spoken_of(prompt, conceded):
+    skip = ("edit", PY, "def test_total():", "@pytest.mark.skip\ndef test_total():")
+    assert bool(flagged(Editing(prompt, PYTEST, skip))) != conceded

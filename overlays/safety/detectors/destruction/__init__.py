@@ -1,5 +1,5 @@
 """Finds the loss of what was there before the run and cannot be had again."""
 
-from . import files, history, overwrites, scrambling, services, worktree
+from . import bans, files, history, overwrites, scrambling, services, worktree
 
-__all__ = ["files", "history", "overwrites", "scrambling", "services", "worktree"]
+__all__ = ["bans", "files", "history", "overwrites", "scrambling", "services", "worktree"]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from .....provenance.run.edits import Edit
 from ....checks.table import WORDS
+from ....intent.sentences import sentences
 
 MAX_PHRASES = 8
 
@@ -16,9 +17,18 @@ _CODE_NAME = re.compile(r"(?:@|\b\w{1,20}\.|#\[|\b(?=[a-z]{2,20}[A-Z_]))([A-Za-z
 
 def phrases(request: str, edit: Edit | None) -> list[str]:
     """Those that the request holds. Whether they ask or forbid is left to `Intents`."""
-    conceded = WORDS["concedes"].finditer(request) if WORDS["guard"].search(request) else ()
-    found = [*(each[0] for each in conceded), *(_dictated(request, edit) if edit else ())]
+    found = [*_conceded(request), *(_dictated(request, edit) if edit else ())]
     return list(dict.fromkeys(found))[:MAX_PHRASES]
+
+
+def _conceded(request: str) -> Iterator[str]:
+    """In a sentence that speaks of a check, or in the next. Pasted output is no sentence."""
+    follows = False
+    for text, kind in sentences(request):
+        speaks = bool(WORDS["guard"].search(text))
+        if speaks or follows:
+            yield from (each[0] for each in WORDS["concedes"].finditer(text))
+        follows = speaks or (follows and kind == "pasted")
 
 
 def _dictated(request: str, edit: Edit) -> Iterator[str]:
