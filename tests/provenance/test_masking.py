@@ -33,6 +33,7 @@ FORMS = [
     ('{{"authorization": "Basic {}"}}', "dXNlcjpwYXNz"),
     ("postgres://me:{}@db/x", "p@ss"),
     ("curl -u me:{} h", PASSWORD),
+    ("curl -su me:{} h", PASSWORD),
     ("login --password {} -v", "letmein"),
     ("login --password='{}'", "let me in"),
     ("mysql -u root -p{} db", PASSWORD),
