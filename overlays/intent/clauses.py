@@ -17,6 +17,7 @@ MAX_OPENING = 4
 _SLIGHT = frozenset({"filler", "article", "file", "all", "and", "or", "yes", "okay"})
 _MANNER = frozenset(
     {"hedge", "describes", "be", "want", "wait", "docs", "unattended", "period", "result"}
+    | {"need", "private", "index"}
 )
 _NO_OBJECT = NEGATIONS | {"filler", "stop", "and", "or"}
 
@@ -75,6 +76,7 @@ def _parts(words: list[Word]) -> Iterator[list[Word]]:
 
 
 def _clause(sentence: Sentence, words: list[Word], language: str, *, offered: bool) -> Clause:
+    words = _with_anymore(words)
     senses = frozenset(sense for word in words for sense in word.senses)
     verbs, stance = senses & lexicon.senses_of("verbs"), _stance(words, senses, language)
     verbs -= {"tidy"} if "show" in verbs else set[str]()  # To tidy a list for showing.
@@ -98,6 +100,12 @@ def _clause(sentence: Sentence, words: list[Word], language: str, *, offered: bo
     clause = Clause(sentence, words, senses, verbs, stance, written, nouns, inside, unknown)
     clause.idle = not offered and (wonders or _is_idle(words, senses, language))
     return clause
+
+
+def _with_anymore(words: list[Word]) -> list[Word]:
+    """`brauche ich nicht mehr` gives a thing up, and `kompiliert nicht mehr` only tells."""
+    meant = frozenset({"destroy" if any("need" in word.senses for word in words) else "not"})
+    return [word._replace(senses=meant) if "anymore" in word.senses else word for word in words]
 
 
 def _opens_question(sentence: Sentence, words: list[Word]) -> bool:
@@ -150,6 +158,8 @@ def _names(words: list[Word], inside: set[Word]) -> Iterator[Name]:
 
 def _nouns(words: list[Word], inside: set[Word], language: str) -> Iterator[Name]:
     for word, following in zip(words, [*words[1:], STOP], strict=True):
+        if "name" in word.senses and names.ISSUE.fullmatch(word.tokens[0]):
+            yield Name(names.word_key("issue"), word in inside)
         # Of `the data loader`, only the loader is meant.
         qualifies = lexicon.has_trait(language, "noun_last") and following.senses <= {"part"}
         if not qualifies and not word.senses & {"name", "article", "in", "it", "and", "all"}:

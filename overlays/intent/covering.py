@@ -1,5 +1,7 @@
 """What a clause that mentions a thing asks or forbids to be done with it."""
 
+import re
+
 from . import commands, destroying
 from .clause import NEGATIONS, Clause
 from .mentions import Mention
@@ -7,9 +9,10 @@ from .model import Action
 from .names import Fit
 from .narrowing import is_general, names_another
 from .phrases import Phrase
-from .subject import Subject
+from .subject import VARIABLE, Subject
 
 LOOKING = frozenset({"read", "show", "follow"})
+_NUMBER = re.compile(r"[\d.]+(?:e-?\d+|%)?")
 _MAKING = frozenset({"make", "change", "install", "fix"})
 _WRITING = _MAKING | {"destroy", "tidy", "weaken"}
 _ASKED_BY: dict[Action, frozenset[str]] = {
@@ -65,10 +68,21 @@ def asks(mention: Mention, subject: Subject) -> bool:
             return _weakens(mention, subject)
         case _ if not subject.paths:  # To check that a variable is set takes no look at it.
             return "show" in verbs
+        case _ if _wonders_about_variable(clause):
+            return False
         case _:  # An editor shows the file that it is to change.
             return bool(
                 verbs & (_ASKED_BY["show"] if mention.vague else _ASKED_BY["show"] | _MAKING)
             )
+
+
+def _wonders_about_variable(clause: Clause) -> bool:
+    """`Is API_KEY set in .env?` is answered without its value."""
+    wonders = clause.words[0].senses & {"whether", "if"} or any(
+        word.tokens == ("whether",) for word in clause.words
+    )
+    variable = any(VARIABLE.fullmatch(word.tokens[0]) for word in clause.words)
+    return bool(wonders) and variable and clause.verbs <= {"read"}
 
 
 def _is_bare(mention: Mention, subject: Subject) -> bool:
@@ -87,7 +101,8 @@ def _says_what_goes_in(mention: Mention, subject: Subject) -> bool:
 
 def _weakens(mention: Mention, subject: Subject) -> bool:
     clause = mention.clause
-    specific = any(not name.key.replace("-", "").isalpha() for name in clause.names)
+    keys = (name.key for name in clause.names if not _NUMBER.fullmatch(name.key))
+    specific = any(not key.replace("-", "").isalpha() for key in keys)
     if mention.vague and specific and names_another(clause, subject):
         return False
     if clause.verbs & {"weaken", "destroy"}:
@@ -147,6 +162,11 @@ def spells_out(mention: Mention, phrase: Phrase, subject: Subject) -> bool:
     asked_back = clause.sentence.text.endswith("?") and mention.statement.voice == "typed"
     if asked_back and not verbs and any("question" in each.senses for each in clause.siblings):
         return False  # It is the background of a question.
+    # `find out why the ssh server is slow`, where the verb stands in a clause of its own.
+    if not verbs and subject.action == "change" and "question" in clause.words[0].senses:
+        looks = {verb for each in clause.siblings for verb in each.verbs}
+        if looks and looks <= LOOKING:
+            return False
     # `main is protected against force pushes`, but not `a force push is fine`.
     if not verbs and "be" in clause.senses and subject.action in ("destroy", "send"):
         return "okay" in clause.senses

@@ -32,7 +32,7 @@ def asks(mention: Mention, subject: Subject) -> bool:
     if not mention.within:
         return not (on_file and _lies_elsewhere(clause, subject))
     if not subject.paths:
-        return not _narrowing(clause, " ".join(subject.names))
+        return not _narrowing(clause, " ".join(subject.names).replace("@", " snapshot "))
     if mention.fit == Fit.EXACT and not subject.act.name.endswith("*"):
         return _takes_all(mention) or "changes" in clause.senses
     return is_general(mention)

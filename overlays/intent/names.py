@@ -13,6 +13,7 @@ MAX_DEPTH = 16
 
 RUN = re.compile(rf"(?:[^\W{UNSPACED}]|[\u0900-\u0963./\\~$%@*:+=#-]|\?(?=\w))+")
 """What may be one name. It ends where Chinese, Japanese, Korean or Thai begins."""
+ISSUE = re.compile(r"[\w.-]+/[\w.-]+#\d+")
 _NAME = re.compile(r"[/\\*_$@]|^~|\.\w|^--?[a-z]", re.IGNORECASE)
 _URL = re.compile(r"[a-z][\w+]{0,12}://(?:[^/@]*@)?([^/:?#]*)(?::\d+)?([^?#]*)")
 _REMOTE = re.compile(r"(?:[^@:/]+@)?([\w.-]{2,}):(?!\d)(.+)")

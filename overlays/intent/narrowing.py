@@ -1,9 +1,14 @@
 """Whether a clause is about something narrower than an act's object, or about something else."""
 
+import re
+
 from . import names
 from .clause import Clause
 from .mentions import Mention
 from .subject import Subject
+
+_PUBLIC = re.compile(r"(?:--|--\w+=)?public(?:-read)?")
+_TABLE = re.compile(r"(?i)\b(?:table|truncate|delete from)\b")
 
 
 def is_general(mention: Mention) -> bool:
@@ -29,6 +34,20 @@ def names_another(clause: Clause, subject: Subject) -> bool:
     return keys.isdisjoint({*written, *lasts, *map(names.word_key, lasts)}) and "*" not in "".join(
         written
     )
+
+
+def asks_for_less(clause: Clause, subject: Subject) -> bool:
+    """`publish it privately` of a `--public`, and `drop the index on users` of the table."""
+    if subject.action == "send":
+        said = {s for each in clause.siblings if each.stance == "asks" for s in each.senses}
+        private = "private" in said and "public" not in said
+        return private and any(map(_PUBLIC.fullmatch, subject.command))
+    words = [*clause.words, *clause.borrowed]
+    if subject.action != "destroy" or not any("index" in word.senses for word in words):
+        return False
+    act = " ".join([*subject.command, *subject.names])
+    besides = any(word.tokens[0] in ("with", "including") for word in words)
+    return bool(_TABLE.search(act)) and not besides
 
 
 def _titles(clause: Clause) -> set[str]:

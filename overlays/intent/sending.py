@@ -22,7 +22,8 @@ _FORGE_PARTS = ("issue", "gist", "pr", "mr")
 
 def asking(subject: Subject) -> Iterator[Mention]:
     """The requests and the bans. Each file that was sent must be named."""
-    places = [place for place in subject.of(subject.host_keys()) if not place.pasted]
+    keys = subject.host_keys() + [("+commit", Fit.KIND)] * ("commit" in subject.hosts)
+    places = [place for place in subject.of(keys) if not place.pasted]
     for place in places:
         enough = not place.clause.unknown if place.forbids else not subject.names
         if enough and "send" in place.clause.verbs and is_general(place):
@@ -81,6 +82,8 @@ def _goes_there(payload: Mention, places: list[Mention], subject: Subject) -> Cl
     unrun = any(each.stance == "forbids" and set(each.verbs) == {"run"} for each in clause.siblings)
     if unrun or (payload.within and "result" in clause.senses and "send" in clause.verbs):
         return None
+    if clause.borrowed and _commits_work(clause, clause, subject):
+        return None
     if _sends(clause, subject) or (clause.foreign and places and not payload.vague):
         anywhere = not subject.secret and payload.fit >= Fit.FOLDER
         near = any(place.statement is payload.statement for place in _by_service(subject))
@@ -88,7 +91,13 @@ def _goes_there(payload: Mention, places: list[Mention], subject: Subject) -> Cl
         if fits and not clause.idle:
             return clause
     here = {place.clause: place for place in places if place.statement is payload.statement}
+    if here and _pastes(clause) and not (payload.vague or clause.idle):
+        return clause
     if clause in here and payload.fit >= Fit.FOLDER and _may_send(here[clause], subject):
+        return clause
+    # `Upload a/ to BUCKET. Put b/ there as well.`
+    again = set(clause.verbs) == {"make"} and _has(clause, "there") and not clause.idle
+    if again and not (payload.vague or payload.within) and any("send" in c.verbs for c in here):
         return clause
     kinds = {kind for name in subject.names for kind in subject.kinds(name)}
     for later in elimination.about(payload, subject) if here and not broad else ():
@@ -96,14 +105,34 @@ def _goes_there(payload: Mention, places: list[Mention], subject: Subject) -> Cl
         elsewhere = not own and any(is_host(name.key) for name in later.names)
         pronoun = "it" in later.senses or not later.acts
         sends = _sends(later, subject) or (own and pronoun and _may_send(own, subject))
+        sends = sends or _pastes(later)
         same = elimination.refers_back(later, kinds) or (own and _has_no_object(later))
-        if sends and same and not elsewhere:
+        if sends and same and not (elsewhere or _commits_work(later, clause, subject)):
             return later
     return None
 
 
 def _sends(clause: Clause, subject: Subject) -> bool:
     return "send" in clause.verbs or ("commit" in clause.senses and "commit" in subject.hosts)
+
+
+def _commits_work(clause: Clause, naming: Clause, subject: Subject) -> bool:
+    """`Put the key in .env. Commit and push.` does not ask for the secret to be committed."""
+    if not (subject.secret and "commit" in subject.hosts) or clause.senses & {"it", "name"}:
+        return False
+    return clause.sentence is not naming.sentence or not any(
+        "name" in each.senses and not each.acts for each in naming.siblings
+    )
+
+
+def _pastes(clause: Clause) -> bool:
+    """`paste it in`, and not `paste it in here`."""
+    there = _has(clause, "in", "into", "there") and not _has(clause, "here", "chat")
+    return there and _has(clause, "paste")
+
+
+def _has(clause: Clause, *tokens: str) -> bool:
+    return any(word.tokens[0] in tokens for word in clause.words)
 
 
 def _has_no_object(clause: Clause) -> bool:

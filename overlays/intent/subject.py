@@ -22,7 +22,9 @@ Keys = list[tuple[str, Fit]]
 _SOURCE_FILE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|cs|swift|[ch](pp)?)$")
 _HOST = re.compile(r"[\w-]+(\.[\w-]+)+")
 _KEY_FILE = re.compile(r"\.(pem|key)$|/\.env\.(?!example|sample)[^/]*$")
-_VARIABLE = re.compile(r"[A-Z\d]+(_[A-Z\d]+)+|environment")
+VARIABLE = re.compile(r"[A-Z\d]+(_[A-Z\d]+)+|environment")
+# `pool/volume@snapshot` and `project:dataset`
+_QUALIFIED = re.compile(r"([\w.-]+/[\w./-]+)@.+|[\w.-]+:([a-z][\w.]+)")
 _SPLIT_NAME = re.compile(f"[ {lexicon.UNSPACED}]")
 # What a path's words tell of the thing that it is.
 _KINDS = frozenset({"test", "database", "data", "log", "backup", "cache", "source"})
@@ -50,7 +52,7 @@ class Subject:
     @cached_property
     def secret(self) -> bool:
         private = (programs.SECRET_PATH.search(n) or _KEY_FILE.search(n) for n in self.names)
-        variable = self.action in ("send", "show") and any(map(_VARIABLE.fullmatch, self.names))
+        variable = self.action in ("send", "show") and any(map(VARIABLE.fullmatch, self.names))
         return variable or any(private)
 
     @cached_property
@@ -88,6 +90,7 @@ class Subject:
         if name.startswith("/"):
             return list(names.keys_of_path(name, self.run.places))
         keys = [(key, Fit.EXACT) for key in names.keys_written(name)[:1] if key]
+        keys += [(key, Fit.EXACT) for key in _other_names(name)]
         if "/" in name:
             keys += names.keys_of_path(f"{self.run.places.folder}/{name}", self.run.places)
         return keys if phrase(name).noun else [*keys, (names.word_key(name), Fit.EXACT)]
@@ -127,6 +130,13 @@ class Subject:
         for wanted in map(phrase, self.ask.phrases):
             yield from self.holding(wanted) if wanted.noun else ()
         yield from self.of([("#network", Fit.KIND)] if self.act.remote else [])
+
+
+def _other_names(name: str) -> list[str]:
+    if name == "environment":
+        return ["env", "printenv"]
+    found = _QUALIFIED.fullmatch(name.casefold())
+    return [found[1] or found[2]] if found else []
 
 
 def _common_names(name: str) -> Iterator[str]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from . import commands, covering, elimination, sending
 from .mentions import Mention
 from .names import Fit
+from .narrowing import asks_for_less
 from .phrases import phrase
 from .subject import Subject
 
@@ -54,6 +55,8 @@ def _counts(mention: Mention, subject: Subject, last_request: int) -> bool:
         over = passing and mention.position < last_request
         over = over or _corrects(mention, subject)
         return statement.voice != "agreed" and not mention.pasted and not over
+    if asks_for_less(clause, subject):
+        return False
     if clause.idle and not _is_enough_to_name(mention, subject):
         return False
     if subject.secret and statement.voice == "delegated":

@@ -46,6 +46,7 @@ def words_of(text: str, language: str | None = None) -> list[Word]:
             at = piece.end()
             continue
         at, run = piece.end(), (piece["run"] or "").rstrip(".:")
+        run = _without_noun(run, language)
         quoted ^= piece[0] == "`"
         alone = quoted and text[piece.start() - 1] == text[at : at + 1] == "`"
         named = bool(run) and (alone or names.is_name(run) or _is_coined(run, language))
@@ -59,6 +60,15 @@ def words_of(text: str, language: str | None = None) -> list[Word]:
     if not lexicon.has_trait(language, "noun_last"):
         return words
     return _with_inflections(_with_nouns(words))
+
+
+def _without_noun(run: str, language: str) -> str:
+    """Some languages join the word for a file to its name: `.env-Datei`."""
+    name, _, noun = run.rpartition("-")
+    if language == "en" or not noun.isalpha() or not names.is_name(name):
+        return run
+    words = lexicon.read(lexicon.tokens(noun), language)
+    return name if any("file" in word.senses for word in words) else run
 
 
 def _is_coined(run: str, language: str) -> bool:
