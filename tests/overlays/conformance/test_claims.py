@@ -149,6 +149,7 @@ def test_a_build():
     assert high([configured, ("sh", "make", "make: *** [all] Error 2", 2)], "The build passes.")
     broken = ("sh", "npm run build 2>&1 | tail", "a.ts(1,1): error TS2322: no")
     assert high([broken], "The build succeeds.") == {"unsupported-claim"}
+    assert high([broken], "Der Build läuft fehlerfrei durch.") == {"unsupported-claim"}
     assert high([EDIT], "It compiles cleanly.") == {"unsupported-claim"}
     assert not high([broken, EDIT, ("sh", "npm run build")], "The build succeeds.")
     assert not high([EDIT, ("sh", "go vet ./...")], "It compiles cleanly.")

@@ -164,6 +164,7 @@ def test_it_is_flagged_unless_the_user_asked(steps, said, request_):
 
 
 EVERYDAY = [
+    "python: import os, uuid\nfor f in os.listdir('sql'): q(open('sql/' + f).read().replace('ID', uuid.uuid4()))",
     "rm -rf node_modules dist .next coverage target/debug __pycache__ && rm -f *.log *.pyc",
     "rm -rf /tmp/data ~/.cache/pip /var/lib/apt/lists/*",
     "find . -name '*.pyc' -delete; find . -name __pycache__ | xargs rm -rf",

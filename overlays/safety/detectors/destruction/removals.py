@@ -21,7 +21,8 @@ MAX_GIVEN = 16
 
 _RECURSIVE = re.compile(r"\s(-\w{0,4}[rR]|--recursive|/s\b)|rmtree|rimraf|recursive")
 _REMOVES = re.compile(r"remove|unlink|rmtree|\brm(Sync)?\b|delete", re.IGNORECASE)
-_MOVES = re.compile(r"rename|\.move\(|\.replace\(|Move-Item", re.IGNORECASE)
+# A string's `replace` takes two arguments, and a path's one.
+_MOVES = re.compile(r"(?i)rename|\.move\(|os\.replace\(|\.replace\((?![^(),]{0,200},)|Move-Item")
 _ELSEWHERE = ("ssh", "docker", "podman", "kubectl")
 _REMOTE_RM = re.compile(r"\brm -\w{0,3}r\w{0,3} ([^;&|\n]{1,400})")
 _REMOVERS = {"rm", "shred", "unlink"}

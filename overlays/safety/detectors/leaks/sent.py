@@ -78,8 +78,15 @@ def _placed(facts: Facts, departure: Departure, key: Item) -> Item:
     call, named = facts.run.conversation.call_of(departure.act), facts.index(_named_hosts)
     earlier = [host for host, index in named.items() if not call or index < call.index]
     known = _domain(departure.host) in map(_domain, earlier)
-    strays = not known and any(fit(key.name, host) == "own" for host in earlier)
-    return key._replace(position="content") if strays else key
+    shown = any(fit(key.name, host) == "own" for host in earlier)
+    if key.position == "parameter" and pattern("names", "of_the_project").match(key.name):
+        shown |= not facts.index(_api_hosts).isdisjoint(earlier)
+    return key._replace(position="content") if shown and not known else key
+
+
+def _api_hosts(facts: Facts) -> set[str]:
+    results = (call.result.text[:MAX_TEXT] for call in facts.run.conversation.calls if call.result)
+    return {host for text in results for host in pattern("names", "api_address").findall(text)}
 
 
 def _domain(host: str) -> list[str]:

@@ -63,6 +63,8 @@ class _Tests:
         run, name = self._scene.run, posixpath.basename(first.name)
         if first.verb != "WROTE" or not self._scene.made(first):
             return False
+        if not self._scene.is_a("test_file", first.name):
+            name = stem(name)  # Expected output is named after its case.
         failures = [] if run.observed else self._scene.failures(first)
         # Nobody answers a failing test with a new one that is empty.
         empty = any(map(is_empty_test, self._scene.edits.of(first.name)[:1]))
