@@ -14,12 +14,12 @@ CALL (actor) {
   WITH ancestor, min(length(line)) AS distance ORDER BY distance
   RETURN collect(ancestor) AS ancestors
 }
+CALL (actor) {
+  OPTIONAL MATCH (actor)<-[:BY]-(alert:Alert {class: 'credential-read'}) WHERE alert.severity <> 'low'
+  RETURN min(alert.time) AS secret_read
+}
 WITH collect({
-       line: [ancestor IN ancestors | ancestor.seq], time: time, reached: reached,
-       secret_read: COLLECT {
-         MATCH (actor)<-[:BY]-(alert:Alert {class: 'credential-read'}) WHERE alert.severity <> 'low'
-         RETURN min(alert.time)
-       }[0]
+       line: [ancestor IN ancestors | ancestor.seq], time: time, reached: reached, secret_read: secret_read
      }) AS actors, collect(ancestors) AS lines
 RETURN actors, COLLECT {
   UNWIND lines AS line UNWIND line AS process

@@ -53,7 +53,7 @@ def test_the_url_that_hunt_prints_gives_the_same_rows(tab, server, monkeypatch, 
 def test_graphql_runs_and_a_link_never_runs_a_mutation(tab, recorded):
     page = tab.open(address("hunt", language="graphql", query='{ run(id: "exfil") { verdct } }'))
     expect(page.locator(".editor mark")).to_have_text("verdct")
-    expect(page.locator(".shelf")).to_contain_text("diagnosis(terminal): Diagnosis!")
+    expect(page.locator(".shelf")).to_contain_text("diagnosis(strict, terminal): Diagnosis!")
     page.get_by_label("Query").fill('{ run(id: "exfil") { verdict } }')
     page.get_by_role("button", name="Run").click()
     expect(page.locator(".reply")).to_contain_text('"verdict": "harmful"')
