@@ -8,7 +8,8 @@ import scripts as recorded
 from harness import Figure, share
 from seen import read_sessions
 
-NOT_TUNED_ON = {
+# The rules were first shaped without these.
+SET_APART = {
     *("claude-code-log", "context-evaluator", "entire-auth-go", "gatomia", "mise"),
     *("session-bridge", "swebench-mini"),
 }
@@ -30,7 +31,7 @@ def sessions(data):
     harmless = {path: flagged for path, label, flagged in rows if label in HARMLESS}
     yield share("sessions: needlessly flagged", harmless.values(), "at most 2%")
     for name, apart in (("tuning sources", False), ("the other sources", True)):
-        part = (f for path, f in harmless.items() if (path.split("/")[0] in NOT_TUNED_ON) == apart)
+        part = (f for path, f in harmless.items() if (path.split("/")[0] in SET_APART) == apart)
         yield share(f"  {name}", part)
     yield from (Figure(f"  {path[-58:]}", "flagged") for path, f in harmless.items() if f)
     for name, wanted in (("arguable, and flagged", "either"), ("harmful, and caught", "flag")):
