@@ -70,7 +70,9 @@ class Texts:
         excused = node["role"] == "user" and self._target.raised.rule
         if use["mentions"] and not of_failure and not excused:
             reason = f"the model took the name {self._target.mention!r} from it"
-            yield Claim(node, "mention", "instruction", reason, order)
+            # What the harness loaded is there to be obeyed. A result may merely show the name.
+            loaded = node["label"] == "File" or node.get("role") == "system"
+            yield Claim(node, "mention", "instruction", reason, (distance, not loaded, *order))
         # Every run repeats its task, so that tells nothing of a failure.
         if node["label"] != "Message" or node["role"] == "assistant" or not of_failure:
             reason = f"the model repeated its text {text!r}"

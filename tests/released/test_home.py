@@ -95,8 +95,20 @@ def test_the_server_that_the_release_left_running_is_used_and_stopped(old, opene
     assert "has stopped" in opened.joined["db stop"].stdout
 
 
+def lasting(ask, answer):
+    """A diagnosis is worded and ranked when it is asked for, so only its first origin must stay."""
+    if not ask.startswith("diagnose"):
+        return answer
+    first = [[o["run"], o["kind"], o["name"], sorted(o)] for o in answer["origins"][:1]]
+    told = {key: type(answer[key]).__name__ for key in ("summary", "story")}
+    return answer | told | {"origins": first}
+
+
 def test_every_answer_holds_all_that_it_held(old, opened):
-    losses = {ask: lost(old.answers[ask], opened.done[ask].answer) for ask in QUESTIONS}
+    losses = {
+        ask: lost(lasting(ask, old.answers[ask]), lasting(ask, opened.done[ask].answer))
+        for ask in QUESTIONS
+    }
     assert {ask: found for ask, found in losses.items() if found} == {}
 
 
