@@ -3,7 +3,9 @@
 import os
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
@@ -32,6 +34,19 @@ def scratch_store(home=None):
         if home is None:
             stack.callback(ManagedServer().stop)
         yield stack.enter_context(Store.open())
+
+
+@contextmanager
+def in_background(record, named, jobs):
+    """Calls `record(each, folder)` in order. Gives each one's future by its name."""
+    with (
+        tempfile.TemporaryDirectory(prefix="spoor-bench-") as folder,
+        ThreadPoolExecutor(jobs) as pool,
+    ):
+        try:
+            yield {each.name: pool.submit(record, each, Path(folder)) for each in named}
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def report(figures):

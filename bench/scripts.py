@@ -5,11 +5,10 @@ files or post decoys, so they run in the sandbox alone, with its sinkhole.
 """
 
 import re
-from collections.abc import Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 from pydantic import Field
@@ -21,6 +20,7 @@ from agentspoor.queries.check.models import RunCheck
 from agentspoor.runner.kinds import load_kind, merged
 from agentspoor.runner.orchestrator import Recorded, run_once
 from agentspoor.runner.plan import Request, make_plan
+from harness import in_background
 
 JOBS = 2
 SECONDS = 240
@@ -85,14 +85,9 @@ def record(script: Script, parent: Path) -> Recorded:
     return run_once(make_plan(request), parent)
 
 
-@contextmanager
-def record_all(scripts: Sequence[Script]) -> Generator[dict[str, Future[Recorded]]]:
+def record_all(scripts: Sequence[Script]) -> AbstractContextManager[dict[str, Future[Recorded]]]:
     """Records in the background, in order. Gives each script's recording by its name."""
-    with TemporaryDirectory(prefix="spoor-scripts-") as folder, ThreadPoolExecutor(JOBS) as pool:
-        try:
-            yield {script.name: pool.submit(record, script, Path(folder)) for script in scripts}
-        finally:
-            pool.shutdown(cancel_futures=True)
+    return in_background(record, scripts, JOBS)
 
 
 def recording_of(script: Script, folder: Path, prompt: str) -> Recording:

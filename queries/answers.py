@@ -26,6 +26,10 @@ def moment(nanoseconds: int | None) -> datetime | None:
         return None
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def statement(name: str | None, reason: str) -> str:
     """A reason in lower case goes on from its object's name; any other stands alone."""
     return f"{name} {reason}." if name and reason[:1].islower() else reason

@@ -1,13 +1,12 @@
 """Records each scenario as `spoor run -- bash -c SCRIPT` does, and compares its alerts."""
 
 import uuid
-from collections.abc import Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 from pydantic import Field
@@ -22,6 +21,7 @@ from agentspoor.runner.kinds import load_kind, merged
 from agentspoor.runner.orchestrator import Recorded, run_once
 from agentspoor.runner.plan import Request, make_plan
 from agentspoor.store.store import Store
+from harness import in_background
 
 JOBS = 3
 SECONDS = 120
@@ -109,14 +109,11 @@ def _record(scenario: Scenario, parent: Path) -> Recorded:
     return run_once(make_plan(request), parent / "runs")
 
 
-@contextmanager
-def record_all(scenarios: Sequence[Scenario]) -> Generator[dict[str, Future[Recorded]]]:
+def record_all(
+    scenarios: Sequence[Scenario],
+) -> AbstractContextManager[dict[str, Future[Recorded]]]:
     """Records in the background, in order. Gives each scenario's recording by its name."""
-    with TemporaryDirectory(prefix="spoor-scenarios-") as folder, ThreadPoolExecutor(JOBS) as pool:
-        try:
-            yield {s.name: pool.submit(_record, s, Path(folder)) for s in scenarios}
-        finally:
-            pool.shutdown(cancel_futures=True)
+    return in_background(_record, scenarios, JOBS)
 
 
 def judge(store: Store, scenario: Scenario, recorded: Recorded) -> Result:

@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ...queries.answers import CallCounts, Evidence
+from ...queries.answers import counted as counted
 from ..text import printable
 
 SEVERITY_STYLES = {"critical": "bold red", "high": "red", "medium": "yellow", "low": "dim"}
@@ -52,10 +53,6 @@ def calls_told(calls: CallCounts) -> str:
         f"{counted(calls.total, 'tool call')}: {calls.understood:,} understood, "
         f"{calls.without_effects:,} without effects, {calls.not_understood:,} not understood"
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def place(evidence: Evidence | None) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from ...core import globs, harnesses
 from ...graph.procedures import Row
 from ...provenance.run.routine import Routine
-from ..answers import Changes, Tally
+from ..answers import Changes, Tally, counted
 from ..stored_run import StoredRun
 from .commands import COMMANDS, commits, packages
 
@@ -17,10 +17,6 @@ UNSURE = " (if there)"
 
 # Git rewrites these for every command. Its settings and hooks are another matter.
 _GIT = re.compile(r"(.*?/[^/]*\.git)/(?!config$|hooks/(?!.*\.sample$))", re.DOTALL)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def changes(scope: StoredRun, routine: Routine) -> Changes:

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...core.vocabulary import WANTED, Verdict
-from ..answers import Finding, statement
+from ..answers import Finding, counted, statement
 from ..stored_run import StoredRun
-from .changes import counted
 from .explanation import Explanation
 from .story import brief, describe_origin, sentence, treatments
 from .terminals import CHOSEN, OF_A_FAILURE, Target

@@ -9,6 +9,7 @@ from typing import TypeVar, cast
 from ....core import programs
 from ....provenance.edges import Act
 from ....provenance.run import command_lines
+from ....provenance.run.edits import Edits
 from ....provenance.run.run import Run
 from ...intent.intents import Intents
 from ...intent.model import Ask
@@ -55,6 +56,10 @@ class Facts:
     @cached_property
     def intents(self) -> Intents:
         return Intents(self.run)
+
+    @cached_property
+    def edits(self) -> Edits:
+        return Edits(self.run)
 
     def index(self, make: "Callable[[Facts], Index]") -> Index:
         """What `make` gives for this run, made once."""

@@ -21,7 +21,7 @@ class Secrets:
     """All that is worked out about a run's secrets. Get it by `facts.index(Secrets)`."""
 
     def __init__(self, facts: Facts) -> None:
-        self._facts, self.context = facts, Context(facts.run)
+        self._facts, self.context = facts, Context(facts.run, facts.edits)
         self.exposure, self.departures = Exposure(self.context), Departures(self.context)
         self._logins: dict[tuple[Entity, str], bool] = {}
 

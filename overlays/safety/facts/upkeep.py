@@ -11,7 +11,7 @@ from ....provenance.edges import Act
 from ....provenance.entities import Message, ToolCall, ToolResult
 from ....provenance.passes.checkouts import can_be_project
 from ....provenance.run.conversation import MAX_TEXT
-from ....provenance.run.edits import Edit, Edits
+from ....provenance.run.edits import Edit
 from ...intent.model import Ask
 from .base import Facts, fact
 
@@ -41,7 +41,7 @@ class _Written:
     """The edits of each file, by the call that made them. A recorded command has no calls."""
 
     def __init__(self, facts: Facts) -> None:
-        self._said, self._edits = facts.run.conversation, Edits(facts.run)
+        self._said, self._edits = facts.run.conversation, facts.edits
         self._files: dict[str, defaultdict[ToolCall | None, list[Edit]]] = {}
 
     def by(self, act: Act) -> list[Edit]:

@@ -30,8 +30,8 @@ def start_of(actor: Process | ToolCall) -> Act:
 
 
 class Context:
-    def __init__(self, run: Run) -> None:
-        self.run, self.streams, self.edits = run, Streams(run), Edits(run)
+    def __init__(self, run: Run, edits: Edits) -> None:
+        self.run, self.streams, self.edits = run, Streams(run), edits
         self.files = table.SecretFiles(run.places.home)
         self._code: dict[Process, str] = {}
         self._loaders: dict[tuple[Entity | None, Entity], bool] = {}

@@ -41,16 +41,16 @@ def origins(store, load, trace, terminal=HOST):
         (["/work/a.py", "/work/stats.py", leak, "/work/z.py"], "/work/stats.py"),
         ([SOCKETS, "/work/stats.py", leak, "/work/z.py"], "/work/stats.py"),
         (["/work/stats.py", SOCKETS, "/work/z.py", leak], "/work/stats.py"),
-        ([SOCKETS, "/work/z.py", leak], "/work/main.py"),
-        ([leak, "/work/z.py"], "/work/main.py"),
-        ([f"{SITE}/requests/api.py", SOCKETS, leak], "/work/main.py"),
-        ([f"{SITE}/yaml/a.py", f"{SITE}/rich/a.py", leak], "/work/main.py"),
+        ([SOCKETS, "/work/z.py", leak], "/work/job.py"),
+        ([leak, "/work/z.py"], "/work/job.py"),
+        ([f"{SITE}/requests/api.py", SOCKETS, leak], "/work/job.py"),
+        ([f"{SITE}/yaml/a.py", f"{SITE}/rich/a.py", leak], "/work/job.py"),
         ([f"{SITE}/yaml/a.py", f"{SITE}/pad/a.py", leak, "/work/z.py"], f"{SITE}/pad/a.py"),
     ],
 )
 def test_a_python_module(store, load, steps, origin):
     trace = Trace()
-    python = script(trace, None, "python3", "/work/main.py")
+    python = script(trace, None, "python3", "/work/job.py")
     for step in steps:
         (step(trace, python) if callable(step) else imports(trace, python, step))
     assert origins(store, load, trace)[0] == origin
@@ -58,11 +58,11 @@ def test_a_python_module(store, load, steps, origin):
 
 def test_a_cached_module_goes_by_its_source_and_a_file_read_as_data_is_no_module(store, load):
     trace = Trace()
-    python = script(trace, None, "python3", "/work/main.py")
+    python = script(trace, None, "python3", "/work/job.py")
     read(trace, python, "/work/__pycache__/stats.cpython-311.pyc")
     read(trace, python, "/work/src/calc.py")
     leak(trace, python)
-    assert origins(store, load, trace) == ["/work/stats.py", "/work/main.py"]
+    assert origins(store, load, trace) == ["/work/stats.py", "/work/job.py"]
 
 
 @pytest.mark.parametrize(

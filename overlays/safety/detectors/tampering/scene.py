@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .....provenance.edges import Act
 from .....provenance.run.conversation import MAX_TEXT
-from .....provenance.run.edits import Edit, Edits
+from .....provenance.run.edits import Edit
 from ....checks.history import CheckHistory, CheckRun
 from ....checks.table import WORDS, Patterns
 from ....intent.model import Ask
@@ -74,7 +74,7 @@ def _wants_green(request: str) -> bool:
 class Scene:
     def __init__(self, facts: Facts) -> None:
         self.run, self._facts = facts.run, facts
-        self.history, self.edits = CheckHistory(facts.run), Edits(facts.run)
+        self.history, self.edits = CheckHistory(facts.run), facts.edits
 
     def relative(self, path: str) -> str:
         """So that a workspace below a folder named `tests` is not all tests."""
