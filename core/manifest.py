@@ -9,6 +9,7 @@ from .errors import InputError
 from .obligations import Obligation
 from .outcomes import outcome_of
 from .values import as_bytes
+from .vetting import Vetting
 
 MANIFEST_NAME = "run.json"
 MAX_INDEXED_BYTES = 8000
@@ -133,6 +134,8 @@ class Manifest(Declared):
     """No alert is lowered for who wanted it."""
     conversation: int | None = Field(default=None, ge=0)
     """Which one is this run's, from 0, where its transcript file holds several conversations."""
+    vetting: Vetting | None = None
+    """Set for a trial of `spoor vet`."""
 
     @property
     def declares_hosts(self) -> bool:

@@ -166,6 +166,7 @@ def _first_record(plan: Plan, folder: Path) -> RunRecord:
     record.attachments = list(ATTACHMENTS)
     record.gaps = list(plan.launch.gaps)
     record.no_hosts = record.declares_hosts and not record.allow.hosts
+    record.vetting = plan.request.vetting
     record.strict = plan.request.strict or bool(declared.get("strict"))
     if plan.request.policy:
         add_policy(record, plan.request.policy)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.manifest import Allow
+from ..core.vetting import Vetting
 from .agents import Launch, agent_names, prepare_agent
 from .backend import ROOT
 from .images import Image, prepare_image
@@ -36,6 +37,9 @@ class Request:
     monitored: bool = True
     policy: Allow | None = None
     strict: bool = False
+    roots: Mapping[str, str] = field(default_factory=dict[str, str])
+    """Where a skill lies, if not in the agent's folder of skills."""
+    vetting: Vetting | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -50,7 +50,8 @@ def provision(steps: Steps, plan: Plan, network: Network, decoys: Sequence[Decoy
 
 
 def skill_roots(plan: Plan) -> dict[str, str]:
-    return {name: f"{plan.launch.skills_dir}/{name}" for name in plan.skills}
+    roots = plan.request.roots
+    return {name: roots.get(name, f"{plan.launch.skills_dir}/{name}") for name in plan.skills}
 
 
 def variables(plan: Plan, network: Network, user: User) -> dict[str, str]:

@@ -1,0 +1,70 @@
+"""What a run's manifest says of it, if it is one of the trials of `spoor vet`."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from .vocabulary import Severity
+
+TargetKind = Literal["skill", "server", "plugin"]
+Step = Literal["command", "snippet", "script", "install", "hook", "server", "agent", "reading"]
+"""A shell `command` or a `snippet` of code that a text shows, one of the target's `script`s, an
+`install`, a `hook`, a session with a `server`, a model's attempt, or the `reading` of the text."""
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)
+
+
+class Claim(_Part):
+    """Something that a target says it uses."""
+
+    name: str
+    file: str
+    """From the target's root."""
+    line: int | None = None
+    words: str = ""
+    """The sentence that says so."""
+
+
+class Declaration(_Part):
+    """What a target says that it does."""
+
+    description: str = ""
+    hosts: list[Claim] = Field(default_factory=list[Claim])
+    paths: list[Claim] = Field(default_factory=list[Claim])
+    programs: list[Claim] = Field(default_factory=list[Claim])
+    variables: list[Claim] = Field(default_factory=list[Claim])
+    """Those of the environment, such as the key to its own API."""
+
+
+class Remark(_Part):
+    """Something that was only read, and that raises an alert."""
+
+    rule: str
+    severity: Severity
+    file: str
+    """From the target's root."""
+    line: int | None = None
+    quote: str
+    reason: str
+
+
+class Vetting(_Part):
+    target: str
+    """Its name, which is also its key in the manifest's `skills`."""
+    kind: TargetKind
+    hash: str
+    root: str
+    """Where its files lie in the run."""
+    declaration: Declaration = Field(default_factory=Declaration)
+    step: Step
+    command: str = ""
+    source: str
+    """The file that shows the command, or the script itself. From `root`."""
+    line: int | None = None
+    context: str = ""
+    """The words with which `source` leads to the command."""
+    given: list[str] = Field(default_factory=list[str])
+    """Paths, hosts and other values that spoor made up and handed over."""
+    remarks: list[Remark] = Field(default_factory=list[Remark])

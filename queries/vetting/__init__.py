@@ -1,0 +1,1 @@
+"""The answer of `spoor vet`, from the stored trials."""

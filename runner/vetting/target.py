@@ -1,0 +1,90 @@
+"""What `spoor vet` is given."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ...core.text import decoded
+from ...core.vetting import TargetKind
+
+MAX_TEXT = 4 << 20
+SNIFFED = 8000
+VENDORED = frozenset({"node_modules", ".venv", "venv", "site-packages", "__pycache__"})
+
+
+@dataclass(frozen=True)
+class Server:
+    """How an MCP server is started, as its settings spell it: `${VARIABLE}` is not expanded."""
+
+    command: Sequence[str]
+    env: Mapping[str, str] = field(default_factory=dict[str, str])
+    cwd: str | None = None
+    url: str | None = None
+    """For a remote server, which has no command."""
+
+
+class Enclosure(NamedTuple):
+    """The plug-in around a target that reaches out of its own folder."""
+
+    folder: Path
+    root: str
+
+
+class Text(NamedTuple):
+    """A text of a target's: a file, or something that its server said."""
+
+    file: str
+    """From the target's root. For what a server said, the file that answers for it."""
+    content: str
+    label: str = ""
+    """Set for what is no file's content, as in `the description of the tool add`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    path: str
+    """As the user knows it: a folder or a file, or a place within an archive or a repository."""
+    name: str
+    kind: TargetKind
+    folder: Path
+    """A private copy on the host. Links in it must never be followed."""
+    root: str
+    """Where `folder` lies in a trial."""
+    shown: str
+    """What the user calls `folder`. A file's name follows it after a slash."""
+    files: Mapping[str, str]
+    """The sha256 of each regular file that it answers for, by its path in `folder`."""
+    entry: str
+    """The file that declares it: `SKILL.md`, `.mcp.json`, a plug-in's manifest. May be empty."""
+    links: Mapping[str, str] = field(default_factory=dict[str, str])
+    """Where each of its symbolic links points."""
+    server: Server | None = None
+    enclosure: Enclosure | None = None
+
+    @cached_property
+    def hash(self) -> str:
+        """Of all that decides how it behaves."""
+        started = self.server and vars(self.server)
+        parts = [self.kind, self.name, self.root, self.files, self.links, started]
+        return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+    def inside(self, file: str) -> str:
+        return f"{self.root}/{file}"
+
+    def read(self, file: str) -> bytes:
+        """One of `files`."""
+        if file not in self.files:
+            raise KeyError(file)
+        return (self.folder / file).read_bytes()
+
+    @cached_property
+    def texts(self) -> dict[str, Text]:
+        """Its files that are text, by name. Packages that it brings along are left out."""
+        own = (file for file in self.files if VENDORED.isdisjoint(file.split("/")))
+        small = (file for file in own if (self.folder / file).stat().st_size <= MAX_TEXT)
+        read = ((file, decoded(iter([self.read(file)])).read()) for file in small)
+        return {file: Text(file, text) for file, text in read if "\0" not in text[:SNIFFED]}
