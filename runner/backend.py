@@ -4,9 +4,11 @@ Files go in and out as tar archives on a command's standard streams, so a back e
 transfer of its own, and no path from inside is ever resolved on the host.
 """
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from io import FileIO
 from pathlib import Path
 from threading import Event
 from typing import Literal, Protocol
@@ -48,12 +50,17 @@ class Command:
     timeout: float
     stdout: Sink
     stderr: Sink
-    stdin: Path | None = None
-    """A host file, possibly large. Without one, standard input is empty."""
+    stdin: Path | int | None = None
+    """A host file, possibly large, or a pipe's descriptor. Without one, standard input is empty."""
     record: bool = False
     """The sensors are on for just this command. At most one command of a run asks for it."""
     cancel: Event | None = None
     """Stops the command when it is set."""
+
+    def open_stdin(self) -> FileIO:
+        if isinstance(self.stdin, int):
+            return FileIO(self.stdin, closefd=False)
+        return FileIO(self.stdin or os.devnull)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from .plan import Plan
 from .provision import provision, variables
 from .record import RunRecord, write_checkpoint
 from .steps import CopyFailed, Steps
+from .talk import telling
 from .tasks import TESTS, VERIFIER_LOGS
 
 # The manager's own steps, each of which may take `copy_timeout`.
@@ -101,7 +102,7 @@ class Manager:
         )
 
     def _run_agent(self) -> None:
-        record, monitored, env = self._record, self._plan.request.monitored, self._agent_variables()
+        record, request, env = self._record, self._plan.request, self._agent_variables()
         program, *arguments = self._plan.launch.argv
         for needed, package in self._plan.launch.needs.items():
             if not self._find(needed, env["PATH"]):
@@ -111,15 +112,16 @@ class Manager:
         record.agent.entry = self._entry(program, env["PATH"])
         record.command = [record.agent.entry, *arguments]
         write_checkpoint(self._spec.logs, record)
-        with self._spec.network.recording() if monitored else nullcontext():
+        with self._spec.network.recording() if request.monitored else nullcontext():
             ended = self._steps.run(
                 "agent",
                 record.command,
                 user=self._kind.user,
                 env=env,
                 timeout=self._kind.agent.timeout,
-                record=monitored,
+                record=request.monitored,
                 cancel=self._cancel,
+                talk=request.talk or (telling(request.stdin) if request.stdin else None),
             )
         record.exit_code = ended.code
         record.status = "completed" if ended.code == 0 else "failed"

@@ -18,6 +18,7 @@ from .images import Image, prepare_image
 from .images.store import Report, silent
 from .kinds import Kind, User, merged
 from .kinds.model import NOBODY
+from .talk import Talk
 from .tasks import Task
 
 # The kernel takes at most 128 KiB in one argument.
@@ -40,6 +41,11 @@ class Request:
     roots: Mapping[str, str] = field(default_factory=dict[str, str])
     """Where a skill lies, if not in the agent's folder of skills."""
     vetting: Vetting | None = None
+    stdin: bytes = b""
+    talk: Talk | None = None
+    """Takes the place of `stdin`."""
+    files: Mapping[str, bytes] = field(default_factory=dict[str, bytes])
+    """Further files of the user's, by absolute path."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,17 +4,18 @@ import tarfile
 import time
 from collections.abc import Generator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from threading import Event
-from typing import BinaryIO
 
 from ..core.errors import EnvironmentFault
 from ..core.home import home
-from .backend import ROOT, Command, Environment, Exit, Spec
+from .backend import ROOT, Command, Environment, Exit, Sink, Spec
 from .images.recipe import PATH
 from .kinds import User
 from .kinds.model import MB
 from .record import OUTPUT, RunRecord, Timing
+from .talk import Talk, talking
 from .transfer.parcel import Parcel
 from .transfer.snapshot import Snapshot
 
@@ -26,12 +27,13 @@ PACK = "exec tar -c -f - --sparse --absolute-names --ignore-failed-read --"
 class Capped:
     """A sink that keeps the first `limit` bytes."""
 
-    def __init__(self, file: BinaryIO, limit: int) -> None:
-        self._file = file
+    def __init__(self, sink: Sink, limit: int) -> None:
+        self._sink = sink
         self._room = limit
 
     def __call__(self, chunk: bytes) -> None:
-        self._file.write(chunk[: max(0, self._room)])
+        if kept := chunk[: max(0, self._room)]:
+            self._sink(kept)
         self._room -= len(chunk)
 
     @property
@@ -57,6 +59,7 @@ class Steps:
         timeout: float,
         record: bool = False,
         cancel: Event | None = None,
+        talk: Talk | None = None,
     ) -> Exit:
         """Runs a command in the workspace, and keeps its output in the run folder."""
         limit = self._kind.limits.output_mb
@@ -64,7 +67,7 @@ class Steps:
             self.output(name, "stdout").open("wb") as stdout,
             self.output(name, "stderr").open("wb") as stderr,
         ):
-            sinks = Capped(stdout, limit * MB), Capped(stderr, limit * MB)
+            sinks = Capped(stdout.write, limit * MB), Capped(stderr.write, limit * MB)
             command = Command(
                 argv=argv,
                 user=user,
@@ -76,7 +79,7 @@ class Steps:
                 record=record,
                 cancel=cancel,
             )
-            ended = self._execute(name, command)
+            ended = self._talk(name, command, talk) if talk else self._execute(name, command)
         if any(sink.overflowed for sink in sinks):
             self._record.notes.append(f"The output of {name} is cut at {limit} MB.")
         return ended
@@ -123,7 +126,7 @@ class Steps:
         path = self._spec.scratch / f"{name}.out"
         complaint = bytearray()
         with path.open("wb") as file:
-            sink = Capped(file, 2 * self._kind.limits.disk_mb * MB)
+            sink = Capped(file.write, 2 * self._kind.limits.disk_mb * MB)
             command = Command(
                 argv=["/bin/sh", "-c", script, "sh", *words],
                 user=ROOT,
@@ -141,6 +144,26 @@ class Steps:
             return path, None
         said = " ".join(complaint.decode(errors="replace").split())
         return path, ended.stopped or said or f"exit status {ended.code}"
+
+    def _talk(self, name: str, command: Command, talk: Talk) -> Exit:
+        """A command that outlasts the talk is ended as a client ends a server, with no fault."""
+        limit = self._kind.limits.output_mb * MB
+        with (
+            self.output(name, "stdin").open("wb") as copy,
+            talking(talk, Capped(copy.write, limit), command.cancel) as line,
+        ):
+            heard = Capped(line.output.put, limit)
+
+            def stdout(chunk: bytes) -> None:
+                command.stdout(chunk)
+                heard(chunk)
+
+            ended = self._execute(
+                name, replace(command, stdin=line.stdin, stdout=stdout, cancel=line)
+            )
+            if ended.stopped == "cancelled" and line.hung_up:
+                return replace(ended, code=0, stopped=None, left_running=True)
+        return ended
 
     def _execute(self, name: str, command: Command, started: float | None = None) -> Exit:
         started, ended = started or time.monotonic(), Exit(None)

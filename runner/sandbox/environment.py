@@ -87,11 +87,10 @@ class Sandbox:
             *(strace.prefix(find("strace"), self.log) if command.record else ()),
             *(find("bwrap"), "--args", str(options), "--", *command.argv),
         ]
-        stdin = stack.enter_context(command.stdin.open("rb")) if command.stdin else None
         return subprocess.Popen(
             argv,
             env={},
-            stdin=stdin or subprocess.DEVNULL,
+            stdin=stack.enter_context(command.open_stdin()),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             pass_fds=(rules, status, options),

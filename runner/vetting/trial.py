@@ -1,21 +1,19 @@
 """One thing to try, and what came of it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import IO, Literal
+from typing import Literal
 
 from ...core.vetting import Step
 from ..kinds import Mount
 from ..orchestrator import Recorded
 from ..record import OUTPUT
+from ..talk import Talk
 from .target import Text
 
 WORKSPACE = "/workspace"
 HOME = "/home/agent"
 MAX_PRINTED = 1 << 20
-
-Talk = Callable[[IO[bytes], IO[bytes]], None]
-"""Runs on the host beside a command, and is given that command's input and output."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,6 @@ from collections.abc import Generator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 from typing import Literal
 
@@ -21,7 +20,7 @@ from ..images.store import Report, silent
 from ..kinds import Kind
 from ..kinds.model import MB, NOBODY
 from . import disks, qemu
-from .guest.wire import CHUNK, Frame, Request, SetUp
+from .guest.wire import Frame, Request, SetUp
 from .machine import Machine, launch
 
 POLL_SECONDS = 0.1
@@ -95,11 +94,12 @@ class Guest:
 
     def execute(self, command: Command) -> Exit:
         with ExitStack() as stack:
-            stdin = stack.enter_context(command.stdin.open("rb") if command.stdin else BytesIO())
+            stdin = stack.enter_context(command.open_stdin())
+            stack.callback(self._machine.feed, None)
             sinks: dict[Frame, Sink] = {
                 Frame.STDOUT: command.stdout,
                 Frame.STDERR: command.stderr,
-                Frame.MORE: lambda _: self._machine.send(Frame.INPUT, stdin.read(CHUNK)),
+                Frame.MORE: lambda _: self._machine.feed(stdin.fileno()),
             }
             # The logs are open only now, so no later command can add to them.
             for frame, name in LOGS.items() if command.record else ():

@@ -25,6 +25,7 @@ class Machine:
         self._said = b""
         self._incoming = bytearray()
         self._outgoing = bytearray()
+        self._source: int | None = None
 
     def kill(self) -> None:
         self._process.kill()
@@ -32,6 +33,10 @@ class Machine:
     def send(self, frame: Frame, payload: bytes = b"") -> None:
         """Only queues the frame: a guest that does not read must not block the host."""
         self._outgoing += pack(frame, payload)
+
+    def feed(self, source: int | None) -> None:
+        """Sends one frame of input, as soon as the descriptor has any."""
+        self._source = source
 
     def receive(self, timeout: float) -> tuple[Frame, bytes] | None:
         """The next frame, if one is whole by the time that anything has moved."""
@@ -58,9 +63,14 @@ class Machine:
         poll = select.poll()
         poll.register(self._console, select.POLLIN)
         poll.register(self._port, select.POLLIN | (select.POLLOUT if self._outgoing else 0))
+        if self._source is not None:
+            poll.register(self._source, select.POLLIN)
         for descriptor, events in poll.poll(timeout * 1000):
             if descriptor == self._console:
                 self._listen()
+            elif descriptor == self._source:
+                self._source = None
+                self.send(Frame.INPUT, os.read(descriptor, CHUNK))
             elif events == select.POLLOUT:
                 with suppress(BlockingIOError, ConnectionError):
                     del self._outgoing[: self._port.send(self._outgoing)]

@@ -14,6 +14,7 @@ from agentspoor.runner.backend import ROOT, Command, Spec
 from agentspoor.runner.images import prepare_image
 from agentspoor.runner.kinds import Mount, User, load_kind, merged
 from agentspoor.runner.network import open_network
+from agentspoor.runner.talk import talking
 from agentspoor.runner.vm import qemu
 from agentspoor.sensors import audit
 from support import program
@@ -121,6 +122,20 @@ def test_large_input_and_output_pass_unchanged(guest, tmp_path):
     (tmp_path / "input").write_bytes(data)
     assert execute(guest.environment, "cat", stdin=tmp_path / "input")[1] == data
     assert execute(guest.environment, "head -c 3", stdin=tmp_path / "input")[1] == data[:3]
+
+
+def test_input_may_wait_for_output(guest):
+    def talk(stdin, stdout):
+        stdin.write(stdout.readline().upper())
+
+    said = bytearray()
+    with talking(talk, lambda _: None, None) as line:
+        streams = {"stdout": line.output.put, "stderr": said.extend, "stdin": line.stdin}
+        argv = ["/bin/sh", "-c", "echo hello; /bin/cat >&2"]
+        guest.environment.execute(
+            Command(argv=argv, user=ROOT, cwd="/", env={}, timeout=200, **streams)
+        )
+    assert said == b"HELLO\n"
 
 
 def test_a_private_file_can_be_mounted_and_not_changed(guest):
