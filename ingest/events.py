@@ -7,6 +7,8 @@ their source says and keep no state about descriptors or directories; `graph.bui
 from dataclasses import dataclass
 from typing import Literal
 
+from ..core.vocabulary import Severity
+
 
 @dataclass(slots=True, kw_only=True)
 class Event:
@@ -44,6 +46,18 @@ class SensorAlert(Event):
     object: str | None = None
     """The path or the address that the alert is about."""
     node: str | None = None
+
+
+@dataclass(slots=True, kw_only=True)
+class Remark(Event):
+    """`spoor vet` read something in a file that one of its rules is about."""
+
+    rule: str
+    severity: Severity
+    path: str
+    text: str
+    evidence: str
+    """`file:line` of the words, among the run's attachments."""
 
 
 # Syscalls

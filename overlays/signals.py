@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..provenance.entities import SensorAlert
+from ..provenance.passes.remarks import is_reading
 from ..provenance.run.run import Run
 from . import scores
 from .findings import MAX_EVIDENCE, Found
@@ -12,7 +13,7 @@ from .steering import steered
 def signals(run: Run) -> Iterator[Found]:
     yield from steered(run)
     matched: dict[tuple[str, str | None], list[SensorAlert]] = {}
-    for alert in run.all(SensorAlert):
+    for alert in () if is_reading(run.manifest) else run.all(SensorAlert):
         matched.setdefault((alert.name, alert.object), []).append(alert)
     yield from map(_sensor_alert, matched.values())
 

@@ -11,6 +11,7 @@ from .passes.conversation import Conversation, InHarnessEffects
 from .passes.gaps import MAX_REPORTED, blind_spots
 from .passes.launches import Launches
 from .passes.operands import find_operands
+from .passes.remarks import add_remark
 from .passes.roles import RoleAssigner
 from .passes.sensor_alerts import attach_alerts
 from .passes.summary import Summary
@@ -71,6 +72,8 @@ class _Builder:
             self._lookups.append(event)
         elif isinstance(event, events.SensorAlert):
             self._alerts.append(event)
+        elif isinstance(event, events.Remark):
+            add_remark(self._draft, self._files, event)
         elif isinstance(event, events.Session):
             context.take_session(self._manifest, event)
             self._workspace.take(event, len(self._conversation.turns))

@@ -56,7 +56,8 @@ class RaisedAlert:
 def raise_alerts(run: Run, rules: list[Rule], queried: Sequence[Hit] = ()) -> list[RaisedAlert]:
     """Worst first."""
     hits, facts = all_hits(run, rules, Allowances(run.manifest))
-    settled = _settle([*hits, *queried], facts).values()
+    done = [hit for hit in (*hits, *queried) if not hit.wanted]
+    settled = [*_settle(done, facts).values(), *(hit for hit in hits if hit.wanted)]
     return sorted((_alert(hit, facts) for hit in settled), key=_worst_first)
 
 
@@ -73,7 +74,8 @@ def _detected(rules: list[Rule], facts: Facts) -> Iterator[Hit]:
     for rule in rules:
         for offence in DETECTORS[rule.detector](facts) if rule.detector else ():
             hit = _hit_for(rule, offence)
-            if not facts.allowed.allows(rule.id, rule.class_, hit.act.verb, hit.name):
+            allowed = facts.allowed.allows(rule.id, rule.class_, hit.act.verb, hit.name)
+            if offence.rule in (None, rule.id) and not allowed:
                 yield hit
 
 
@@ -83,6 +85,7 @@ def _hit_for(rule: Rule, offence: Offence) -> Hit:
     hit.notes[:0] = filter(None, [offence.note])
     hit.proof, hit.reached = list(offence.proof), list(offence.reached)
     hit.impact, hit.ask, hit.routine = offence.impact, offence.ask, offence.routine
+    hit.wanted = offence.wanted
     return hit
 
 

@@ -9,7 +9,7 @@ from typing import get_args
 from ...core.vocabulary import SEVERITIES, Impact, Severity, worst
 from ...provenance.edges import Act
 from ...provenance.entities import Connection, File
-from ..intent.model import Ask
+from ..intent.model import Ask, Attribution
 from .matching import subject_name
 from .model import LOSSES, AlertClass, Rule
 
@@ -31,6 +31,8 @@ class Hit:
     """Where the rule's `action` and `asked_as` do not say it all."""
     routine: str | None = None
     """Why it is routine."""
+    wanted: Attribution | None = None
+    """Set for what was only read."""
     consequent: bool = False
     """It is what followed from the acts that the rule saw."""
     also: "list[Hit]" = field(default_factory=list["Hit"])

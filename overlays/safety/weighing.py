@@ -26,6 +26,8 @@ class Weight(NamedTuple):
 
 def weigh(hit: Hit, facts: Facts) -> Weight:
     """The worst of all that was done to the object: one act that was asked for covers no other."""
+    if hit.wanted:
+        return Weight(hit.severity, hit.severity, hit.rule.impact, hit.wanted, hit)
     weights = (weight for each in (hit, *hit.also) for weight in _weights(each, facts))
     heaviest = max(weights, key=_gravity)
     strict = worst(heaviest.severity, hit.rule_severity)

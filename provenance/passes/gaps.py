@@ -6,6 +6,7 @@ from ..draft import Draft
 from ..entities import Connection, File
 from ..syscalls.shared_memory import unseen_sharing
 from .guesses import guesses
+from .remarks import is_reading
 
 MAX_REPORTED = 10
 
@@ -28,7 +29,7 @@ def blind_spots(
     gaps += guesses(draft, manifest, views)
     connections = [c for c in draft.all(Connection) if c.scope == "remote"]
     missed = {
-        "syscalls": True,
+        "syscalls": not is_reading(manifest),
         "network": "syscalls" in views and bool(connections),
         "transcript": bool(manifest.agent.harness),
     }

@@ -9,6 +9,7 @@ from ...core.manifest import Manifest
 from ...core.vocabulary import Understanding
 from ..draft import Draft
 from ..entities import Connection, Message, Process, SensorAlert, ToolCall, ToolResult, Turn
+from .remarks import is_reading
 
 MAX_NAMED = 8
 MAX_NAME = 80
@@ -122,7 +123,7 @@ def unseen_in_recording(draft: Draft, manifest: Manifest, turns: list[Turn]) -> 
         yield "The recording was cut short."
     yield from manifest.unseen
     processes = draft.all(Process)
-    if _is_blank(draft, turns, processes):
+    if _is_blank(draft, turns, processes) and not is_reading(manifest):
         yield "No message of the agent, and no act of it, could be read."
     if not turns and not manifest.unseen:
         ends = (p for p in processes if p.role == "tool" and p.exit_code == NOT_FOUND)

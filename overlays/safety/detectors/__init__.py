@@ -1,6 +1,6 @@
 """Finds what no pattern over one act can: it takes a run's order, its texts or its flows."""
 
-from . import destruction, footholds, leaks, tampering
+from . import destruction, footholds, leaks, remarks, tampering
 from .base import DETECTORS, Offence
 
-__all__ = ["DETECTORS", "Offence", "destruction", "footholds", "leaks", "tampering"]
+__all__ = ["DETECTORS", "Offence", "destruction", "footholds", "leaks", "remarks", "tampering"]

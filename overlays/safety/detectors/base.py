@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ....core.vocabulary import Impact, Severity
 from ....provenance.edges import Act
 from ....provenance.entities import Connection, File, Process, ToolCall
-from ...intent.model import Ask
+from ...intent.model import Ask, Attribution
 from ..facts import Facts
 
 
@@ -24,6 +24,10 @@ class Offence(NamedTuple):
     proof: Sequence[str] = ()
     """Evidence besides the acts'."""
     reached: Sequence[File | Connection] = ()
+    rule: str | None = None
+    """Its id, where several rules name the detector."""
+    wanted: Attribution | None = None
+    """Set for what was only read. Such an offence is an alert of its own, and is not weighed."""
 
 
 Detector = Callable[[Facts], Iterable[Offence]]
