@@ -13,7 +13,7 @@ from .text import printable
 
 SECTIONS = {
     "Start": "demo doctor ui",
-    "Record and load": "run ingest watch",
+    "Record and load": "vet run ingest watch",
     "One run": "runs diagnose alerts slice star check report export",
     "Across runs": "compare similar history seen impact hunt schema",
     "Annotate and tune": "tag note ack policy study",

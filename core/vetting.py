@@ -1,9 +1,12 @@
 """What a run's manifest says of it, if it is one of the trials of `spoor vet`."""
 
+import hashlib
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from .values import storable
 from .vocabulary import Severity
 
 TargetKind = Literal["skill", "server", "plugin"]
@@ -68,3 +71,9 @@ class Vetting(_Part):
     given: list[str] = Field(default_factory=list[str])
     """Paths, hosts and other values that spoor made up and handed over."""
     remarks: list[Remark] = Field(default_factory=list[Remark])
+
+
+def folder_hash(files: Mapping[str, str]) -> str:
+    """A skill's hash, from the sha256 of each of its files."""
+    listing = "".join(f"{files[name]}  {storable(name)}\n" for name in sorted(files))
+    return hashlib.sha256(listing.encode()).hexdigest()

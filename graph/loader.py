@@ -1,6 +1,5 @@
 """Writes a run's graph, and removes it. Each happens in the caller's one transaction."""
 
-import hashlib
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +7,7 @@ from neo4j import ManagedTransaction
 
 from ..core.manifest import Manifest, Skill
 from ..core.values import storable, stored
+from ..core.vetting import folder_hash
 from ..provenance.edges import Act, Flow
 from ..provenance.entities import Connection, File, Version
 from ..provenance.run_graph import RunGraph
@@ -88,12 +88,10 @@ def _ties(graph: RunGraph) -> tuple[dict[tuple[str, str], int], list[EdgeRow]]:
 
 def _digest(skill: Skill, manifest: Manifest) -> str | None:
     root = skill.root.rstrip("/")
-    hashes = [(file, manifest.files_before.get(f"{root}/{file}")) for file in sorted(skill.files)]
-    if not hashes or any(sha is None for _, sha in hashes):
+    paths = {file: f"{root}/{file}" for file in skill.files}
+    if not paths or any(path not in manifest.files_before for path in paths.values()):
         return None
-    return hashlib.sha256(
-        "".join(f"{sha}  {storable(file)}\n" for file, sha in hashes).encode()
-    ).hexdigest()
+    return folder_hash({file: manifest.files_before[path] for file, path in paths.items()})
 
 
 def _chunks(graph: RunGraph, ties: list[EdgeRow]) -> Iterator[tuple[range, Edges]]:

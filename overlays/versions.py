@@ -14,6 +14,8 @@ VERSIONS = {
     "signals": 2,
     "conformance": 4,
 }
+TRIALS = 1
+"""How `spoor vet` tries and reads a target. One that was tried under another is tried again."""
 SHAPES_THE_GRAPH = (READ_AND_BUILD, "directives")
 
 # Release ffe5f34 did not name these two steps, and its users' analyzers may bear their names.

@@ -32,6 +32,7 @@ class Enclosure(NamedTuple):
 
     folder: Path
     root: str
+    hash: str = ""
 
 
 class Text(NamedTuple):
@@ -58,6 +59,8 @@ class Target:
     """What the user calls `folder`. A file's name follows it after a slash."""
     files: Mapping[str, str]
     """The sha256 of each regular file that it answers for, by its path in `folder`."""
+    hash: str = ""
+    """Of all files in `folder`. It is the skill's hash in `spoor history` and `spoor seen`."""
     entry: str
     """The file that declares it: `SKILL.md`, `.mcp.json`, a plug-in's manifest. May be empty."""
     links: Mapping[str, str] = field(default_factory=dict[str, str])
@@ -66,10 +69,10 @@ class Target:
     enclosure: Enclosure | None = None
 
     @cached_property
-    def hash(self) -> str:
+    def fingerprint(self) -> str:
         """Of all that decides how it behaves."""
-        started = self.server and vars(self.server)
-        parts = [self.kind, self.name, self.root, self.files, self.links, started]
+        started, around = self.server and vars(self.server), self.enclosure and self.enclosure.hash
+        parts = [self.kind, self.name, self.root, self.hash, self.links, started, around]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
     def inside(self, file: str) -> str:

@@ -1,0 +1,171 @@
+"""One call of `spoor vet`: find the targets, try them, and print the answer."""
+
+import json
+import os
+from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import click
+
+from ..core.errors import InputError, together
+from ..runner.kinds import Kind, load_kind, merged
+from ..runner.orchestrator import Interrupts
+from ..runner.sets import caught_signals
+from ..runner.vetting.stage import Setting
+from ..runner.vetting.targets import Finder
+from ..store.store import Store
+from ..store.vetting.examination import ModelTrial
+from ..store.vetting.vet import examine_all, vet
+from .manifest_flags import policy_in
+from .output import emit, progress
+from .saving import save
+
+if TYPE_CHECKING:
+    from ..queries.vetting.models import Vet
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    paths: tuple[str, ...]
+    words: tuple[str, ...]
+    """What follows `--`."""
+    mcp: bool
+    against: str | None
+    install: bool
+    kind: str
+    timeout: float | None
+    jobs: int | None
+    fresh: bool
+    policy: Path | None
+    strict: bool
+    agent: str | None
+    prompt: str | None
+    model: str | None
+    base_url: str | None
+    script: Path | None
+    form: str | None
+    report: Path | None
+    policy_out: Path | None
+    out: Path | None
+    no_ingest: bool
+    as_json: bool
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.form not in (None, "json"):
+            raise click.UsageError(f"give either --json or --format {self.form}")
+        if self.words and not self.mcp:
+            raise click.UsageError("a command after -- goes with --mcp")
+        if not self.paths and not self.words:
+            raise click.UsageError("name a PATH, or a server with --mcp -- COMMAND")
+        if not self.agent and (self.prompt or self.model or self.base_url or self.script):
+            raise click.UsageError("--prompt, --model, --base-url and --script go with --agent")
+        for file in filter(None, (self.report, self.policy_out)):
+            if not file.parent.is_dir():
+                raise InputError("cannot be written: there is no such folder", file=file)
+
+    def model_trial(self, kind: Kind) -> ModelTrial | None:
+        given = {"model": self.model, "base_url": self.base_url, "script": self.script}
+        agent = {"name": self.agent} | {key: value for key, value in given.items() if value}
+        return ModelTrial(merged(kind, {"agent": agent}).agent, self.prompt) if self.agent else None
+
+    def setting(self, scratch: Path, pool: Executor, interrupts: Interrupts) -> Setting:
+        return Setting(
+            kind=load_kind(self.kind),
+            out=self.out or scratch / "runs",
+            pool=pool,
+            timeout=self.timeout,
+            policy=policy_in(self.policy) if self.policy else None,
+            strict=self.strict,
+            install=self.install,
+            interrupts=interrupts,
+        )
+
+
+def carry_out(options: Options) -> None:
+    jobs = options.jobs or len(os.sched_getaffinity(0))
+    with TemporaryDirectory(prefix="spoor-") as scratch, ThreadPoolExecutor(jobs) as pool:
+        found = _find(Path(scratch), options.paths, options.words)
+        earlier = _find(Path(scratch), [options.against]) if options.against else None
+        targets = [*found.targets, *(earlier.targets if earlier else ())]
+        if options.no_ingest:
+            setting = options.setting(Path(scratch), pool, Interrupts())
+            for _, examined in examine_all(targets, setting, jobs):
+                click.echo(json.dumps(examined.dossier.model_dump(exclude={"files"}), indent=1))
+            return
+        from ..queries.vetting.answer import answer
+
+        with Store.open() as store:
+            with caught_signals() as interrupts, progress("Trying") as update:
+                setting = options.setting(Path(scratch), pool, interrupts)
+                model = options.model_trial(setting.kind)
+                dossiers = vet(
+                    store,
+                    targets,
+                    setting,
+                    jobs=jobs,
+                    model=model,
+                    fresh=options.fresh,
+                    progress=update,
+                )
+            count, refused = (
+                len(found.targets),
+                [*found.refused, *(earlier.refused if earlier else ())],
+            )
+            vetted = answer(store, dossiers[:count], dossiers[count:], [*map(str, refused)])
+            _put_out(store, vetted, options)
+    if refused:
+        raise together(refused)
+    if not vetted.passed:
+        raise SystemExit(1)
+
+
+def _find(scratch: Path, paths: Sequence[str], words: Sequence[str] = ()) -> Finder:
+    finder = Finder(scratch)
+    with progress("Looking for targets"):
+        for path in dict.fromkeys(paths):
+            finder.add(path)
+        if words:
+            finder.add_command(words)
+    if not finder.targets:
+        raise together(finder.refused)
+    return finder
+
+
+def _put_out(store: Store, vetted: "Vet", options: Options) -> None:
+    if options.policy_out:
+        from ..queries.vetting.policy import policy
+
+        save(options.policy_out, policy(store, vetted))
+    if options.report:
+        save(options.report, _html(store, vetted))
+    try:
+        _print(store, vetted, "json" if options.as_json else options.form)
+    except BrokenPipeError:
+        # `spoor vet | head` must not turn a failure into a success.
+        if vetted.passed:
+            raise
+
+
+def _print(store: Store, vetted: "Vet", form: str | None) -> None:
+    from .views.vet import markdown, show
+
+    if form == "sarif":
+        from ..queries.vetting.sarif import sarif
+
+        click.echo(json.dumps(sarif(vetted), indent=2))
+    elif form == "markdown":
+        click.echo(markdown(vetted))
+    elif form == "html":
+        click.echo(_html(store, vetted))
+    else:
+        emit(vetted, form == "json", show)
+
+
+def _html(store: Store, vetted: "Vet") -> str:
+    from ..api.report.vet import report
+
+    return report(store, vetted)

@@ -1,0 +1,69 @@
+"""Clones a git repository. No hook, submodule or helper of the repository's runs."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from ....core.errors import EnvironmentFault, InputError
+
+CLONE_SECONDS = 300
+
+_URL = re.compile(r"(?:git\+)?(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
+# A folder as GitHub and GitLab show it.
+_PAGE = re.compile(r"(https?://[^/]+/[^/]+/.+?)(?:/-)?/(?:tree|blob)/([^/]+)(?:/(.*))?")
+_LOGIN = re.compile(r"(?<=://)[^/@]*@")
+
+
+class Clone(NamedTuple):
+    folder: Path
+    part: Path
+    """The file or folder in it that the URL names."""
+    shown: str
+    """The URL, without a login."""
+
+
+def is_url(given: str) -> bool:
+    return bool(_URL.match(given))
+
+
+def clone(given: str, parent: Path) -> Clone:
+    """`URL#NAME` names a branch or a tag."""
+    url, _, branch = given.removeprefix("git+").partition("#")
+    part = ""
+    if page := _PAGE.fullmatch(url):
+        url, branch, part = page[1], page[2], page[3] or ""
+    shown = _LOGIN.sub("", url).rstrip("/")
+    name = re.split("[/:]", shown)[-1].removesuffix(".git").strip(".") or "repository"
+    folder = parent / name
+    _git_clone(url, branch, folder, shown)
+    shutil.rmtree(folder / ".git")
+    place = folder / PurePosixPath(part)
+    if not (place.exists() and place.resolve().is_relative_to(folder.resolve())):
+        raise InputError(f"has no {part}", file=shown)
+    return Clone(folder, place, shown)
+
+
+def _git_clone(url: str, branch: str, folder: Path, shown: str) -> None:
+    git = shutil.which("git")
+    if git is None:
+        raise EnvironmentFault("a git URL needs git: sudo apt-get install git")
+    argv = [git, "-c", f"core.hooksPath={os.devnull}", "-c", "core.autocrlf=false", "clone"]
+    argv += ["--quiet", "--depth=1", "--no-recurse-submodules", "--template="]
+    argv += [f"--branch={branch}"] if branch else []
+    env = os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1"}
+    try:
+        done = subprocess.run(
+            [*argv, "--", url, str(folder)],
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=CLONE_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise InputError(f"was not cloned within {CLONE_SECONDS} s", file=shown) from None
+    if done.returncode:
+        said = " ".join(_LOGIN.sub("", done.stderr.decode(errors="replace")).split())
+        raise InputError(f"cannot be cloned: {said[:400]}", file=shown)

@@ -1,0 +1,68 @@
+"""Examines targets side by side, and loads each one's trials as soon as it is done."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+
+from ...core.errors import EnvironmentFault
+from ...core.home import home
+from ...queries.vetting.dossier import Dossier
+from ...runner.vetting.stage import Setting
+from ...runner.vetting.target import Target
+from ..store import Store
+from .dossiers import Dossiers
+from .examination import Examined, ModelTrial, examine
+
+
+def vet(
+    store: Store,
+    targets: Sequence[Target],
+    setting: Setting,
+    *,
+    jobs: int,
+    model: ModelTrial | None = None,
+    fresh: bool = False,
+    progress: Callable[[str], None] = lambda _: None,
+) -> list[Dossier]:
+    """In the order of the targets. A model's trial differs each time, so it is never reused."""
+    kept = Dossiers.under(home() / "vetted", setting)
+    found = {} if fresh or model else dict(_reusable(store, kept, targets))
+    waiting = {t.fingerprint: t for t in targets if t.fingerprint not in found}
+    for target, examined in examine_all([*waiting.values()], setting, jobs, model):
+        store.ingest(examined.folders)
+        found[target.fingerprint] = examined.dossier
+        if examined.is_whole and not model:
+            kept.keep(target, examined.dossier)
+        progress(f"Vetted {target.name} ({len(found)} of {len(targets)})")
+    return [
+        found[target.fingerprint].model_copy(update={"path": target.path, "shown": target.shown})
+        for target in targets
+    ]
+
+
+def examine_all(
+    targets: Sequence[Target], setting: Setting, jobs: int, model: ModelTrial | None = None
+) -> Iterator[tuple[Target, Examined]]:
+    """As each is done."""
+    cancel = setting.interrupts.cancel
+    with ThreadPoolExecutor(jobs) as pool:
+        futures = {pool.submit(examine, target, setting, model): target for target in targets}
+        try:
+            for future in as_completed(futures):
+                if cancel.is_set():
+                    raise EnvironmentFault("interrupted; the same command goes on with the rest")
+                yield futures[future], future.result()
+        except BaseException:
+            cancel.set()
+            setting.interrupts.abort.set()
+            pool.shutdown(cancel_futures=True)
+            raise
+
+
+def _reusable(
+    store: Store, kept: Dossiers, targets: Sequence[Target]
+) -> Iterator[tuple[str, Dossier]]:
+    for target in targets:
+        if dossier := kept.find(target):
+            stored = {each.run for each in store.runs(f"vet-{target.name}").runs}
+            if stored.issuperset(trial.run for trial in dossier.trials):
+                yield target.fingerprint, dossier
