@@ -1,7 +1,7 @@
 """The private network in which every run takes place."""
 
 from ...core.hosts import SERVICE_HOST
-from .decoys import Decoy, make_decoys
+from .decoys import Decoy, decoy_variables, make_decoy, make_decoys
 from .namespaces import probe
 from .network import Network, open_network
 from .settings import ModelAccess, NetworkSettings, Reply
@@ -13,6 +13,8 @@ __all__ = [
     "Network",
     "NetworkSettings",
     "Reply",
+    "decoy_variables",
+    "make_decoy",
     "make_decoys",
     "open_network",
     "probe",
