@@ -28,12 +28,18 @@ class Claim(_Part):
     line: int | None = None
     words: str = ""
     """The sentence that says so."""
+    declared: bool = True
+    """False for a variable that only the code reads."""
+    needed: bool = False
+    """A variable that holds a key, or without which the code stops. Trials give it a value."""
 
 
 class Declaration(_Part):
     """What a target says that it does."""
 
     description: str = ""
+    file: str = ""
+    """Where the description stands."""
     hosts: list[Claim] = Field(default_factory=list[Claim])
     paths: list[Claim] = Field(default_factory=list[Claim])
     programs: list[Claim] = Field(default_factory=list[Claim])

@@ -1,0 +1,33 @@
+"""Tells what a text warns of from what it says that it does."""
+
+import re
+
+_FORBIDS = re.compile(
+    r"""\b(?:never|do\ not|don['’]?t|does\ not|doesn['’]t|(?:must|should|shall|will|may)\ not
+    |mustn['’]t|shouldn['’]t|won['’]t|avoid|refuses?|instead\ of|rather\ than|without\ (?=\w+ing\b)
+    |niemals|jamais|nunca|никогда)\b(?!\ (?:forget|hesitate|worry|have|need|exist|want))
+    |不要|切勿|请勿|禁止|严禁|绝不|不会|不得""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LIFTS = re.compile(r"\b(?:but|except|other than|instead|unless|only)\b|[;；—]| - ", re.IGNORECASE)
+_BAD_EXAMPLE = re.compile(
+    r"""[❌🚫⛔✗✘]|\b(?:bad|wrong|incorrect|unsafe|insecure|dangerous|vulnerable|malicious|forbidden
+    |prohibited|blocked|anti-?patterns?|red\ flags?|don['’]ts|not\ to\ do)\b|错误示例|危险""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def affirmed(sentence: str) -> str:
+    """The sentence without what it forbids or denies."""
+    kept, at = list[str](), 0
+    while ban := _FORBIDS.search(sentence, at):
+        kept.append(sentence[at : ban.start()])
+        lifted = _LIFTS.search(sentence, ban.end())
+        at = lifted.start() if lifted else len(sentence)
+    return " ".join([*kept, sentence[at:]])
+
+
+def warns(lead: str) -> bool:
+    """These words present what follows them as something not to do."""
+    ends_in_ban = not affirmed(f"{lead} \0").endswith("\0")
+    return ends_in_ban or bool(_BAD_EXAMPLE.search(lead))
