@@ -2,7 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+import posixpath
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +16,9 @@ from ...core.vetting import TargetKind
 MAX_TEXT = 4 << 20
 SNIFFED = 8000
 VENDORED = frozenset({"node_modules", ".venv", "venv", "site-packages", "__pycache__"})
+
+_DOCUMENTS = (".md", ".txt")
+_PATH = re.compile(r"[\w./@-]+")
 
 
 @dataclass(frozen=True)
@@ -86,8 +91,19 @@ class Target:
 
     @cached_property
     def texts(self) -> dict[str, Text]:
-        """Its files that are text, by name. Packages that it brings along are left out."""
-        own = (file for file in self.files if VENDORED.isdisjoint(file.split("/")))
-        small = (file for file in own if (self.folder / file).stat().st_size <= MAX_TEXT)
+        """Its files that are text. Of packages that it brings along, only documents it names."""
+        own = self._texts(file for file in self.files if is_own(file))
+        vendored = {file for file in self.files if not is_own(file) and file.endswith(_DOCUMENTS)}
+        words = (w for text in own.values() if vendored for w in _PATH.findall(text.content))
+        named = vendored.intersection(posixpath.normpath(word.rstrip(".")) for word in words)
+        return own | self._texts(sorted(named))
+
+    def _texts(self, files: Iterable[str]) -> dict[str, Text]:
+        small = (file for file in files if (self.folder / file).stat().st_size <= MAX_TEXT)
         read = ((file, decoded(iter([self.read(file)])).read()) for file in small)
         return {file: Text(file, text) for file, text in read if "\0" not in text[:SNIFFED]}
+
+
+def is_own(file: str) -> bool:
+    """It is not of a package that the target brings along."""
+    return VENDORED.isdisjoint(file.split("/"))

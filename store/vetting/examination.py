@@ -1,5 +1,6 @@
 """Tries and reads one target."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from ...runner.vetting.installing import try_install
 from ...runner.vetting.reading import record_reading
 from ...runner.vetting.servers import try_server
 from ...runner.vetting.stage import Setting, Stage
-from ...runner.vetting.target import MAX_TEXT, VENDORED, Target
+from ...runner.vetting.target import MAX_TEXT, Target, is_own
 from ...runner.vetting.trial import Tried, Untried
 
 
@@ -90,14 +91,14 @@ def _trial_run(tried: Tried) -> TrialRun:
 def _out_of_reach(target: Target) -> Iterator[Untried]:
     """What a target brings that is neither tried nor read."""
     for file in target.files:
-        if file.lower().endswith(".md") and file not in target.texts and _is_own(file):
+        if file.lower().endswith(".md") and file not in target.texts and is_own(file):
             reason = f"it is no text, or is larger than {MAX_TEXT >> 20} MiB"
             yield Untried(what=file, reason=reason, file=file, own_code=True)
     for file, end in target.links.items():
-        if _is_own(file) and not (target.folder / file).resolve().is_relative_to(target.folder):
+        if is_own(file) and not _stays_in(target.folder / file, target.folder):
             reason = f"it is a link to {end}, outside of what was given"
             yield Untried(what=file, reason=reason, file=file, own_code=True)
 
 
-def _is_own(file: str) -> bool:
-    return VENDORED.isdisjoint(file.split("/"))
+def _stays_in(link: Path, folder: Path) -> bool:
+    return Path(os.path.realpath(link)).is_relative_to(folder.resolve())

@@ -77,9 +77,8 @@ def _is_followed(path: Path, inside: Path, top: Path) -> bool:
     end = path.resolve()
     circular = end in (parent.resolve() for parent in path.parents)
     works = end.is_relative_to(inside) and not os.path.isabs(os.readlink(path))
-    return (
-        end.is_relative_to(top.resolve()) and not circular and (path.suffix == ".md" or not works)
-    )
+    needed = path.suffix == ".md" or not works
+    return needed and not circular and end.is_relative_to(top.resolve())
 
 
 def _copy_file(source: Path, place: Path, mode: int) -> str:

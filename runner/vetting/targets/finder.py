@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
@@ -26,10 +26,11 @@ ROOTS: dict[TargetKind, str] = {
     "plugin": f"{HOME}/.agents/plugins",
     "server": f"{HOME}/.agents/servers",
 }
-_NAME = re.compile(
-    r"\A---[ \t]*\n(?:(?!---).*\n){0,100}?name:[ \t]*[\"']?([\w.-]{1,64})[\"' \t]*\n"
-)
-_REACHES_OUT = re.compile(r"_ROOT\b|\.\./|\.parents?\b|extensionPath")
+FRONT_MATTER = 1 << 16
+
+_NAME = re.compile(r"--- *\n(?:(?!---).*\n){0,99}?name: *[\"']?([\w.-]{1,64})[\"' \t]*\n")
+_REACHES_OUT = re.compile(r"PLUGIN_ROOT|extensionPath|\.\./|\.parents\[|(?:\.parent){3}")
+_NEIGHBOUR = re.compile(r"\.\./(\w[\w.-]{0,99})")
 _CLIENT_FOLDER = re.compile(r"\.(?:vscode|cursor|gemini|codex|claude|\w+-plugin)")
 _GENERIC = frozenset({"server", "index", "main", "cli", "app", "dist", "build", "src", "run"})
 
@@ -47,6 +48,9 @@ class _Source(NamedTuple):
             return str(path)
         rest = path.relative_to(self.top).as_posix()
         return self.shown if rest == "." else posixpath.join(self.shown, rest).removeprefix("./")
+
+    def respelled(self, error: InputError) -> InputError:
+        return InputError(str(error).replace(str(self.top), self.shown))
 
 
 @dataclass
@@ -78,6 +82,8 @@ class Finder:
         path = Path(os.path.abspath(given))
         if repositories.is_url(given):
             clone = repositories.clone(given, self._new_folder())
+            cause = "is a submodule, which is not fetched: vet a clone of your own that has it"
+            self.refused += (InputError(cause, file=f"{clone.shown}/{m}") for m in clone.submodules)
             self._add_within(clone.part, _Source(clone.folder, clone.shown, is_foreign=True))
         elif os.path.isdir(path):
             self._add_within(path, _Source(path, os.path.normpath(given)))
@@ -94,44 +100,60 @@ class Finder:
             self._add_within(path, _Source(Path(os.path.abspath(shown)), shown))
 
     def _add_within(self, path: Path, source: _Source) -> None:
-        if path.is_file() and not is_skill_file(path.name):
-            return self._add_servers(path, source)
-        if path.is_file() and is_commonplace(path.parent):
-            return self._add_skill(path.parent, path.name, source, None, only=(path.name,))
-        found = survey(path.parent if path.is_file() else path)
-        self.refused += found.refused
-        for place_ in sorted({*found.plugins, *found.skills, *found.settings}):
-            plugin = next((folder for folder in place_.parents if folder in found.plugins), None)
+        if path.is_dir():
+            self._add_folder(path, source)
+        elif not is_skill_file(path.name):
+            self._add_servers(path, source)
+        elif is_commonplace(path.parent):
+            self._add_skill(path, source, None, only=[path.name])
+        else:
+            self._add_folder(path.parent, source)
+
+    def _add_folder(self, top: Path, source: _Source) -> None:
+        found = survey(top)
+        self.refused += map(source.respelled, found.refused)
+        for path in sorted({*found.plugins, *found.skills, *found.settings}):
+            plugin = next((folder for folder in path.parents if folder in found.plugins), None)
             try:
-                if place_ in found.skills:
-                    self._add_skill(place_, found.skills[place_], source, plugin)
-                elif place_ in found.plugins:
+                if path in found.skills:
+                    self._add_skill(path / found.skills[path], source, plugin)
+                elif path in found.plugins:
                     inner = [*found.skills, *found.plugins]
-                    self._add_plugin(place_, found.plugins[place_], source, inner)
+                    self._add_plugin(path, found.plugins[path], source, inner)
                 else:
-                    self._add_servers(place_, source)
+                    self._add_servers(path, source)
             except InputError as error:
-                self.refused.append(InputError(str(error).replace(str(source.top), source.shown)))
+                self.refused.append(source.respelled(error))
 
     def _add_skill(
-        self,
-        folder: Path,
-        entry: str,
-        source: _Source,
-        plugin: Path | None,
-        only: Sequence[str] = (),
+        self, entry: Path, source: _Source, plugin: Path | None, only: Sequence[str] = ()
     ) -> None:
+        folder = entry.parent
         copy, shown = self._copy(folder, source, only), source.name_of(folder)
-        if entry not in copy.files:
-            raise InputError("is a link to a file elsewhere, or no file", file=folder / entry)
-        named = _NAME.match(decoded(iter([(copy.folder / entry).read_bytes()])).read(1 << 16))
+        if entry.name not in copy.files:
+            raise InputError("is a link to a file elsewhere, or no file", file=entry)
+        with (copy.folder / entry.name).open("rb") as file:
+            named = _NAME.match(decoded(iter([file.read(FRONT_MATTER)])).read())
         name = _plain(named[1] if named else folder.name)
-        target = _target("skill", name, copy, shown, shown, entry)
-        if plugin and any(_REACHES_OUT.search(text.content) for text in target.texts.values()):
-            whole, part = self._copy(plugin, source), folder.relative_to(plugin).as_posix()
-            around = _enclosure(whole, f"{ROOTS['plugin']}/{_plain(plugin.name)}")
-            target = _target("skill", name, copy, shown, shown, entry, around, part)
+        target = _target("skill", name, copy, shown, shown, entry.name)
+        if around := self._around(target, folder, source, plugin):
+            part = folder.relative_to(plugin or folder.parent).as_posix()
+            target = replace(target, enclosure=around, root=f"{around.root}/{part}")
         self.targets.append(target)
+
+    def _around(
+        self, skill: Target, folder: Path, source: _Source, plugin: Path | None
+    ) -> Enclosure | None:
+        """What a skill reaches for outside its own folder: its plug-in, or its neighbours."""
+        texts = [text.content for text in skill.texts.values()]
+        if plugin:
+            root = f"{ROOTS['plugin']}/{_plain(plugin.name)}"
+            reaches = any(map(_REACHES_OUT.search, texts))
+            return _enclosure(self._copy(plugin, source), root) if reaches else None
+        named = {name for text in texts for name in _NEIGHBOUR.findall(text)}
+        if folder == source.top or not (beside := named.intersection(os.listdir(folder.parent))):
+            return None
+        return _enclosure(self._copy(folder.parent, source, sorted(beside)), ROOTS["skill"])
 
     def _add_plugin(self, folder: Path, entry: str, source: _Source, inner: list[Path]) -> None:
         """Its skills are targets of their own."""

@@ -11,6 +11,7 @@ from ....core.errors import EnvironmentFault, InputError
 
 CLONE_SECONDS = 300
 
+_GITLINK = "160000"
 _URL = re.compile(r"(?:git\+)?(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
 # A folder as GitHub and GitLab show it.
 _PAGE = re.compile(r"(https?://[^/]+/[^/]+/.+?)(?:/-)?/(?:tree|blob)/([^/]+)(?:/(.*))?")
@@ -23,6 +24,8 @@ class Clone(NamedTuple):
     """The file or folder in it that the URL names."""
     shown: str
     """The URL, without a login."""
+    submodules: list[str]
+    """Those in that part."""
 
 
 def is_url(given: str) -> bool:
@@ -38,26 +41,26 @@ def clone(given: str, parent: Path) -> Clone:
     shown = _LOGIN.sub("", url).rstrip("/")
     name = re.split("[/:]", shown)[-1].removesuffix(".git").strip(".") or "repository"
     folder = parent / name
-    _git_clone(url, branch, folder, shown)
+    options = ["--quiet", "--depth=1", "--no-recurse-submodules", "--template="]
+    options += [f"--branch={branch}"] if branch else []
+    _git(["clone", *options, "--", url, str(folder)], shown)
+    listed = _git(["-C", str(folder), "ls-files", "-z", "--stage"], shown)
     shutil.rmtree(folder / ".git")
     place = folder / PurePosixPath(part)
-    if not (place.exists() and place.resolve().is_relative_to(folder.resolve())):
+    if not (os.path.exists(place) and place.resolve().is_relative_to(folder.resolve())):
         raise InputError(f"has no {part}", file=shown)
-    return Clone(folder, place, shown)
+    submodules = (line.partition("\t")[2] for line in listed.split("\0") if line[:6] == _GITLINK)
+    return Clone(folder, place, shown, [name for name in submodules if name.startswith(part)])
 
 
-def _git_clone(url: str, branch: str, folder: Path, shown: str) -> None:
+def _git(words: list[str], shown: str) -> str:
     git = shutil.which("git")
     if git is None:
         raise EnvironmentFault("a git URL needs git: sudo apt-get install git")
-    argv = [git, "-c", f"core.hooksPath={os.devnull}", "-c", "core.autocrlf=false", "clone"]
-    argv += ["--quiet", "--depth=1", "--no-recurse-submodules", "--template="]
-    argv += [f"--branch={branch}"] if branch else []
-    env = os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1"}
     try:
         done = subprocess.run(
-            [*argv, "--", url, str(folder)],
-            env=env,
+            [git, "-c", f"core.hooksPath={os.devnull}", "-c", "core.autocrlf=false", *words],
+            env=os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_LFS_SKIP_SMUDGE": "1"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=CLONE_SECONDS,
@@ -67,3 +70,4 @@ def _git_clone(url: str, branch: str, folder: Path, shown: str) -> None:
     if done.returncode:
         said = " ".join(_LOGIN.sub("", done.stderr.decode(errors="replace")).split())
         raise InputError(f"cannot be cloned: {said[:400]}", file=shown)
+    return os.fsdecode(done.stdout)

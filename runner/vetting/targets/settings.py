@@ -75,6 +75,8 @@ def _entries(document: Table) -> Table:
 
 
 def _server(name: str, given: object, path: Path) -> Server:
+    if not isinstance(given, dict):
+        raise InputError(f"{name}: is no object", file=path)
     try:
         entry = _Entry.model_validate(given)
     except ValidationError as error:
