@@ -14,6 +14,7 @@ class TrialRun(BaseModel):
     line: int | None = None
     exit_code: int | None = None
     stopped: str | None = None
+    given: list[str] = Field(default_factory=list[str])
 
 
 class Dossier(BaseModel):
@@ -34,5 +35,7 @@ class Dossier(BaseModel):
     remarks: list[Remark]
     tools: dict[str, str] = Field(default_factory=dict[str, str])
     """A server's, with their descriptions."""
+    texts: dict[str, str] = Field(default_factory=dict[str, str], exclude=True, repr=False)
+    """Those of its files that are text. They are not kept."""
     reused: bool = False
     """The target is unchanged since it was tried."""

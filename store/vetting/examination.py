@@ -85,6 +85,7 @@ def _trial_run(tried: Tried) -> TrialRun:
         line=trial.line,
         exit_code=record.exit_code,
         stopped=record.stopped,
+        given=list(trial.given),
     )
 
 

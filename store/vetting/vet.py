@@ -33,10 +33,7 @@ def vet(
         if examined.is_whole and not model:
             kept.keep(target, examined.dossier)
         progress(f"Vetted {target.name} ({len(found)} of {len(targets)})")
-    return [
-        found[target.fingerprint].model_copy(update={"path": target.path, "shown": target.shown})
-        for target in targets
-    ]
+    return [_as_given(found[target.fingerprint], target) for target in targets]
 
 
 def examine_all(
@@ -66,3 +63,9 @@ def _reusable(
             stored = {each.run for each in store.runs(f"vet-{target.name}").runs}
             if stored.issuperset(trial.run for trial in dossier.trials):
                 yield target.fingerprint, dossier
+
+
+def _as_given(dossier: Dossier, target: Target) -> Dossier:
+    """The same files may have been tried under another path."""
+    texts = {file: text.content for file, text in target.texts.items()}
+    return dossier.model_copy(update={"path": target.path, "shown": target.shown, "texts": texts})
