@@ -59,6 +59,16 @@ class Remark(_Part):
     reason: str
 
 
+class Call(_Part):
+    """A request to an MCP server."""
+
+    name: str
+    """As in `the tool add`."""
+    started: int
+    ended: int
+    """In nanoseconds since the epoch."""
+
+
 class Vetting(_Part):
     target: str
     """Its name, which is also its key in the manifest's `skills`."""
@@ -77,6 +87,11 @@ class Vetting(_Part):
     given: list[str] = Field(default_factory=list[str])
     """Paths, hosts and other values that spoor made up and handed over."""
     remarks: list[Remark] = Field(default_factory=list[Remark])
+    calls: list[Call] = Field(default_factory=list[Call])
+
+    def call_at(self, time: int) -> Call | None:
+        """The last that had begun, since a server may act after it has answered."""
+        return next((call for call in reversed(self.calls) if call.started <= time), None)
 
 
 def folder_hash(files: Mapping[str, str]) -> str:

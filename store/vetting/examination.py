@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,9 +39,11 @@ def examine(target: Target, setting: Setting, model: ModelTrial | None = None) -
     stage = Stage(target, declaration_of(target), setting)
     coverage, dependencies = try_install(stage)
     stage = replace(stage, dependencies=dependencies)
-    coverage.add(try_server(stage) if target.server else try_commands(stage))
     if target.server:
-        stage = replace(stage, declaration=declaration_of(target, coverage.said))
+        served, stage = try_server(stage, partial(declaration_of, target))
+        coverage.add(served)
+    else:
+        coverage.add(try_commands(stage))
     if model:
         prompt = model.prompt or _prompt(stage)
         coverage.tried.append(stage.run_agent(model.agent, prompt))
