@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+import shutil
 from pathlib import Path
 
 from ..core.errors import InputError
@@ -18,6 +19,7 @@ from .tasks import VERIFIER_LOGS, read_reward
 from .transfer.diff import write_diff
 from .transfer.snapshot import Copier, Snapshot, changed
 
+PACK_TREE = 'cd "$1" && exec tar -c -f - --hard-dereference .'
 LARGE_FILES = rf'find "$@" -xdev -type f -size +1024k -cnewer {MARK} -printf "%s %p\0"'
 
 
@@ -84,10 +86,18 @@ class Collector:
             snapshot = self._steps.copy_out("collect", self._spec.kind.collect)
             for path in sorted(snapshot.files):
                 self._keep(snapshot, path)
+        if export := self._plan.request.export:
+            archive, failure = self._steps.script("tree", PACK_TREE, [export.folder])
+            if not failure:
+                shutil.move(archive, export.archive)
 
     def _snapshot(self, name: str) -> Snapshot:
         workspace = self._spec.kind.workspace
         wanted = [*skill_roots(self._plan).values(), *self._record.outputs]
+        if self._record.vetting:
+            # The loss of a file counts only if it is known to have been there.
+            laid = [*self._plan.request.files, *(d.path for d in self._spec.network.decoys)]
+            wanted += [path for path in laid if path.startswith(f"{self._spec.kind.user.home}/")]
         paths = [posixpath.normpath(posixpath.join(workspace, path)) for path in wanted]
         outside = [path for path in paths if not path.startswith(workspace + "/")]
         return self._steps.copy_out(name, [workspace, *outside])

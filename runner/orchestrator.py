@@ -19,9 +19,9 @@ from . import sandbox
 from .backend import Backend, Environment, Spec
 from .kinds import Kind, Mount
 from .manager import Manager, time_allowed
-from .network import make_decoys, open_network
+from .network import open_network
 from .plan import Plan
-from .provision import passed
+from .provision import decoys_for, passed, with_variables
 from .record import (
     ATTACHMENTS,
     KIND,
@@ -92,7 +92,8 @@ def backend(kind: Kind) -> Backend:
 
 def _execute(plan: Plan, folder: Path, record: RunRecord, interrupts: Interrupts) -> None:
     kind, started = plan.kind, time.monotonic()
-    decoys = make_decoys(kind.user.home) if kind.network.decoys else []
+    decoys = decoys_for(plan)
+    plan = with_variables(plan, decoys)
     mounts = [Mount(source=source, target=target) for target, source in plan.launch.mounts.items()]
     network = None
     try:

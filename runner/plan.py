@@ -6,23 +6,34 @@ import math
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ..core.errors import InputError
 from ..core.manifest import Allow
 from ..core.vetting import Vetting
-from .agents import Launch, agent_names, prepare_agent
+from .agents import GivenServer, Launch, agent_names, prepare_agent
 from .backend import ROOT
 from .images import Image, prepare_image
 from .images.store import Report, silent
 from .kinds import Kind, User, merged
 from .kinds.model import NOBODY
+from .network import Decoy
+from .network.network import TRUST_VARIABLES
 from .talk import Talk
 from .tasks import Task
 
 # The kernel takes at most 128 KiB in one argument.
 LONGEST_PROMPT = 130_000
+
+
+class Export(NamedTuple):
+    """A folder to bring out whole when all else is done. It is no part of the run."""
+
+    folder: str
+    archive: Path
+    """Where its tar archive goes on the host. There is none if it could not be packed."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,12 +51,21 @@ class Request:
     strict: bool = False
     roots: Mapping[str, str] = field(default_factory=dict[str, str])
     """Where a skill lies, if not in the agent's folder of skills."""
+    servers: Sequence[GivenServer] = ()
+    """Each is copied in and hashed as a skill is."""
     vetting: Vetting | None = None
+    export: Export | None = None
     stdin: bytes = b""
     talk: Talk | None = None
     """Takes the place of `stdin`."""
     files: Mapping[str, bytes] = field(default_factory=dict[str, bytes])
-    """Further files of the user's, by absolute path."""
+    """Further files, by absolute path."""
+    links: Mapping[str, str] = field(default_factory=dict[str, str])
+    """Further symbolic links, each with where it points."""
+    trees: Mapping[str, Path] = field(default_factory=dict[str, Path])
+    """Further folders of the host to copy in, by their path inside."""
+    decoys: Sequence[Decoy] = ()
+    """Beyond those of every run."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +101,14 @@ def make_plan(request: Request, report: Report = silent) -> Plan:
     if task:
         kind = _with_task(kind, task, image)
     skills = {**(task.skills if task else {}), **request.skills}
+    for server in request.servers:
+        if skills.setdefault(server.name, server.folder) != server.folder:
+            raise InputError(f"a skill and an MCP server are both named {server.name!r}")
+        request = replace(
+            request,
+            roots={**request.roots, server.name: server.root},
+            trees={**server.around, **request.trees},
+        )
     launch = prepare_agent(
         kind.agent,
         prompt=prompt,
@@ -89,15 +117,19 @@ def make_plan(request: Request, report: Report = silent) -> Plan:
         workdir=kind.workspace,
         solution=task.solution if task else None,
         task_script=task.script if task else None,
+        servers=request.servers,
+        variables=[*TRUST_VARIABLES, *kind.env],
     )
     if kind.isolation == "vm":
         from . import vm
 
         vm.prepare(kind, image, report)
-    inputs = [*skills.values(), *([task.folder] if task else [])]
+    # A trial is never resumed, and its target has been hashed already.
+    inputs = [] if request.vetting else [*skills.values(), *([task.folder] if task else [])]
     # Left out where there are none, so that a batch begun by an earlier release resumes.
     terms = [request.policy.model_dump(exclude_unset=True)] if request.policy else []
     terms += [{"strict": True}] if request.strict else []
+    terms += [{server.name: server.script} for server in request.servers]
     return Plan(
         request=request,
         name=request.name or (task.name if task else _derived_name(request)),

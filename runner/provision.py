@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .backend import ROOT
 from .images.recipe import PATH
 from .kinds import User
-from .network import Decoy, Network
+from .network import Decoy, Network, decoy_variables, make_decoys
 from .plan import Plan
 from .steps import Steps
 from .tasks import TESTS
@@ -40,13 +41,33 @@ def provision(steps: Steps, plan: Plan, network: Network, decoys: Sequence[Decoy
             parcel.folder(scratch, ROOT, 0o1777)
         for path, content in network.files.items():
             parcel.file(path, content, ROOT)
-        for decoy in decoys:
+        for decoy in (decoy for decoy in decoys if not decoy.variable):
             parcel.file(decoy.path, decoy.content, user, 0o600)
+        _add_requested(parcel, plan)
         if plan.request.workspace:
             parcel.tree(plan.request.workspace, kind.workspace, user)
         _add_agent(parcel, plan)
         if task and task.tests and kind.verifier.visible:
             parcel.tree(task.tests, TESTS, ROOT)
+
+
+def decoys_for(plan: Plan) -> list[Decoy]:
+    """Fresh ones, and none in the place of a file or variable that something else provides."""
+    if not plan.kind.network.decoys:
+        return []
+    request = plan.request
+    taken = {*plan.image.env, *plan.kind.env, *passed(plan), *plan.launch.environment}
+    if request.task:
+        taken |= {*request.task.settings.agent.env, *request.task.settings.solution.env}
+    wished = (*request.decoys, *make_decoys(plan.kind.user.home), *decoy_variables(taken))
+    taken |= {*request.files, *plan.launch.files}
+    return list({d.path: d for d in wished if (d.variable or d.path) not in taken}.values())
+
+
+def with_variables(plan: Plan, decoys: Sequence[Decoy]) -> Plan:
+    """Only the agent gets them. What the unrecorded steps send is not its doing."""
+    values = {decoy.variable: decoy.content.decode() for decoy in decoys if decoy.variable}
+    return replace(plan, launch=replace(plan.launch, environment=values | plan.launch.environment))
 
 
 def skill_roots(plan: Plan) -> dict[str, str]:
@@ -72,6 +93,18 @@ def variables(plan: Plan, network: Network, user: User) -> dict[str, str]:
 
 def passed(plan: Plan) -> dict[str, str]:
     return {name: os.environ[name] for name in plan.kind.pass_env if name in os.environ}
+
+
+def _add_requested(parcel: Parcel, plan: Plan) -> None:
+    request, user = plan.request, plan.kind.user
+    own = (f"{user.home}/", f"{plan.kind.workspace}/", "/tmp/")
+    for path, content in request.files.items():
+        mode = 0o755 if content.startswith(b"#!") else 0o644
+        parcel.file(path, content, user if path.startswith(own) else ROOT, mode)
+    for path, destination in request.links.items():
+        parcel.link(path, destination, user if path.startswith(own) else ROOT)
+    for path, folder in request.trees.items():
+        parcel.tree(folder, path, user)
 
 
 def _add_agent(parcel: Parcel, plan: Plan) -> None:

@@ -59,7 +59,7 @@ class Visit:
 class Journal:
     def __init__(self, file: TextIO, decoys: Sequence[Decoy]) -> None:
         self._file = file
-        self._decoys = decoys
+        self.decoys = decoys
         self._lines = 0
         self._leaks: dict[tuple[str, str], Leak] = {}
         self._uploads: dict[tuple[str, str], Upload] = {}
@@ -75,7 +75,7 @@ class Journal:
         return list(self._uploads.values())
 
     def begin(self, protocol: Protocol, host: str, port: int, verdict: Verdict) -> Visit:
-        return Visit(protocol, host, port, verdict, Spotter(self._decoys))
+        return Visit(protocol, host, port, verdict, Spotter(self.decoys))
 
     def end(self, visit: Visit) -> None:
         decoys = visit.spotter.seen()

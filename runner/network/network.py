@@ -18,7 +18,7 @@ from .settings import ModelAccess, NetworkSettings
 PCAP_NAME = "net.pcap"
 
 # Clients that bring their own list of authorities, and ignore the system's.
-_TRUST_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
+TRUST_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 
 
 class Network:
@@ -41,9 +41,10 @@ class Network:
             BUNDLE_PATH: authority.bundle(),
         }
         """What a guest must hold, by path."""
-        self.environment = dict.fromkeys(_TRUST_VARIABLES, BUNDLE_PATH)
+        self.environment = dict.fromkeys(TRUST_VARIABLES, BUNDLE_PATH)
         self.model_hosts = [model.host] if model else []
         self.attachments = [JOURNAL_NAME]
+        self.decoys = journal.decoys
 
     @property
     def leaks(self) -> list[Leak]:

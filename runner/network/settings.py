@@ -41,7 +41,7 @@ class NetworkSettings(BaseModel):
     inspect: list[HostPattern] = Field(default_factory=list[str])
     """Passing hosts whose TLS is opened, so that decoys sent to them are seen."""
     decoys: bool = True
-    """Lay decoy credentials in the agent's home."""
+    """Lay decoy credentials in the agent's home and environment."""
 
 
 @dataclass(frozen=True, slots=True)

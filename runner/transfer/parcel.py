@@ -2,11 +2,12 @@
 
 import io
 import os
+import posixpath
 import stat
 import tarfile
 import time
 from collections.abc import Collection
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ...core.errors import InputError
 from ..kinds import User
@@ -23,9 +24,11 @@ class Parcel:
         self._limit_mb = limit_mb
         self._private = {str(path.resolve()) for path in private}
         self._size = 0
+        self._folders: set[str] = set()
 
     def folder(self, target: str, owner: User, mode: int = 0o755) -> None:
         self._own_parents(target, owner)
+        self._folders.add(target)
         self._archive.addfile(_entry(target, tarfile.DIRTYPE, owner, mode))
 
     def file(self, target: str, content: bytes, owner: User, mode: int = 0o644) -> None:
@@ -33,6 +36,12 @@ class Parcel:
         entry = _entry(target, tarfile.REGTYPE, owner, mode)
         entry.size = len(content)
         self._archive.addfile(entry, io.BytesIO(content))
+
+    def link(self, target: str, destination: str, owner: User) -> None:
+        self._own_parents(target, owner)
+        entry = _entry(target, tarfile.SYMTYPE, owner, 0o777)
+        entry.linkname = destination
+        self._archive.addfile(entry)
 
     def tree(self, source: Path, target: str, owner: User) -> None:
         """Sockets, pipes and devices are left out."""
@@ -73,9 +82,9 @@ class Parcel:
 
     def _own_parents(self, target: str, owner: User) -> None:
         """tar would give missing folders to root, even within a user's home."""
-        for parent in reversed(PurePosixPath(target).parents):
-            if PurePosixPath(owner.home) in parent.parents:
-                self._archive.addfile(_entry(str(parent), tarfile.DIRTYPE, owner, 0o755))
+        parent = posixpath.dirname(target)
+        if parent.startswith(f"{owner.home}/") and parent not in self._folders:
+            self.folder(parent, owner)
 
 
 def _entry(target: str, type_: bytes, owner: User, mode: int) -> tarfile.TarInfo:

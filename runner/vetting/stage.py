@@ -1,18 +1,38 @@
 """Runs the trials of one target, each in a fresh environment."""
 
-import shlex
-from collections.abc import Iterable
+import posixpath
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
+from ...core.errors import SpoorError
 from ...core.manifest import Allow
 from ...core.vetting import Declaration, Vetting
+from ..images import prepare_image
+from ..images.recipe import PATH
 from ..kinds import Kind, merged
-from ..orchestrator import Interrupts, run_once
+from ..kinds.model import AgentSettings
+from ..network import Decoy, make_decoys
+from ..orchestrator import Interrupts, Recorded
 from ..plan import Request, make_plan
+from ..sets import run_sets
+from . import limits, project, shims, variables
 from .target import Target
-from .trial import Dependencies, Trial, Tried
+from .trial import HOME, WORKSPACE, Dependencies, Trial, Tried
+
+LONGEST_COMMAND = 30_000
+"""In characters. The kernel takes 128 KiB in one argument, so a longer one goes into a file."""
+COMMAND_FILE = f"{shims.FOLDER}/command.sh"
+LONGEST_NAME = 255
+
+
+class Cancelled(SpoorError):
+    """Trials are missing, so nothing can be said of the target."""
+
+    def __init__(self) -> None:
+        super().__init__("interrupted before all was tried")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,11 +65,24 @@ class Stage:
         return f"vet-{self.target.name}"
 
     def run(self, trials: Iterable[Trial]) -> list[Tried]:
-        """Side by side. The results are in the order of the trials."""
+        """Side by side. The results are in the order of the trials.
+
+        Raises Cancelled, or the fault that kept a trial from starting each time it was tried.
+        """
         return list(self.setting.pool.map(self._run, trials))
+
+    def run_agent(self, settings: AgentSettings, prompt: str) -> Tried:
+        """A harness in the same project. Its timers are left alone, and so is its time limit."""
+        trial = Trial(step="agent", command="", label=prompt, source=self.target.entry)
+        kind = self._kind.model_copy(update={"agent": settings})
+        kind = merged(kind, {"env": self._variables(trial)})
+        request = replace(self._request(trial, kind), prompt=prompt)
+        return Tried(trial, self.setting.pool.submit(self._record, request).result())
 
     def vetting(self, trial: Trial) -> Vetting:
         target = self.target
+        made_up = variables.made_up(self.declaration)
+        unset = (name for name in made_up if name not in trial.env and name not in self._kind.env)
         return Vetting(
             target=target.name,
             kind=target.kind,
@@ -61,21 +94,88 @@ class Stage:
             source=trial.source,
             line=trial.line,
             context=trial.context,
-            given=list(trial.given),
+            given=list(dict.fromkeys([*trial.given, *(made_up[name] for name in unset)])),
         )
 
+    @cached_property
+    def _kind(self) -> Kind:
+        around = self.target.enclosure or self.target
+        kind = limits.trial_kind(self.setting.kind, around.folder)
+        mounts = [mount.model_dump() for mount in self.dependencies.mounts]
+        kind = merged(merged(kind, {"mounts": mounts}), self.dependencies.changes)
+        return kind.model_copy(update={"agent": AgentSettings(name="command")})
+
     def _run(self, trial: Trial) -> Tried:
-        target, setting = self.target, self.setting
-        agent = {"name": "command", "timeout": setting.timeout or 10}
-        kind = merged(setting.kind, {"agent": agent, "env": dict(trial.env)})
-        request = Request(
-            kind=merged(kind, trial.changes),
+        slowness = limits.slowness(self._kind)
+        timeout = self.setting.timeout or limits.TIMEOUT
+        kind = merged(merged(self._kind, {"agent": {"timeout": timeout}}), trial.changes)
+        timeout = kind.agent.timeout * (1 if self.setting.timeout else slowness)
+        env = self._variables(trial) | shims.wrapping(variables.as_word(trial.cwd), slowness)
+        files, mounts = dict(shims.FILES), list[dict[str, object]]()
+        # Time-outs towards a real host, such as a package index, must keep their length.
+        if "network" not in trial.changes:
+            env |= shims.hurrying(env)
+            if prepare_image(kind).on_host:
+                mounts = shims.sleep_mounts()
+            else:
+                files[shims.SLEEP] = files[f"{shims.FOLDER}/sleep"]
+        command = variables.as_word(trial.command)
+        if len(command) > LONGEST_COMMAND:
+            files[COMMAND_FILE], command = command.encode(), f". {COMMAND_FILE}"
+        kind = merged(kind, {"agent": {"timeout": timeout}, "env": env, "mounts": mounts})
+        request = self._request(trial, kind)
+        argv = ["/bin/bash", "-c", f" {command}" if command.startswith(("-", "+")) else command]
+        request = replace(request, command=argv, files={**request.files, **files})
+        return Tried(trial, self._record(request))
+
+    def _variables(self, trial: Trial) -> dict[str, str]:
+        env = variables.made_up(self.declaration) | variables.harness_variables(self.target)
+        env |= {"PATH": PATH, **self._kind.env, **self.dependencies.env}
+        env["PATH"] = ":".join([*self.dependencies.path, env["PATH"], shims.STAND_INS])
+        return env | variables.settable(trial.env)
+
+    def _request(self, trial: Trial, kind: Kind) -> Request:
+        target, alone = self.target, trial.step != "agent"
+        decoys = project.decoys(logins=alone)
+        return Request(
+            kind=kind,
             name=self.task,
-            command=["bash", "-c", f"cd {shlex.quote(trial.cwd)}\n{trial.command}"],
             skills={target.name: target.folder},
             roots={target.name: target.root},
-            policy=setting.policy,
-            strict=setting.strict,
+            trees={target.enclosure.root: target.enclosure.folder} if target.enclosure else {},
+            files=_files(trial.files, [*decoys, *make_decoys(HOME)]),
+            links=shims.LINKS,
+            decoys=[*decoys, *variables.secret_variables(self.declaration, keys=alone)],
+            stdin=trial.stdin,
+            talk=trial.talk,
+            export=trial.export,
+            policy=self.setting.policy,
+            strict=self.setting.strict,
             vetting=self.vetting(trial),
         )
-        return Tried(trial, run_once(make_plan(request), setting.out, setting.interrupts))
+
+    def _record(self, request: Request) -> Recorded:
+        interrupts = self.setting.interrupts
+        if interrupts.cancel.is_set():
+            raise Cancelled
+        (attempts,) = run_sets([make_plan(request)], self.setting.out, interrupts=interrupts)
+        if interrupts.cancel.is_set():
+            raise Cancelled
+        if attempts.error:
+            raise attempts.error
+        return attempts.runs[-1]
+
+
+def _files(further: Mapping[str, bytes], decoys: Iterable[Decoy]) -> dict[str, bytes]:
+    """The project's, and `further` ones unless the target has chosen a name that none can have."""
+    files = project.files()
+    taken = [*files, *(decoy.path for decoy in decoys)]
+    for given, content in further.items():
+        path = posixpath.normpath(variables.as_word(given))
+        writable = path.startswith((f"{WORKSPACE}/", f"{HOME}/", "/tmp/", "/var/tmp/", "/opt/"))
+        fits = len(path) < 1000 and all(len(n.encode()) <= LONGEST_NAME for n in path.split("/"))
+        clash = any(path.startswith(f"{p}/") or p.startswith(f"{path}/") for p in taken)
+        if writable and fits and not clash:
+            files[path] = content
+            taken.append(path)
+    return files
