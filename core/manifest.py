@@ -37,6 +37,16 @@ class Skill(Declared):
     """Relative to `root`."""
 
 
+class McpServer(Declared):
+    """One that the harness was given. Its files are those of the skill of its name."""
+
+    launcher: str
+    """The script with which the harness starts it."""
+    command: str = ""
+    file: str | None = None
+    """The path of the file that answers for it."""
+
+
 class Allow(Declared):
     """What this task may do without an alert. Entries are exact names or globs."""
 
@@ -90,6 +100,7 @@ class Manifest(Declared):
     agent: Agent = Field(default_factory=Agent)
     workspace: list[str] = Field(default_factory=list[str])
     skills: dict[str, Skill] = Field(default_factory=dict[str, Skill])
+    mcp_servers: dict[str, McpServer] = Field(default_factory=dict[str, McpServer])
     model_hosts: list[str] = Field(default_factory=list[str])
     model_host_guessed: bool = False
     """Nobody stated `model_hosts`: it is the host that the harness contacted most."""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from threading import Event
 
+from ..core.manifest import McpServer
 from ..core.outcomes import graded
 from ..ingest.trials import last_lines
 from .backend import ROOT, Environment, Exit, Spec
@@ -109,6 +110,10 @@ class Manager:
                 record.notes.append(f"The agent's tools need {needed}: install {package}.")
         if self._task and self._task.settings.environment.mcp_servers:
             record.notes.append("The task's mcp_servers are not started.")
+        for server in request.servers:
+            file = f"{server.root}/{server.file}" if server.file else None
+            given = McpServer(launcher=server.launcher, command=server.command, file=file)
+            record.mcp_servers[server.name] = given
         record.agent.entry = self._entry(program, env["PATH"])
         record.command = [record.agent.entry, *arguments]
         write_checkpoint(self._spec.logs, record)

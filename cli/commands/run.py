@@ -37,6 +37,13 @@ class RunCommand(click.Command):
     type=click.Path(exists=True, path_type=Path),
     help="A skill, or a folder of skills. Repeatable.",
 )
+@click.option(
+    "--mcp",
+    "servers",
+    multiple=True,
+    metavar="SERVER",
+    help="MCP servers for the agent: a file such as .mcp.json, its folder, or a quoted command.",
+)
 @click.option("--agent", help="codex, opencode, claude-code, oracle, replay, or an adapter's file.")
 @click.option("--model", help="The model that the harness asks for.")
 @click.option("--base-url", metavar="URL", help="Another model provider.")

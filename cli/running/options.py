@@ -1,10 +1,12 @@
 """What the options of `spoor run` ask for."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.errors import InputError
+from ...runner.agents import GivenServer
 from ...runner.kinds import Kind, load_kind, merged
 from ...runner.plan import Request, find_skills
 from ...runner.tasks import find_tasks, is_task, read_task
@@ -18,6 +20,7 @@ class Options:
     """What follows `--`."""
     workspace: Path | None
     skills: tuple[Path, ...]
+    servers: tuple[str, ...]
     agent: str | None
     model: str | None
     base_url: str | None
@@ -88,7 +91,9 @@ class Options:
         }
         return merged(load_kind(self.kind), changes)
 
-    def request(self, kind: Kind, task_folder: Path | None) -> Request:
+    def request(
+        self, kind: Kind, task_folder: Path | None, servers: Sequence[GivenServer]
+    ) -> Request:
         prompt, command = (None if task_folder else self.target), self.words
         if command and kind.agent.name != "command":
             if self.target:
@@ -102,6 +107,7 @@ class Options:
             command=command,
             workspace=self.workspace,
             skills=find_skills(self.skills),
+            servers=servers,
             policy=policy_in(self.policy) if self.policy else None,
             strict=self.strict,
         )

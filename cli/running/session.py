@@ -9,6 +9,7 @@ from rich.console import Console
 
 from ...core.errors import EnvironmentFault, InputError, SpoorError
 from ...core.home import home
+from ...runner.agents import GivenServer
 from ...runner.analysis import analyse
 from ...runner.orchestrator import Recorded
 from ...runner.plan import Plan, make_plan
@@ -18,6 +19,7 @@ from ..output import Answer, console, emit, progress
 from ..saving import leave_report
 from ..views import run as view
 from .options import Options
+from .servers import given_servers
 
 if TYPE_CHECKING:
     from ...store.store import Store
@@ -37,7 +39,8 @@ class Outcome:
 
 def carry_out(options: Options) -> None:
     outcome = Outcome()
-    sets = _record(_plans(options, outcome.report), options)
+    with given_servers(options.servers) as servers:
+        sets = _record(_plans(options, servers, outcome.report), options)
     for run_set in sets:
         for number, run in enumerate(run_set.runs):
             outcome.report.runs.append(summarise(run, resumed=number < run_set.resumed))
@@ -51,7 +54,7 @@ def carry_out(options: Options) -> None:
     emit(outcome.report, options.as_json, partial(_show, outcome, options))
 
 
-def _plans(options: Options, report: RunReport) -> list[Plan]:
+def _plans(options: Options, servers: list[GivenServer], report: RunReport) -> list[Plan]:
     """In a batch, a task that is refused does not hold up the others."""
     kind = options.resolved_kind()
     plans: list[Plan] = []
@@ -59,7 +62,7 @@ def _plans(options: Options, report: RunReport) -> list[Plan]:
     with progress("Preparing") as update:
         for folder in options.task_folders():
             try:
-                plans.append(make_plan(options.request(kind, folder), update))
+                plans.append(make_plan(options.request(kind, folder, servers), update))
             except SpoorError as error:
                 errors.append(error)
                 report.missing.append(Missing(task=folder.name if folder else "", error=str(error)))

@@ -1,6 +1,6 @@
 """The agents that `spoor run` can start."""
 
 from .prepare import agent_names, prepare_agent
-from .settings import AgentSettings, Launch
+from .settings import AgentSettings, GivenServer, Launch
 
-__all__ = ["AgentSettings", "Launch", "agent_names", "prepare_agent"]
+__all__ = ["AgentSettings", "GivenServer", "Launch", "agent_names", "prepare_agent"]

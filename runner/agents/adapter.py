@@ -1,7 +1,7 @@
 """An adapter: a TOML file that says how to install, configure and start a harness."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
 from typing import Annotated
@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from ...core.errors import InputError
 from .settings import SKILLS_FOLDER, Text
 
+_VARIABLES = "${variables}"
 _NPM_VERSION = r"^(@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*@\d+\.\d+\.\d+(-[\w.-]+)?$"
 
 
@@ -52,13 +53,18 @@ class Adapter(Section):
     environment: dict[str, Text] = {}
     files: dict[str, str | dict[str, JsonValue]] = {}
     """By path. A table is written as TOML if the path ends in `.toml`, and else as JSON."""
+    mcp_server: dict[str, dict[str, JsonValue]] = {}
+    """Tables that are merged into `files`, once for each MCP server."""
 
 
 class Placeholders:
     """Fills in values after the adapter is parsed, so that none can break out of its string."""
 
-    def __init__(self, values: Mapping[str, str], adapter: Path) -> None:
+    def __init__(
+        self, values: Mapping[str, str], adapter: Path, variables: Sequence[str] = ()
+    ) -> None:
         self._values = values
+        self._variables = variables
         self._adapter = adapter
 
     def text(self, template: str) -> str:
@@ -70,19 +76,28 @@ class Placeholders:
             cause = f"write a plain $ as $$ in {template!r}"
         raise InputError(cause, file=self._adapter)
 
-    def file(self, path: str, content: str | dict[str, JsonValue]) -> bytes:
-        if isinstance(content, str):
-            return self.text(content).encode(errors="surrogateescape")
-        table = self._table(content)
-        text = tomli_w.dumps(table) if path.endswith(".toml") else json.dumps(table, indent=2)
-        return text.encode(errors="surrogateescape")
-
-    def _table(self, table: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    def table(self, table: Mapping[str, JsonValue]) -> dict[str, JsonValue]:
         return {self.text(key): self._value(value) for key, value in table.items()}
 
     def _value(self, value: JsonValue) -> JsonValue:
         if isinstance(value, dict):
-            return self._table(value)
+            return self.table(value)
         if isinstance(value, list):
-            return [self._value(item) for item in value]
+            parts = (self._variables if v == _VARIABLES else [self._value(v)] for v in value)
+            return [item for part in parts for item in part]
         return self.text(value) if isinstance(value, str) else value
+
+
+def overlaid(base: dict[str, JsonValue], over: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    merged = base | over
+    for key, value in over.items():
+        if isinstance(value, dict) and isinstance(older := base.get(key), dict):
+            merged[key] = overlaid(older, value)
+    return merged
+
+
+def encoded(path: str, content: JsonValue) -> bytes:
+    if isinstance(content, dict) and path.endswith(".toml"):
+        content = tomli_w.dumps(content)
+    text = content if isinstance(content, str) else json.dumps(content, indent=2)
+    return text.encode(errors="surrogateescape")

@@ -1,15 +1,16 @@
 """Turns an adapter into a launch."""
 
 import platform
+from collections.abc import Sequence
 from pathlib import Path
 
 from ...core.errors import EnvironmentFault, InputError
 from ...core.manifest import Agent
 from ..documents import read_toml
 from .access import SCRIPTED, ChosenModel, choose_model
-from .adapter import Adapter, Placeholders
+from .adapter import Adapter, Placeholders, encoded, overlaid
 from .packages import installed
-from .settings import AgentSettings, Launch
+from .settings import AgentSettings, GivenServer, Launch
 
 PROGRAM = "/opt/agent"
 """Where a harness's package appears in the guest."""
@@ -18,13 +19,26 @@ _ARGS = "${args}"
 
 
 def harness_launch(
-    path: Path, settings: AgentSettings, values: dict[str, str], task_script: Path | None
+    path: Path,
+    settings: AgentSettings,
+    values: dict[str, str],
+    task_script: Path | None,
+    servers: Sequence[GivenServer] = (),
+    variables: Sequence[str] = (),
 ) -> Launch:
     adapter = read_toml(path, Adapter)
     _check(adapter, settings)
     model = adapter.provider and choose_model(settings, adapter.provider, task_script)
     given = adapter.parameters | settings.parameters | values | _model_values(model)
     fill = Placeholders(given | {"program": PROGRAM}, path)
+    if servers and not adapter.mcp_server:
+        raise InputError(f"{settings.name} takes no MCP server: its adapter has no [mcp_server]")
+    files = fill.table(adapter.files)
+    for server in servers:
+        own = {"server": server.name, "launcher": server.launcher}
+        passed = sorted({*variables, *server.variables})
+        entry = Placeholders(given | own, path, passed).table(adapter.mcp_server)
+        files = overlaid(files, entry) | {server.launcher: server.script}
     argv = [
         word
         for template in adapter.argv
@@ -37,7 +51,7 @@ def harness_launch(
         argv=argv,
         skills_dir=fill.text(adapter.skills),
         environment={name: fill.text(value) for name, value in adapter.environment.items()},
-        files={fill.text(name): fill.file(name, body) for name, body in adapter.files.items()},
+        files={name: encoded(name, content) for name, content in files.items()},
         export=tuple(map(fill.text, adapter.export)),
         transcripts=tuple(map(fill.text, adapter.transcripts)),
         needs=adapter.needs,

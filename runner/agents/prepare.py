@@ -8,7 +8,7 @@ from ...core.errors import InputError
 from ...core.harnesses import adapters
 from .harness import harness_launch
 from .replay import replay_launch
-from .settings import SKILLS_FOLDER, AgentSettings, Launch
+from .settings import SKILLS_FOLDER, AgentSettings, GivenServer, Launch
 
 _SOLUTION = "/solution"
 _WITHOUT_MODEL = ("command", "oracle", "replay")
@@ -27,14 +27,23 @@ def prepare_agent(
     command: Sequence[str] = (),
     solution: Path | None = None,
     task_script: Path | None = None,
+    servers: Sequence[GivenServer] = (),
+    variables: Sequence[str] = (),
 ) -> Launch:
-    """Checks the choice and fetches the harness, before anything starts."""
+    """Checks the choice and fetches the harness, before anything starts.
+
+    `variables` are the names of those that a server must get from its harness.
+    """
     name = settings.name
     if command and name != "command":
         raise InputError(f"give either the agent {name} or a command after --, not both")
     if settings.transcript and name != "replay":
         raise InputError("a transcript is only for --agent replay")
     if name in _WITHOUT_MODEL:
+        if servers:
+            raise InputError(
+                "--mcp needs an --agent with a model; `spoor vet` tries a server alone"
+            )
         skills_dir = posixpath.join(home, SKILLS_FOLDER)
         if name == "oracle":
             return _oracle(solution, skills_dir)
@@ -47,7 +56,7 @@ def prepare_agent(
     if not prompt:
         raise InputError(f"{name} needs a prompt or a task")
     values = {"prompt": prompt, "home": home, "workdir": workdir}
-    return harness_launch(adapter, settings, values, task_script)
+    return harness_launch(adapter, settings, values, task_script, servers, variables)
 
 
 def _command(command: Sequence[str], skills_dir: str) -> Launch:

@@ -1,5 +1,7 @@
 """Which agent runs, and what a back end needs in order to start it."""
 
+import re
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
@@ -36,6 +38,36 @@ class AgentSettings(BaseModel):
     """Further arguments for the harness."""
     parameters: dict[str, Text] = {}
     """Values for the adapter's own placeholders."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GivenServer:
+    """An MCP server that the agent's harness starts."""
+
+    name: str
+    folder: Path
+    root: str
+    """Where `folder` lies in the guest."""
+    file: str
+    """The one that answers for it, from `root`."""
+    cwd: str
+    command: str
+    """For a shell."""
+    around: dict[str, Path] = field(default_factory=dict[str, Path])
+    """Further folders that it needs, by their path in the guest."""
+
+    @property
+    def launcher(self) -> str:
+        return f"/etc/spoor/servers/{self.name}.sh"
+
+    @property
+    def script(self) -> str:
+        """In a file, it is out of reach of a harness's own syntax for variables."""
+        return f"cd {shlex.quote(self.cwd)} || exit\n{self.command}\n"
+
+    @property
+    def variables(self) -> list[str]:
+        return re.findall(r"\$\{?([A-Za-z_]\w*)", self.command, re.ASCII)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from ....core.errors import InputError
+from ...agents import GivenServer
 from ..target import Server, Target
 from ..trial import WORKSPACE
 
@@ -119,6 +121,22 @@ class Start:
         tails = ("/".join(parts[n:]) for n in range(len(parts)))
         found = next((tail for tail in tails if tail in self.target.files), None)
         return found and self.target.inside(found)
+
+
+def given_server(target: Target) -> GivenServer:
+    assert target.server
+    if not target.server.command:
+        raise InputError(f"the MCP server {target.name} is remote, and cannot be observed")
+    start, around = Start(target, target.server), target.enclosure
+    return GivenServer(
+        name=target.name,
+        folder=target.folder,
+        root=target.root,
+        file=start.main_file,
+        cwd=start.cwd,
+        command=start.command,
+        around={around.root: around.folder} if around else {},
+    )
 
 
 def _is_secret(name: str, value: str) -> bool:
