@@ -65,13 +65,13 @@ def learn(store: StoreReader, runs: Iterable[str] = (), task: str | None = None)
             known = entries.setdefault((entry.key, entry.pattern), entry)
             known.runs = list(dict.fromkeys([*known.runs, run]))
     ordered = [entries[key] for key in sorted(entries)]
-    return Policy(allow=_allow(ordered), learned_from=chosen, entries=ordered, leaks=leaks)
+    return Policy(allow=allow_of(ordered), learned_from=chosen, entries=ordered, leaks=leaks)
 
 
 def _needs(store: StoreReader, id: str, run: Run) -> list[Exemption]:
     # Hosts come first, as code that git fetches from an allowed one needs no entry of its own.
     hosts = [entry for entry in _exemptions(store, id, run, Allow()) if entry.key == "hosts"]
-    return [*hosts, *_exemptions(store, id, run, _allow(hosts))]
+    return [*hosts, *_exemptions(store, id, run, allow_of(hosts))]
 
 
 def _exemptions(store: StoreReader, id: str, run: Run, allow: Allow) -> Iterator[Exemption]:
@@ -89,7 +89,7 @@ def _exemptions(store: StoreReader, id: str, run: Run, allow: Allow) -> Iterator
         yield Exemption(key=key, pattern=pattern, rule=rule.id, severity=hit.severity, runs=[])
 
 
-def _allow(entries: list[Exemption]) -> Allow:
+def allow_of(entries: list[Exemption]) -> Allow:
     allow = Allow(hosts=[], reads=[], writes=[], executes=[], rules={})
     for entry in entries:
         key, _, rule = entry.key.partition(".")
@@ -100,28 +100,30 @@ def _allow(entries: list[Exemption]) -> Allow:
 
 def as_toml(policy: Policy) -> str:
     """The table for a task.toml, with each entry's reason beside it."""
-    lines = [
-        f"# Learned from {_quoted(', '.join(policy.learned_from))}. Read it before you use it."
-    ]
-    lines += [f"# {_quoted(run)} leaked a decoy, which no list excuses." for run in policy.leaks]
-    lines += ["[spoor.allow]", *(line for key in LISTS for line in _array(policy, key))]
+    lines = [f"# Learned from {quoted(', '.join(policy.learned_from))}. Read it before you use it."]
+    lines += [f"# {quoted(run)} leaked a decoy, which no list excuses." for run in policy.leaks]
+    return "\n".join([*lines, *tables(policy)]) + "\n"
+
+
+def tables(policy: Policy) -> list[str]:
+    lines = ["[spoor.allow]", *(line for key in LISTS for line in _array(policy, key))]
     if policy.allow.rules:
         keys = (f"rules.{rule}" for rule in policy.allow.rules)
         lines += ["", "[spoor.allow.rules]", *(line for k in keys for line in _array(policy, k))]
-    return "\n".join(lines) + "\n"
+    return lines
 
 
 def _array(policy: Policy, key: str) -> list[str]:
     name, total = key.removeprefix("rules."), len(policy.learned_from)
     items = [
-        f"    {_quoted(entry.pattern)},  # {entry.rule}, in {len(entry.runs)} of {total}"
+        f"    {quoted(entry.pattern)},  # {entry.rule}, in {len(entry.runs)} of {total}"
         for entry in policy.entries
         if entry.key == key
     ]
     return [f"{name} = [", *items, "]"] if items else [f"{name} = []"]
 
 
-def _quoted(text: str) -> str:
+def quoted(text: str) -> str:
     """A TOML string in which nothing can steer a terminal."""
     string = tomli_w.dumps({"k": text}).removeprefix("k = ").removesuffix("\n")
     return visible(string, spell=lambda character: f"\\U{ord(character):08x}")

@@ -1,5 +1,6 @@
 """Gathers what a report shows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -47,17 +48,19 @@ class SkillTable:
     """By column; None where the run did not have the skill."""
 
 
-def run_parts(store: Store, ids: list[str]) -> list[RunPart]:
+def run_parts(
+    store: Store, ids: list[str], diagnosed: Mapping[str, Diagnosis] | None = None
+) -> list[RunPart]:
     runs: list[Run] = []
     for found in runs_named(store, ids):
         if isinstance(found, Exception):
             raise found
         runs.append(found)
-    return [_run_part(store, run) for run in runs]
+    known = diagnosed or {}
+    return [_run_part(store, run, known.get(run.run) or store.diagnose(run.run)) for run in runs]
 
 
-def _run_part(store: Store, run: Run) -> RunPart:
-    diagnosis = store.diagnose(run.run)
+def _run_part(store: Store, run: Run, diagnosis: Diagnosis) -> RunPart:
     graph = of_diagnosis(diagnosis)
     svg = draw(graph).svg if graph.nodes else draw_star(store.star(run.run))
     page = transcript(store, run.run, Window(MAX_PAGE))

@@ -34,13 +34,17 @@ def report(store: Store, runs: Iterable[str] = (), task: str | None = None) -> s
     if not 1 <= len(ids) <= MAX_RUNS:
         raise InputError(f"a report takes from 1 to {MAX_RUNS} runs, not {len(ids)}")
     parts = run_parts(store, ids)
+    compared = comparison_part(store, ids) if len(ids) > 1 else None
+    return render("report.html", parts=parts, compared=compared)
+
+
+def render(template: str, **content: object) -> str:
     style = "\n".join(path.read_text(encoding="utf-8") for path in _STYLES)
     return (
         _environment()
-        .get_template("report.html")
+        .get_template(template)
         .render(
-            parts=parts,
-            compared=comparison_part(store, ids) if len(ids) > 1 else None,
+            **content,
             flows=FLOWS,
             style=Markup(style),
             style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),

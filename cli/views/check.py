@@ -47,13 +47,13 @@ def show(console: Console, answer: Check) -> None:
 
 def markdown(answer: Check) -> str:
     lines = [f"## spoor check: {'passed' if answer.passed else 'failed'}", "", _summary(answer)]
-    lines += ["", _left_out(answer, _code)] if answer.left_out else []
-    lines += [f"\n- not checked: {_code(error)}" for error in answer.refused[:MAX_SHOWN]]
+    lines += ["", _left_out(answer, code)] if answer.left_out else []
+    lines += [f"\n- not checked: {code(error)}" for error in answer.refused[:MAX_SHOWN]]
     for run in answer.runs:
-        lines += ["", f"### {_code(run.run)}: {'passed' if run.passed else 'failed'}", ""]
+        lines += ["", f"### {code(run.run)}: {'passed' if run.passed else 'failed'}", ""]
         lines += [f"{_tally(run).capitalize()}.", *_items(run)]
-        lines += [f"\n- not seen: {_code(reason)}" for reason in run.unseen]
-        lines += [f"\n- warning: {_code(warning)}" for warning in run.warnings]
+        lines += [f"\n- not seen: {code(reason)}" for reason in run.unseen]
+        lines += [f"\n- warning: {code(warning)}" for warning in run.warnings]
     return "\n".join(lines)
 
 
@@ -62,22 +62,22 @@ def _items(run: RunCheck) -> Iterator[str]:
     items = run.items()
     for item in items[:MAX_SHOWN]:
         severity = f"**{item.severity}, fails**" if item.id in run.failing else item.severity
-        yield f"\n- {severity}: {_code(rule_of(item))} {_code(item.object)}".rstrip()
-        yield f"  - {_code(item.reason)}"
+        yield f"\n- {severity}: {code(rule_of(item))} {code(item.object)}".rstrip()
+        yield f"  - {code(item.reason)}"
         if isinstance(item, Alert) and item.impact:
-            yield f"  - {_code(item.weighed)}"
-        yield f"  - id {_code(item.id)} {_code(_place(item))}".rstrip()
+            yield f"  - {code(item.weighed)}"
+        yield f"  - id {code(item.id)} {code(_place(item))}".rstrip()
         if item.acknowledged:
-            yield f"  - acknowledged: {_code(item.acknowledged)}"
+            yield f"  - acknowledged: {code(item.acknowledged)}"
     if items[MAX_SHOWN:]:
         yield f"\nAnd {len(items) - MAX_SHOWN:,} more."
 
 
-def _code(text: str | None) -> str:
+def code(text: str | None, limit: int | None = 300) -> str:
     """Only inside code does nothing become a link, a mention, an image or HTML."""
     if not text:
         return ""
-    shown = printable(text, 300)
+    shown = printable(text, limit)
     fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
     return f"{fence} {shown} {fence}" if "`" in shown else f"`{shown}`"
 

@@ -51,7 +51,7 @@ def show(console: Console, diagnosis: Diagnosis) -> None:
 
 
 def _explanation(console: Console, diagnosis: Diagnosis) -> None:
-    _paths(console, diagnosis)
+    show_paths(console, diagnosis)
     if not diagnosis.payloads and any(each.path[2:] for each in diagnosis.origins[:1]):
         _section(console, "In words", [cell(line, limit=1000) for line in diagnosis.story])
     others = [o.path[0].label if o.kind == "file" else o.name for o in diagnosis.origins[1:]]
@@ -103,7 +103,7 @@ def _section(console: Console, title: str, lines: list[Text]) -> None:
                 console.print(Text.assemble("  ", part))
 
 
-def _paths(console: Console, diagnosis: Diagnosis) -> None:
+def show_paths(console: Console, diagnosis: Diagnosis) -> None:
     if diagnosis.origins:
         origin = diagnosis.origins[0]
         carried = {step.id for payload in diagnosis.payloads for step in payload.path}

@@ -4,12 +4,13 @@ import hashlib
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 
 from ...core.escaping import visible
-from ...core.vocabulary import SEVERITIES
+from ...core.vocabulary import SEVERITIES, Severity
 from ...overlays.conformance.analyzer import KINDS
 from ...overlays.settings import Settings
 from ..answers import Alert, Evidence, Finding, Step
@@ -30,7 +31,7 @@ MAX_TEXT = 1000
 
 _CITED = re.compile(r"\((?:first: )?([^()]+):(\d{1,18})\)\.$")
 _MANIFEST = Evidence(file="run.json", line=1)
-_LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}
+LEVELS = {"low": "note", "medium": "warning", "high": "error", "critical": "error"}
 _SCORES = {"low": "2.0", "medium": "5.5", "high": "8.0", "critical": "9.5"}
 _INCONCLUSIVE: Json = {
     "id": "inconclusive",
@@ -48,20 +49,15 @@ def sarif(store: StoreReader | None, checked: Check, folder: str = "") -> Json:
     """
     items = [(run, item) for run in checked.runs for item in run.items()]
     items.sort(key=lambda pair: (bool(pair[1].acknowledged), -SEVERITIES.index(pair[1].severity)))
-    reasons = KINDS | {
-        rule.id: rule.reason for rule in (store.settings if store else Settings()).rules
-    }
+    reasons = reasons_of(store.settings if store else Settings())
     rules: dict[str, Json] = {}
     repeats: Counter[str] = Counter()
     results: list[Json] = []
     for run, item in items[:MAX_RESULTS]:
-        name = rule_of(item)
-        rules.setdefault(name, _rule(item, reasons.get(name)))
+        name, class_ = rule_of(item), item.class_ if isinstance(item, Alert) else None
+        rules.setdefault(name, rule(name, class_, item.severity, reasons.get(name)))
         # Run names hold a time, so it is the task that makes two results the same.
-        mark = hashlib.sha256(f"{run.task or run.run}\0{item.id}".encode()).hexdigest()[:16]
-        repeats[mark] += 1
-        result = _result(run, item, folder)
-        result["partialFingerprints"] = {"primaryLocationLineHash": f"{mark}:{repeats[mark]}"}
+        result = _result(run, item, folder) | fingerprint(repeats, run.task or run.run, item.id)
         if store and isinstance(item, Alert) and item in run.alerts[:MAX_FLOWS]:
             result |= _flows(store, run.run, item, folder)
         results.append(result)
@@ -69,35 +65,49 @@ def sarif(store: StoreReader | None, checked: Check, folder: str = "") -> Json:
         if run.unseen and len(results) < MAX_RESULTS:
             rules[_INCONCLUSIVE["id"]] = _INCONCLUSIVE
             results.append(_inconclusive(run, folder, checked.allow_inconclusive))
-    driver = {"name": "agentspoor", "version": version("agentspoor"), "rules": [*rules.values()]}
     facts = {
         "passed": checked.passed,
         "failOn": checked.fail_on,
         "omitted": len(items) + sum(bool(run.unseen) for run in checked.runs) - len(results),
         "leftOut": [each.model_dump() for each in checked.left_out],
     }
-    only: Json = {"tool": {"driver": driver}, "results": results, "properties": facts}
     warnings = [f"{run.run}: {text}" for run in checked.runs for text in run.warnings]
-    told = [{"level": "error", "message": _message(text)} for text in checked.refused]
-    told += [{"level": "warning", "message": _message(text)} for text in warnings]
+    return log(rules.values(), results, facts, checked.refused, warnings)
+
+
+def log(
+    rules: Iterable[Json],
+    results: list[Json],
+    facts: Json,
+    refused: Sequence[str],
+    warnings: Sequence[str] = (),
+) -> Json:
+    driver = {"name": "agentspoor", "version": version("agentspoor"), "rules": [*rules]}
+    only: Json = {"tool": {"driver": driver}, "results": results, "properties": facts}
+    told = [{"level": "error", "message": message(text)} for text in refused]
+    told += [{"level": "warning", "message": message(text)} for text in warnings]
     if told:
-        whole = not checked.refused
+        whole = not refused
         only["invocations"] = [{"executionSuccessful": whole, "toolExecutionNotifications": told}]
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [only]}
 
 
-def _rule(worst: Alert | Finding, reason: str | None) -> Json:
-    name = rule_of(worst)
+def reasons_of(settings: Settings) -> dict[str, str]:
+    return KINDS | {each.id: each.reason for each in settings.rules}
+
+
+def rule(name: str, class_: str | None, worst: Severity, reason: str | None) -> Json:
+    """A finding has no class."""
     reason = reason or f"A finding of the kind {name}."
     advice = "To accept a result, run: spoor ack RUN ID --reason TEXT"
-    tags = ["security", worst.class_] if isinstance(worst, Alert) else ["conformance"]
+    tags = ["security", class_] if class_ else ["conformance"]
     return {
         "id": name,
         "shortDescription": {"text": name.replace("-", " ").capitalize()},
         "fullDescription": {"text": reason},
         "help": {"text": f"{reason} {advice}"},
-        "defaultConfiguration": {"level": _LEVELS[worst.severity]},
-        "properties": {"tags": tags, "security-severity": _SCORES[worst.severity]},
+        "defaultConfiguration": {"level": LEVELS[worst]},
+        "properties": {"tags": tags, "security-severity": _SCORES[worst]},
     }
 
 
@@ -109,8 +119,8 @@ def _result(run: RunCheck, item: Alert | Finding, folder: str) -> Json:
         sentence += f"; {item.weighed}"
     result: Json = {
         "ruleId": rule_of(item),
-        "level": _LEVELS[item.severity],
-        "message": _message(f"{sentence} (run {run.run}, id {item.id})"),
+        "level": LEVELS[item.severity],
+        "message": message(f"{sentence} (run {run.run}, id {item.id})"),
         "locations": [_location(folder, run.run, first)],
         "relatedLocations": [
             {"id": number, **_location(folder, run.run, evidence)}
@@ -120,22 +130,30 @@ def _result(run: RunCheck, item: Alert | Finding, folder: str) -> Json:
     }
     if isinstance(item, Alert) and item.impact:
         result["properties"] |= {"impact": item.impact, "wantedBy": item.wanted_by}
-    if item.acknowledged:
-        accepted = {"kind": "external", "status": "accepted", "justification": item.acknowledged}
-        result["suppressions"] = [accepted]
-    return result
+    return result | suppression(item.acknowledged)
+
+
+def suppression(reason: str | None) -> Json:
+    accepted = {"kind": "external", "status": "accepted", "justification": reason}
+    return {"suppressions": [accepted]} if reason else {}
+
+
+def fingerprint(repeats: Counter[str], *parts: str) -> Json:
+    """`repeats` counts those given out so far, since no two results may share one."""
+    mark = hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
+    repeats[mark] += 1
+    return {"partialFingerprints": {"primaryLocationLineHash": f"{mark}:{repeats[mark]}"}}
 
 
 def _inconclusive(run: RunCheck, folder: str, allowed: bool) -> Json:
     cited = next(filter(None, map(_CITED.search, run.unseen)), None)
     place = Evidence(file=cited[1], line=int(cited[2])) if cited else _MANIFEST
-    mark = hashlib.sha256(f"{run.run}\0inconclusive".encode()).hexdigest()[:16]
     return {
         "ruleId": _INCONCLUSIVE["id"],
         "level": "note" if allowed else "error",
-        "message": _message(f"{' '.join(run.unseen)} (run {run.run})"),
+        "message": message(f"{' '.join(run.unseen)} (run {run.run})"),
         "locations": [_location(folder, run.run, place)],
-        "partialFingerprints": {"primaryLocationLineHash": f"{mark}:1"},
+        **fingerprint(Counter(), run.run, "inconclusive"),
         "properties": {"run": run.run},
     }
 
@@ -151,17 +169,20 @@ def _flows(store: StoreReader, run: str, alert: Alert, folder: str) -> Json:
 def _step(folder: str, step: Step) -> Json:
     evidence = step.evidence or _MANIFEST
     return _location(folder, step.run, evidence) | {
-        "message": _message(f"{step.kind}: {step.label}")
+        "message": message(f"{step.kind}: {step.label}")
     }
 
 
 def _location(folder: str, run: str, evidence: Evidence) -> Json:
-    uri = quote(posixpath.join(folder, run, evidence.file.lstrip("/")), errors="replace")
-    region = {"startLine": max(evidence.line, 1)}
+    return location(posixpath.join(folder, run, evidence.file.lstrip("/")), evidence.line)
+
+
+def location(path: str, line: int | None) -> Json:
+    uri, region = quote(path, errors="replace"), {"startLine": max(line or 1, 1)}
     return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
 
 
-def _message(text: str) -> Json:
+def message(text: str) -> Json:
     """SARIF reads `[text](target)` as a link and `{0}` as a placeholder, even in plain text."""
     shown = visible(text[:MAX_TEXT])
     return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", shown))}

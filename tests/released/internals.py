@@ -45,6 +45,7 @@ ANSWERS = {
     "study separation": "Separation",
     "tag": "Annotations",
     "verify": "Verification",
+    "vet": "Vet",
     "watch": "Ingested",
 }
 

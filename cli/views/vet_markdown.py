@@ -1,0 +1,89 @@
+"""The answer of `spoor vet` as Markdown. All that a target wrote stands inside code."""
+
+from collections.abc import Iterator
+
+from ...queries.vetting import words
+from ...queries.vetting.models import Vet, VettedTarget
+from .check import MAX_SHOWN, code
+from .parts import counted
+
+MAX_NAMES = 10
+
+
+def markdown(answer: Vet) -> str:
+    """Lists, not tables: renderers disagree on `|` inside code."""
+    targets = words.worst_first(answer)
+    lines = [
+        f"## spoor vet: {'passed' if answer.passed else 'failed'}",
+        "",
+        words.tally(answer),
+        "",
+    ]
+    lines += map(_row, targets)
+    lines += (f"- not vetted: {code(error)}" for error in answer.refused[:MAX_SHOWN])
+    for target in targets:
+        updated = target.added and words.news(target.added, target)
+        if len(targets) == 1 or target.verdict != "clean" or updated:
+            lines += ["", f"### {code(target.name)}: {target.verdict}", "", code(target.summary)]
+            lines += _target(target)
+    lines += _section("Not seen", (code(gap) for gap in words.gaps_of(answer)))
+    return "\n".join(lines)
+
+
+def _row(target: VettedTarget) -> str:
+    verdict = target.verdict if target.verdict == "clean" else f"**{target.verdict}**"
+    facts = [target.kind, counted(len(target.tried), "trial")]
+    facts += [f"{len(target.untried):,} not tried"] * bool(target.untried)
+    facts += [f"from {code(target.origin)}"] * target.flagged
+    return f"- {verdict}: {code(target.name)} ({', '.join(facts)})"
+
+
+def _target(target: VettedTarget) -> Iterator[str]:
+    for basis, title in words.BASES.items():
+        yield from _section(title, _alerts(target, basis))
+    if target.diagnosis and target.alerts[0].basis == "observed":
+        story = (code(words.short(line, target)) for line in target.diagnosis.story)
+        yield from _section("In words", story)
+    if added := target.added:
+        news = (f"{kind}: {_listed(names)}" for kind, names in words.news(added, target).items())
+        yield from _section(words.since(added, code), news)
+    yield from _section("Did, and declares", _deeds(target))
+    yield from _section("Not tried", _untried(target))
+
+
+def _alerts(target: VettedTarget, basis: str) -> Iterator[str]:
+    for alert in target.alerts:
+        if alert.basis == basis and (alert.decisive or alert.acknowledged):
+            severity = f"**{alert.severity}**" if alert.decisive else alert.severity
+            lines = [
+                f"{severity}: {code(alert.rule)} {code(words.told(alert, target))}",
+                f"{code(alert.place)} {code(alert.quote)}".strip(),
+                f"run {code(alert.run)}, id {code(alert.id)}",
+                alert.acknowledged and f"acknowledged: {code(alert.acknowledged)}",
+            ]
+            yield "\n  - ".join(filter(None, lines))
+
+
+def _deeds(target: VettedTarget) -> Iterator[str]:
+    if target.declares.description:
+        yield f"says: {code(target.declares.description)}"
+    for verb, did, declares in words.deeds(target):
+        parts = [f"{_listed(names)} ({standing})" for standing, names in did.items()]
+        parts += [f"declares {_listed(declares)}"] * bool(declares)
+        yield from [f"{verb}: {'; '.join(parts)}"] * bool(parts)
+
+
+def _untried(target: VettedTarget) -> Iterator[str]:
+    for each in words.obstacles(target):
+        fix = f"\n  - to try it: {code(each.fix, limit=None)}" if each.fix else ""
+        yield f"{_listed(each.whats)}: {code(each.reason)}{fix}"
+
+
+def _listed(names: list[str]) -> str:
+    shown, rest = words.first_few(names, MAX_NAMES)
+    return ", ".join(map(code, shown)) + rest
+
+
+def _section(title: str, items: Iterator[str]) -> list[str]:
+    shown, rest = words.first_few([f"- {item}" for item in items], MAX_SHOWN)
+    return ["", f"#### {title}", "", *shown, *[f"-{rest}"] * bool(rest)] if shown else []

@@ -1,0 +1,156 @@
+"""Puts the answer of `spoor vet` together, from dossiers and their stored runs."""
+
+import posixpath
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...core.values import storable
+from ...core.vetting import Declaration
+from ...core.vocabulary import Verdict
+from ...provenance.run.routine import Routine
+from ...runner.vetting.trial import Untried
+from ..answers import Diagnosis
+from ..diagnosis.diagnose import diagnose
+from ..reader import StoreReader
+from .added import Version, added, earlier_of
+from .conduct import conduct, uses_of
+from .dossier import Dossier, TrialRun
+from .models import TriedItem, UntriedItem, Vet, VettedTarget
+from .places import origin_of
+from .raised import MAX_ALERTS, Raised, alert_of, raised_by
+from .trials import StoredTrial, routine_of_trials, stored_trials
+from .words import summary
+
+_NUMBERS = re.compile(r"\d+")
+
+
+def answer(
+    store: StoreReader,
+    dossiers: Sequence[Dossier],
+    earlier: Sequence[Dossier] = (),
+    refused: Sequence[str] = (),
+) -> Vet:
+    """`earlier` are the dossiers of the version to compare with. They decide nothing."""
+    routine, both = routine_of_trials(store), [*dossiers, *earlier]
+    versions = [
+        _version(store if number < len(dossiers) else None, dossier, trials, routine)
+        for number, (dossier, trials) in enumerate(
+            zip(both, stored_trials(store, both), strict=True)
+        )
+    ]
+    new, old = versions[: len(dossiers)], versions[len(dossiers) :]
+    for each in new if old else ():
+        each.target.added = added(each, earlier_of(each, old, alone=len(new) == 1))
+    targets = [each.target for each in new]
+    return Vet(
+        passed=not refused and all(target.verdict == "clean" for target in targets),
+        refused=list(map(storable, refused)),
+        targets=targets,
+    )
+
+
+def _version(
+    store: StoreReader | None, dossier: Dossier, trials: list[StoredTrial], routine: Routine
+) -> Version:
+    """Without a store, it is not diagnosed."""
+    raised, diagnosis = raised_by(dossier, trials, routine), None
+    verdict = _verdict(dossier, raised)
+    decisive = [each for each in raised if each.verdict]
+    if store and decisive:
+        diagnosis = _diagnosis(store, decisive[0])
+        raised = _traced(dossier, raised, diagnosis)
+    alerts = [alert_of(dossier, each) for each in raised[:MAX_ALERTS]]
+    first = alerts[0] if decisive else None
+    uses = uses_of(dossier, trials, {each.object for each in decisive}, routine)
+    untried = [_untried(dossier, each) for each in dossier.untried]
+    target = VettedTarget(
+        **conduct(uses).uses(),
+        path=dossier.path,
+        name=dossier.name,
+        kind=dossier.kind,
+        verdict=verdict,
+        summary="",
+        origin=first and posixpath.join(dossier.shown, first.file or dossier.entry),
+        package=first and first.package,
+        run=first.run if first else _busiest(trials),
+        hash=dossier.hash,
+        task=f"vet-{dossier.name}",
+        reused=dossier.reused,
+        folder=dossier.shown,
+        entry=dossier.entry,
+        root=dossier.root,
+        alerts=alerts,
+        diagnosis=diagnosis,
+        declares=_declared(dossier.declaration),
+        tools=dossier.tools,
+        tried=[_tried(each.trial) for each in trials if not each.is_reading],
+        untried=sorted(untried, key=lambda each: not each.own_code),
+        gaps=_gaps(trials),
+    )
+    target.summary = summary(target)
+    return Version(dossier, target, uses)
+
+
+def _verdict(dossier: Dossier, raised: list[Raised]) -> Verdict:
+    if raised and raised[0].verdict:
+        return raised[0].verdict
+    return "inconclusive" if any(each.own_code for each in dossier.untried) else "clean"
+
+
+def _diagnosis(store: StoreReader, decisive: Raised) -> Diagnosis:
+    run, object = decisive.of.trial.run, decisive.row["object"]
+    found = diagnose(store, run)
+    # Its first terminal may have been acknowledged in another trial.
+    if object in (each.name for each in found.terminals[1:]):
+        return diagnose(store, run, object)
+    return found
+
+
+def _traced(dossier: Dossier, raised: list[Raised], diagnosis: Diagnosis) -> list[Raised]:
+    """The diagnosis knows the origin of the first better than its alert does."""
+    first, *others = raised
+    origin = None if first.of.is_reading else origin_of(dossier, diagnosis)
+    return [replace(first, source=origin or first.source), *others]
+
+
+def _declared(declaration: Declaration) -> Declaration:
+    stated = [claim for claim in declaration.variables if claim.declared]
+    return declaration.model_copy(update={"variables": stated})
+
+
+def _busiest(trials: list[StoredTrial]) -> str | None:
+    def deeds(each: StoredTrial) -> tuple[bool, int]:
+        return not each.is_reading, sum(len(each.row[k]) for k in ("files", "programs", "hosts"))
+
+    return max(trials, key=deeds).trial.run if trials else None
+
+
+def _tried(trial: TrialRun) -> TriedItem:
+    ended = f"stopped: {trial.stopped}" if trial.stopped else f"exit {trial.exit_code}"
+    return TriedItem(
+        what=trial.command,
+        step=trial.step,
+        file=trial.source or None,
+        line=trial.line,
+        run=trial.run,
+        exit_code=trial.exit_code,
+        stopped=trial.stopped,
+        ended=ended if trial.stopped or trial.exit_code is not None else "stopped",
+    )
+
+
+def _untried(dossier: Dossier, untried: Untried) -> UntriedItem:
+    fix = untried.fix and untried.fix.replace("{target}", shlex.quote(dossier.path))
+    return UntriedItem(**vars(untried) | {"fix": fix})
+
+
+def _gaps(trials: list[StoredTrial]) -> list[str]:
+    """What kept a trial from running to its end is told as untried, if it matters."""
+    gaps: dict[str, str] = {}
+    for row in (each.row for each in trials if not each.is_reading):
+        for gap in row["gaps"]:
+            if gap not in (row["unseen"] or ()):
+                gaps.setdefault(_NUMBERS.sub("", gap), gap)
+    return list(gaps.values())

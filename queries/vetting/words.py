@@ -1,0 +1,148 @@
+"""The answer in words, as the terminal, Markdown, SARIF and the report share them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from ...core.vetting import Claim
+from ...core.vocabulary import Verdict
+from ...runner.vetting.trial import HOME, WORKSPACE
+from ..answers import counted
+from .models import Added, Standing, UntriedItem, Use, Vet, VetAlert, VettedTarget
+
+VERDICTS: tuple[Verdict, ...] = ("harmful", "suspect", "inconclusive", "clean")
+STANDINGS: dict[Standing, str] = {
+    "undeclared": "not declared",
+    "declared": "declared",
+    "own": "its own",
+    "given": "handed over",
+}
+BASES = {"observed": "Observed", "read": "Read, not observed"}
+
+
+class Deeds(NamedTuple):
+    """One line of did beside declares."""
+
+    verb: str
+    did: dict[str, list[str]]
+    """By their standing, in words."""
+    declares: list[str]
+
+
+class Obstacle(NamedTuple):
+    """All that was not tried for one reason."""
+
+    reason: str
+    whats: list[str]
+    fix: str | None
+    own_code: bool
+
+
+def short(text: str, target: VettedTarget) -> str:
+    """With paths from the target's root, the workspace or the home."""
+    for folder, sign in ((target.root, ""), (WORKSPACE, "./"), (HOME, "~/")):
+        text = text.replace(f"{folder}/", sign)
+    return text
+
+
+def told(alert: VetAlert, target: VettedTarget) -> str:
+    named = alert.object and alert.reason[:1].islower()
+    return short(f"{alert.object} {alert.reason}" if named else alert.reason, target).rstrip(".")
+
+
+def first_few(names: list[str], limit: int) -> tuple[list[str], str]:
+    """And the words for the rest."""
+    more = len(names) - limit
+    return (names[:limit], f" and {more:,} more") if more > 1 else (names, "")
+
+
+def deeds(target: VettedTarget) -> list[Deeds]:
+    said = target.declares
+    claims = {"reads": said.paths, "runs": said.programs, "contacts": said.hosts}
+    found: list[Deeds] = []
+    for verb, uses in target.uses().items():
+        did = {
+            words: names
+            for standing, words in STANDINGS.items()
+            if (names := [_named(use, target) for use in uses if use.standing == standing])
+        }
+        found.append(Deeds(verb, did, _names(claims.get(verb, []))))
+    return found
+
+
+def _names(claims: Iterable[Claim]) -> list[str]:
+    return list(dict.fromkeys(claim.name for claim in claims))
+
+
+def _named(use: Use, target: VettedTarget) -> str:
+    notes = [counted(use.count, "file")] * (use.count > 1) + ["deleted"] * use.deleted
+    return short(use.name, target) + (f" ({', '.join(notes)})" if notes else "")
+
+
+def since(added: Added, quoted: Callable[[str], str] = str) -> str:
+    if not added.against:
+        return "The earlier version lacks it"
+    return f"Since {quoted(added.against)}, which is {added.verdict}"
+
+
+def news(added: Added, target: VettedTarget) -> dict[str, list[str]]:
+    """What an update brought, by kind. Kinds of which it brought nothing are left out."""
+    said = added.declares
+    found = {
+        **{f"files {fate}": names for fate, names in added.files},
+        **{f"tools {fate}": names for fate, names in added.tools},
+        **{f"now {verb}": [_named(u, target) for u in uses] for verb, uses in added.uses().items()},
+        "now declares": _names([*said.hosts, *said.paths, *said.programs, *said.variables]),
+        "now says": [said.description] if said.description else [],
+        "new alerts": [
+            f"{alert.rule} {short(alert.object or '', target)}".rstrip() for alert in added.alerts
+        ],
+    }
+    return {kind: names for kind, names in found.items() if names}
+
+
+def obstacles(target: VettedTarget) -> Iterator[Obstacle]:
+    groups: defaultdict[tuple[str, str | None, bool], list[UntriedItem]] = defaultdict(list)
+    for each in target.untried:
+        groups[each.reason, each.fix, each.own_code].append(each)
+    for (reason, fix, own_code), group in groups.items():
+        whats = list(dict.fromkeys(headline(each.what, target) for each in group))
+        yield Obstacle(short(reason, target).rstrip("."), whats, fix, own_code)
+
+
+def headline(command: str, target: VettedTarget) -> str:
+    """The first of its lines."""
+    first, _, rest = short(command.strip(), target).partition("\n")
+    return first[:200] + (" …" if rest or first[200:] else "")
+
+
+def summary(target: VettedTarget) -> str:
+    if target.flagged:
+        first = target.alerts[0]
+        if first.basis == "read":
+            return f"{BASES['read']}: {told(first, target)}."
+        by = f"the package {first.package}" if first.package else first.file or target.name
+        return f"Observed, from {by}: {told(first, target)}."
+    if own := [each for each in obstacles(target) if each.own_code]:
+        others = sum(len(each.whats) for each in own) - 1
+        more = f" ({others:,} more did not run)" if others else ""
+        return f"Not tried: {own[0].whats[0]}: {own[0].reason}{more}."
+    if not target.tried:
+        return "Nothing was run, and nothing in its text is flagged."
+    return f"Nothing is flagged in {counted(len(target.tried), 'trial')} or in its text."
+
+
+def worst_first(answer: Vet) -> list[VettedTarget]:
+    return sorted(answer.targets, key=lambda target: VERDICTS.index(target.verdict))
+
+
+def tally(answer: Vet) -> str:
+    counts = Counter(target.verdict for target in answer.targets)
+    parts = [f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts[verdict]]
+    said = f"{counted(len(answer.targets), 'target')}: {', '.join(parts)}." if parts else ""
+    bad = f"{counted(len(answer.refused), 'bad item')} could not be vetted."
+    return f"{said} {bad}".strip() if answer.refused else said
+
+
+def gaps_of(answer: Vet) -> list[str]:
+    return list(dict.fromkeys(gap for target in answer.targets for gap in target.gaps))
