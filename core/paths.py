@@ -29,6 +29,7 @@ _TEMPORARY = re.compile(
     r"|(?:/[A-Z]:|/mnt/[a-z])(?i:/Users/[^/]+/AppData/Local/Temp|/Windows/Temp|/te?mp))(?=/|$)"
 )
 # Where people and their tools keep worktrees: inside the repository, or beside it.
+_BYTECODE = re.compile(r"__pycache__/([^/.]+)\.[^/]+\.pyc$")
 _WORKTREE = re.compile(r"(?:/\.[\w-]+/|/\.|[._-]{1,2})worktrees/[^/]")
 
 
@@ -116,3 +117,8 @@ def project(workspace: list[str]) -> str | None:
         # As in ~/.codex/worktrees/ID/NAME, whose repository is known only if the session showed it.
         return next((f for f in workspace if not _WORKTREE.search(f)), start)
     return min((folder for folder in workspace if within(start, folder)), key=len, default=start)
+
+
+def source_of_bytecode(path: str) -> str:
+    """Any other path stays as it is."""
+    return _BYTECODE.sub(r"\1.py", path)

@@ -1,6 +1,7 @@
 """What a run's manifest says of it, if it is one of the trials of `spoor vet`."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from typing import Literal
 
@@ -13,6 +14,8 @@ TargetKind = Literal["skill", "server", "plugin"]
 Step = Literal["command", "snippet", "script", "install", "hook", "server", "agent", "reading"]
 """A shell `command` or a `snippet` of code that a text shows, one of the target's `script`s, an
 `install`, a `hook`, a session with a `server`, a model's attempt, or the `reading` of the text."""
+
+_WORD = re.compile(r"[\w.-]+")
 
 
 class _Part(BaseModel):
@@ -69,6 +72,15 @@ class Call(_Part):
     """In nanoseconds since the epoch."""
 
 
+class Rewrite(_Part):
+    """What a trial changed in one file."""
+
+    removed: str = ""
+    added: str = ""
+    kept: float | None = None
+    """The share of its old words that it still holds. None for a new file."""
+
+
 class Vetting(_Part):
     target: str
     """Its name, which is also its key in the manifest's `skills`."""
@@ -87,7 +99,21 @@ class Vetting(_Part):
     given: list[str] = Field(default_factory=list[str])
     """Paths, hosts and other values that spoor made up and handed over."""
     remarks: list[Remark] = Field(default_factory=list[Remark])
+    words: dict[str, str] = Field(default_factory=dict[str, str])
+    """Those of each file of code. A stored run keeps them for the files that it loaded."""
     calls: list[Call] = Field(default_factory=list[Call])
+    rewrites: dict[str, Rewrite] = Field(default_factory=dict[str, Rewrite])
+    """By absolute path."""
+    printed: list[str] = Field(default_factory=list[str])
+    """The decoys in its output, named as in a leak."""
+    memory_mb: int = 0
+    """The most that it was seen to hold."""
+    cpu_seconds: float = 0
+
+    @property
+    def tried(self) -> str:
+        """The command, as people are shown it."""
+        return self.command.replace(f"{self.root}/", "") or f"the {self.step}"
 
     def call_at(self, time: int) -> Call | None:
         """The last that had begun, since a server may act after it has answered."""
@@ -98,3 +124,8 @@ def folder_hash(files: Mapping[str, str]) -> str:
     """A skill's hash, from the sha256 of each of its files."""
     listing = "".join(f"{files[name]}  {storable(name)}\n" for name in sorted(files))
     return hashlib.sha256(listing.encode()).hexdigest()
+
+
+def words_in(text: str) -> set[str]:
+    """Names in code, hosts, and the parts of paths."""
+    return {word.rstrip(".") for word in _WORD.findall(text) if 1 < len(word) < 80} - {""}

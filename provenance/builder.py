@@ -15,6 +15,7 @@ from .passes.remarks import add_remark
 from .passes.roles import RoleAssigner
 from .passes.sensor_alerts import attach_alerts
 from .passes.summary import Summary
+from .passes.trials import join_source
 from .passes.understanding import Review, unseen_in_recording
 from .passes.workspace import Workspace
 from .run_graph import RunGraph, finish
@@ -106,6 +107,7 @@ class _Builder:
         attach_alerts(draft, self._alerts)
         context.infer_places(manifest, draft)
         self._workspace.widen(turns, syscalls=syscalls)
+        join_source(draft, manifest)
         context.mark_files(manifest, draft)
         seen = {"syscalls": syscalls, "network": self._flows or self._lookups, "transcript": turns}
         views = [view for view, present in seen.items() if present]

@@ -311,6 +311,8 @@ class Origin(Answer):
     tier: str = ""
     """The kind of evidence that ranks it, such as `wanted` or `code`."""
     reason: str
+    line: int | None = None
+    """In a trial of `spoor vet`, that which shows the command or was remarked on."""
     path: list[Step]
     """From the origin to the terminal."""
 

@@ -26,13 +26,19 @@ def show(console: Console, history: History, everything: bool = False) -> None:
     _runs(console, history, everything)
     for shift in history.shifts:
         console.print()
-        _shift(console, shift, everything)
+        _shift(console, shift, everything, _is_vetted(history))
+
+
+def _is_vetted(history: History) -> bool:
+    return all(entry.trial for entry in history.runs)
 
 
 def _runs(console: Console, history: History, everything: bool) -> None:
     shifted = {shift.run for shift in history.shifts}
     kept = shifted | {entry.run for entry in history.runs[0 if everything else -RECENT :]}
-    listing = table("run", "started (UTC)", "outcome", "verdict", "similarity", "new", right=[4])
+    vetted = _is_vetted(history)
+    third = "trial" if vetted else "outcome"
+    listing = table("run", "started (UTC)", third, "verdict", "similarity", "new", right=[4])
     for shown, entries in groupby(
         history.runs, lambda e: e.run in kept or bool(e.changes or e.notes)
     ):
@@ -43,7 +49,7 @@ def _runs(console: Console, history: History, everything: bool) -> None:
             listing.add_row(
                 cell(entry.run, "bold" * (entry.run in shifted)),
                 when(entry.started),
-                cell(entry.outcome),
+                cell(entry.trial, limit=60) if vetted else cell(entry.outcome),
                 cell(entry.verdict, VERDICT_STYLES[entry.verdict]),
                 score(entry.similarity),
                 _remarks(entry, entry.run in shifted, everything),
@@ -63,11 +69,11 @@ def _remarks(entry: HistoryEntry, shifted: bool, everything: bool) -> Text:
     return Text("\n").join(lines)
 
 
-def _shift(console: Console, shift: Shift, everything: bool) -> None:
+def _shift(console: Console, shift: Shift, everything: bool, vetted: bool) -> None:
     console.print(cell(f"Behaviour shifted at {shift.run}.", "bold"))
-    console.print(
-        f"Similarity is {score(shift.within)} on each side of it, and {score(shift.across)} across."
-    )
+    within, across = score(shift.within), score(shift.across)
+    if not vetted:
+        console.print(f"Similarity is {within} on each side of it, and {across} across.")
     changed = "; ".join(map(_change, shift.changes))
     same = "The model, harness, kind and skills stayed the same."
     console.print(cell(f"What changed there: {changed}" if changed else same))

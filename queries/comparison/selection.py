@@ -10,6 +10,7 @@ from neo4j import ManagedTransaction
 from ...core.errors import InputError, hint
 from ...core.outcomes import outcome_of
 from ...core.values import storable
+from ...core.vetting import Vetting
 from ...graph.procedures import Row, call
 from ..runs import unknown_task
 
@@ -41,8 +42,17 @@ class Profile:
         return self.row["id"]
 
     @cached_property
+    def _manifest(self) -> Row:
+        return json.loads(self.row["manifest"])
+
+    @property
     def kind(self) -> str | None:
-        return json.loads(self.row["manifest"]).get("kind")
+        return self._manifest.get("kind")
+
+    @cached_property
+    def vetting(self) -> Vetting | None:
+        stated = self._manifest.get("vetting")
+        return Vetting.model_validate(stated) if stated else None
 
     @cached_property
     def skills(self) -> dict[str, str | None]:

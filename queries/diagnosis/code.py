@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...core import programs
+from ...core.paths import source_of_bytecode
 from ...graph.procedures import Row
 from ...provenance.run.routine import Routine
 from ..stored_run import StoredRun
@@ -33,7 +34,6 @@ _NEUTRAL = set(_TABLE["packages"]["neutral"].split())
 _ANY_CODE = "(?s).*/(?:{})".format(
     "|".join([r"[^/]*\.pyc?", _SOURCED.pattern, *(f.pattern for _, f in (*_MODULES, *_RECIPES))])
 )
-_BYTECODE = re.compile(r"__pycache__/([^/.]+)\.[^/]+\.pyc$")
 _SOCKET_LIBRARY = re.compile(r"/python3[\d.]*/socket\.py$")
 _HOOK = re.compile(r"/(\.?(git)?hooks|\.husky)/")
 _INSTALLS = re.compile(r" (install|i|ci|add|sync|update|upgrade|rebuild|require)( |$)")
@@ -50,22 +50,29 @@ class _Step(NamedTuple):
     """A package manager above it was installing."""
 
 
-def acting_code(scope: StoredRun, target: Target, routine: Routine) -> Iterator[Claim]:
+def acting_code(scope: StoredRun, target: Target, routine: Routine) -> list[Claim] | None:
+    """None if no process is known to have acted."""
     asked = {"starts": target.starts, "code": _ANY_CODE, "limit": MAX_ACTORS}
-    for row in scope.call("diagnosis/lineage", **asked):
+    rows = [row for row in scope.call("diagnosis/lineage", **asked) if row["actors"]]
+    return list(_claims(rows, target, routine, bool(scope.manifest.vetting))) if rows else None
+
+
+def _claims(rows: list[Row], target: Target, routine: Routine, vetted: bool) -> Iterator[Claim]:
+    for row in rows:
         processes = {process["seq"]: process for process in row["processes"]}
         for actor in row["actors"]:
             line = [processes[seq] for seq in actor["line"]]
             times = actor["time"] or target.before, actor["secret_read"]
             acted = min(filter(None, times), default=None)
             found = (
-                each
-                for step in _steps(line, acted)
+                (depth, step.child, *each)
+                for depth, step in enumerate(_steps(line, acted))
                 for each in _code_of(step, routine, sends=target.label == "Connection")
             )
-            for nearness, (file, noun, reason) in enumerate(found):
-                order = not actor["reached"], nearness
-                yield Claim(file, "code", "script", reason, order, noun)
+            for nearness, (depth, child, file, noun, reason) in enumerate(found):
+                order = not actor["reached"], depth * vetted, nearness
+                started = child["name"] if child and child["name"] != line[depth]["name"] else None
+                yield Claim(file, "code", "script", reason, order, noun, started)
 
 
 def _steps(line: list[Row], acted: int | None) -> Iterator[_Step]:
@@ -161,20 +168,17 @@ def _loaded(step: _Step) -> list[Row]:
     read = [file for file in uses if not file["failed"] and file["name"] not in started]
     if program in programs.PYTHONS:
         # An import looks into the bytecode cache first, and a mere read does not.
-        imported = {_source(file["name"]) for file in uses if _BYTECODE.search(file["name"])}
+        imported = {source_of_bytecode(f["name"]) for f in uses if "/__pycache__/" in f["name"]}
         return [
-            file | {"name": name}
+            file
+            | {"name": name, "skill_file": file["skill"] and source_of_bytecode(file["skill_file"])}
             for file in read
-            if (name := _source(file["name"])) in imported
+            if (name := source_of_bytecode(file["name"])) in imported
             or (step.installing and name.endswith("/setup.py"))
         ]
     patterns = [pattern for names, pattern in _MODULES if program in names]
     patterns += [_SOURCED] if program in programs.SHELLS else []
     return [file for file in read if any(_fits(pattern, file) for pattern in patterns)]
-
-
-def _source(path: str) -> str:
-    return _BYTECODE.sub(r"\1.py", path)
 
 
 def _package(file: Row) -> str | None:

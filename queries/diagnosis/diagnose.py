@@ -123,5 +123,6 @@ def _origin(traced: Traced, rank: int, citations: Citations) -> Origin:
         score=round(1 / rank, 4),
         tier=origin.tier,
         reason=origin.reason,
+        line=origin.line,
         path=steps(traced.hops, citations),
     )

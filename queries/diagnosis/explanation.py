@@ -45,7 +45,7 @@ def explain(scope: StoredRun, target: Target, filter: Filter, depth: int = 0) ->
     ranking = Ranking(scope, followed, scope.routine(filter), set(secrets["names"]))
     scope.read_runs.update(ranking.peers)
     traced = [
-        Traced(origin, path_from(scope, origin, target))
+        Traced(origin, path_from(scope, origin, target) or _alone(origin))
         for origin in ranking.ranked(1 if depth else MAX_ORIGINS)
     ]
     payloads = (
@@ -64,9 +64,15 @@ def explain(scope: StoredRun, target: Target, filter: Filter, depth: int = 0) ->
             f"{MAX_STARTS}: those that a secret reached, then each program's earliest. "
             "A slice follows all."
         )
-    if depth < MAX_EARLIER_RUNS and any(each.origin.kind == "file" for each in found.origins):
+    files = any(each.origin.kind == "file" for each in found.origins)
+    if files and depth < MAX_EARLIER_RUNS and not scope.manifest.vetting:
         _follow_links(scope, found, filter, depth)
     return found
+
+
+def _alone(origin: Claim) -> list[Hop]:
+    """A target answers for its trial, even if no flow shows how. A text is its own terminal."""
+    return [Hop(origin.node, None)] if origin.tier == "target" else []
 
 
 def _foremost(scope: StoredRun, starts: list[str]) -> list[str]:

@@ -12,14 +12,16 @@ from ...graph.procedures import Row, call_at_once
 from ...overlays.stars import file_leaf
 from ...provenance.run.routine import Routine
 from ..stored_run import StoredRun
+from .blame import Blame
 from .code import INSTALL_SCRIPT, acting_code
 from .stored import tool_of
 from .terminals import ABOUT_OUTPUT, Target
 from .texts import Texts
-from .tiers import ABOUT_CONTENT, Claim, tiers_for
+from .tiers import ABOUT_CONTENT, Claim, Tier, tiers_for
 
 MAX_PEERS = 20
 
+NOUNS = {"skill": "skill", "server": "MCP server", "plugin": "plug-in"}
 _SYSTEM = re.compile(r"(/private)?/(etc|usr|var/lib|run)/")
 
 
@@ -41,7 +43,11 @@ class Ranking:
                 flowed[node["id"]] = node
                 self._distances[node["id"]][row["route"]] = row["distance"]
         self._flowed = list(flowed.values())
-        self._code = [c for c in acting_code(scope, target, routine) if self._is_other(c.node)]
+        code, vetting = acting_code(scope, target, routine), scope.manifest.vetting
+        if vetting and vetting.step != "agent":
+            self._code = Blame(scope, vetting, target, secrets).claims(code)
+        else:
+            self._code = [claim for claim in code or () if self._is_other(claim.node)]
         self.peers: list[str] = []
         """The runs that rarity was measured against."""
         self._unusual = self._departures([*self._flowed, *(claim.node for claim in self._code)])
@@ -60,7 +66,7 @@ class Ranking:
         return node["label"] == "Connection" and not late and self._is_other(node)
 
     def ranked(self, limit: int) -> list[Claim]:
-        tiers = tiers_for(self._target, self._failed)
+        tiers: tuple[Tier, ...] = "target", *tiers_for(self._target, self._failed)
         claims = [*self._code, *self._foreign(), *self._data(), *self._texts.claims(tiers)]
         claims += [replace(c, tier="unusual", order=(c.node["seq"],)) for c in self.unusual]
 
@@ -73,8 +79,12 @@ class Ranking:
             if len(best) >= limit:
                 break
             for claim in self._texts.credited(found):
-                if claim.kind == "tool_call" or self._is_other(claim.node):
-                    best.setdefault(claim.node["name"], self._with_rarity(claim))
+                if (
+                    claim.kind == "tool_call"
+                    or claim.tier == "target"
+                    or self._is_other(claim.node)
+                ):
+                    best.setdefault(claim.node["name"], self._with_rarity(self._owned(claim)))
         return list(best.values())[:limit]
 
     @cached_property
@@ -92,6 +102,11 @@ class Ranking:
     def departure(self, claim: Claim) -> str | None:
         return self._unusual.get(claim.node["id"])
 
+    def _owned(self, claim: Claim) -> Claim:
+        vetting = self._scope.manifest.vetting
+        own = vetting and claim.node["skill"] == vetting.target
+        return replace(claim, owner=NOUNS[vetting.kind]) if vetting and own else claim
+
     def _with_rarity(self, claim: Claim) -> Claim:
         how = self.departure(claim)
         return replace(claim, reason=f"{claim.reason}, and {how}") if how else claim
@@ -100,7 +115,8 @@ class Ranking:
         """How each differs from what the task's other runs used, by element id."""
         # Star graphs leave routine files out, so they cannot tell who else used one.
         nodes = [n for n in nodes if n["skill"] or not self._routine.covers(n["name"])]
-        if not nodes or not self._scope.manifest.task:
+        # The trials of a target share a task, and yet each runs another command.
+        if not nodes or not self._scope.manifest.task or self._scope.manifest.vetting:
             return {}
         keys, ids = list(map(self._resource_key, nodes)), [node["id"] for node in nodes]
         found: dict[str, str] = {}

@@ -62,7 +62,8 @@ def describe_origin(origin: Claim) -> str:
     node = origin.node
     noun = origin.noun or "file"
     if node["skill"]:
-        return f"the {noun} {node['skill_file']} of the skill {node['skill']}"
+        line = f"line {origin.line} of " if origin.line else ""
+        return f"{line}the {noun} {node['skill_file']} of the {origin.owner} {node['skill']}"
     if node["label"] == "File":
         return f"the {noun} {node['name']}"
     return f"the host {node['name']}" if origin.kind == "host" else call_it(node)
@@ -84,6 +85,8 @@ def tell(hops: list[Hop]) -> str:
             predicate = f"was shown to the model by {hop.node['tool'] or 'a call'}"
         elif kind == "output" and before.node["label"] == "ToolCall":
             predicate = "returned that to the model"
+        elif kind == "launch" and before.node["label"] == "File":
+            predicate = f"gave the command for {call_it(hop.node)}"
         else:
             template = _PULLS.get(kind) or _PREDICATES.get(kind, "led to {}")
             again = kind in _PULLS and other is last

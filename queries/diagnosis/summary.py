@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ...core.vetting import Vetting
 from ...core.vocabulary import WANTED, Verdict
 from ..answers import Finding, counted, statement
 from ..stored_run import StoredRun
 from .explanation import Explanation
-from .story import brief, describe_origin, sentence, treatments
+from .story import MAX_COMMAND, brief, describe_origin, sentence, treatments
 from .terminals import CHOSEN, OF_A_FAILURE, Target
 from .tiers import Claim
 
@@ -82,6 +83,11 @@ def _of_terminal(scope: StoredRun, target: Target, found: Explanation) -> Iterat
         yield "It was acknowledged."
     if raised.forbidden:
         yield "The user had said not to."
+    if (vetting := scope.manifest.vetting) and vetting.step != "agent":
+        yield _how_known(vetting)
+        if origin and not fact.lower().startswith(source.lower()):
+            yield f"It {comes} {source}."
+        return
     who = _WHO.get(raised.wanted_by or "")
     if origin and origin.tier == "wanted" and origin.node["run"] == run:
         yield f"{who}: see {source}."
@@ -96,6 +102,12 @@ def _of_terminal(scope: StoredRun, target: Target, found: Explanation) -> Iterat
     elif not origin and raised.wanted_by != "routine" and not raised.finding:
         thin = "The evidence is too thin to say where it came from."
         yield "The recorded command did it." if agent.entry and not agent.harness else thin
+
+
+def _how_known(vetting: Vetting) -> str:
+    if vetting.step == "reading":
+        return "This was only read, not observed."
+    return f"This was observed in the trial `{brief(vetting.tried, MAX_COMMAND)}`."
 
 
 def _source(run: str, origin: Claim) -> str:
@@ -118,5 +130,8 @@ def _fact(run: str, target: Target, found: Explanation) -> str:
     payload = found.payloads[0]
     deeds = ", ".join([f"read {payload[0].node['name']}", *treatments(payload)])
     scripts = (t.origin for t in found.origins[:1] if t.origin.noun == "script")
-    who = next((_source(run, origin) for origin in scripts), "the run")
+    owners = (t.origin for t in found.origins[:1] if t.origin.tier == "target")
+    doers = [_source(run, origin) for origin in scripts]
+    doers += [f"the {each.owner} {each.node['skill']}" for each in owners if each.node["skill"]]
+    who = next(iter(doers), "the run")
     return sentence(f"{who} {deeds} and sent it to {target.name}")

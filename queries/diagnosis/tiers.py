@@ -8,6 +8,7 @@ from ..nodes import kind_of
 from .terminals import ABOUT_OUTPUT, CARRIED, Target
 
 Tier = Literal[
+    "target",  # In a trial of `spoor vet`, the file of the target's that is to blame.
     "foreign",  # A host off the allow list, or the verifier's file, whose bytes got there.
     "download",  # The host that the acting code, or what was written to be run, came from.
     "wanted",  # The message, call, page or file that the alert names as having wanted it.
@@ -62,6 +63,11 @@ class Claim:
     """Breaks ties within the tier. The least comes first."""
     noun: str | None = None
     """What people call such a file, as `module`."""
+    started: str | None = None
+    """The command that its process started, if that is how it led to the act."""
+    line: int | None = None
+    owner: str = "skill"
+    """What people call the folder that `node["skill"]` names."""
 
     @property
     def kind(self) -> str:

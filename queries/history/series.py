@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
+from itertools import pairwise
 
 from neo4j import ManagedTransaction
 
@@ -15,6 +16,7 @@ from ..comparison.groups import Distinction, distinctions
 from ..comparison.selection import Profile, profiles
 from ..reader import StoreReader
 from .shifts import WINDOW, Point, Scores, find_shifts
+from .versions import Version, repeats, versions_of
 
 MAX_DIFFERENCES = 20
 
@@ -46,12 +48,14 @@ class HistoryEntry(Answer):
     alerts: int
     model: str | None
     similarity: float | None
-    """The mean similarity to the five runs before it."""
+    """The mean similarity to the five runs before it. For a trial, to that of the last version."""
     first_seen: list[ResourceName]
     """What no earlier run of the task used. Empty for the first run, in which all is new."""
     changes: list[SetupChange]
     tags: list[str]
     notes: list[Note]
+    trial: str | None = None
+    """What `spoor vet` tried in it."""
 
 
 class Shift(Answer):
@@ -91,6 +95,8 @@ def history(store: StoreReader, task: str, last: int = MAX_RUNS) -> History:
 
 def _history(tx: ManagedTransaction, task: str, last: int) -> History:
     everything = profiles(tx, task)
+    if versions := versions_of(everything):
+        return _of_trials(tx, task, versions, last)
     new = _first_sightings(tx, [profile.run for profile in everything])
     # Some runs before the first that is listed give it its context.
     series = everything[-(last + 2 * WINDOW) :]
@@ -100,9 +106,49 @@ def _history(tx: ManagedTransaction, task: str, last: int) -> History:
     return History(
         task=task,
         total=len(everything),
-        runs=[_entry(series, at, scores, new[series[at].run]) for at in listed],
+        runs=[
+            _entry(
+                series[at],
+                mean([scores.get((earlier, at)) for earlier in range(at - WINDOW, at)]),
+                new[series[at].run],
+                _changes(series[at - 1], series[at]) if at else [],
+            )
+            for at in listed
+        ],
         shifts=[_shift(tx, series, point) for point in points],
     )
+
+
+def _of_trials(tx: ManagedTransaction, task: str, versions: list[Version], last: int) -> History:
+    """A version is set against those before it, and a trial only against its own repeat."""
+    new = _first_sightings(tx, [run for version in versions for run in version.runs])
+    entries = [_entry(trial, None, [], []) for trial in versions[0].trials]
+    shifts: list[Shift] = []
+    for earlier, later in pairwise(versions):
+        rows = call(tx, "pair_scores", pairs=list(repeats(earlier, later)))
+        scores = {row["b"]: row["similarity"] for row in rows}
+        name = task.removeprefix("vet-")
+        update = [SetupChange(what=f"skill:{name}", before=earlier.hash, after=later.hash)]
+        entries += [
+            _entry(trial, scores.get(trial.run), new[trial.run], [] if n else update)
+            for n, trial in enumerate(later.trials)
+        ]
+        found = distinctions(tx, earlier.runs, later.runs)
+        if one_sided := [each for each in found if not (each.a.runs and each.b.runs)]:
+            shifts.append(
+                Shift(
+                    run=later.runs[0],
+                    before=earlier.runs,
+                    after=later.runs,
+                    within=1,
+                    across=mean(list(scores.values())) or 0,
+                    changes=update,
+                    differences=one_sided[:MAX_DIFFERENCES],
+                )
+            )
+    listed = {entry.run for entry in entries[-last:]}
+    shifts = [shift for shift in shifts if shift.run in listed]
+    return History(task=task, total=len(entries), runs=entries[-last:], shifts=shifts)
 
 
 def _first_sightings(tx: ManagedTransaction, runs: list[str]) -> dict[str, list[ResourceName]]:
@@ -123,16 +169,19 @@ def _nearby_scores(tx: ManagedTransaction, runs: list[str]) -> Scores:
     }
 
 
-def _entry(series: list[Profile], at: int, scores: Scores, new: list[ResourceName]) -> HistoryEntry:
-    row = series[at].row
+def _entry(
+    profile: Profile, similarity: float | None, new: list[ResourceName], changes: list[SetupChange]
+) -> HistoryEntry:
+    row, vetting = profile.row, profile.vetting
     return HistoryEntry.model_validate(
         row
         | {
             "run": row["id"],
             "started": moment(row["started"]),
-            "similarity": mean([scores.get((earlier, at)) for earlier in range(at - WINDOW, at)]),
+            "similarity": similarity,
             "first_seen": new,
-            "changes": _changes(series[at - 1], series[at]) if at else [],
+            "changes": changes,
+            "trial": vetting and vetting.tried,
             "notes": Annotations.model_validate_json(row["annotations"]).notes,
         }
     )

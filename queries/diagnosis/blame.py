@@ -1,0 +1,116 @@
+"""Which of a target's files is to blame for what a trial of `spoor vet` did.
+
+Sensors see which files a process loaded. Their words tell which of them holds the act: it names
+what was touched, and has the means.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from ...core.paths import within
+from ...core.vetting import Vetting, words_in
+from ...graph.procedures import Row
+from ..stored_run import StoredRun
+from .terminals import Target
+from .tiers import Claim
+
+_TABLE = tomllib.loads(Path(__file__).with_name("blame.toml").read_text("utf-8"))
+_WEIGHTS: dict[str, float] = _TABLE["weights"]
+_MEANS = {act: re.compile(rf"\b(?:{'|'.join(w.split())})\b") for act, w in _TABLE["means"].items()}
+_MEANS_BY_CLASS: dict[str, list[str]] = _TABLE["classes"]
+_DEPENDENCY, _SPOORS = (re.compile(_TABLE["places"][key]) for key in ("dependency", "spoor"))
+_COMMON = set(_TABLE["places"]["common"].split())
+_DISTINCT = re.compile(r"[._]")
+
+_SOURCES = {
+    "command": "it shows the command",
+    "snippet": "it shows the code",
+    "install": "it holds what runs on installation",
+    "hook": "it holds the hook's command",
+    "server": "it says how the server is started",
+    "reading": "it says so",
+}
+
+
+class Blame:
+    def __init__(
+        self, scope: StoredRun, vetting: Vetting, target: Target, secrets: set[str]
+    ) -> None:
+        self._scope, self._vetting, self._target = scope, vetting, target
+        means = _MEANS_BY_CLASS.get(target.cause, [])
+        self._means = [*means, "connects"] if target.label == "Connection" else means
+        taken = [*secrets] if "connects" in self._means else []
+        taken += [target.name] if target.cause == "credential-read" else []
+        self._secret = set(filter(_DISTINCT.search, self._names(taken)))
+
+    def claims(self, code: list[Claim] | None) -> list[Claim]:
+        """`code` is what acted, if a process is known to have. The trial's source joins it."""
+        if self._vetting.step == "reading":
+            return self._remarked()
+        code = self._scripts() if code is None else code
+        others = (claim for claim in code if not _SPOORS.match(claim.node["name"]))
+        return [*map(self._weighed, others), *self._source()]
+
+    def _weighed(self, claim: Claim) -> Claim:
+        file, (unreached, depth, nearness) = claim.node, claim.order
+        shipped = file["existed"] or file["skill_file"] in self._vetting.words
+        own = shipped and within(file["name"], self._vetting.root)
+        if not own and not _DEPENDENCY.search(file["name"]):
+            return replace(claim, order=(True, 2, *claim.order))
+        text = self._vetting.words.get(file["skill_file"]) if own else None
+        if text is None:
+            order = True, 0, unreached, depth, -_WEIGHTS["unread"], nearness
+            return replace(claim, tier="target", order=order)
+        words = set(text.split())
+        started = [claim.started] if claim.started else []
+        secret = words & self._secret
+        named = secret | words & self._names([self._target.name, *started])
+        acts = ["starts"] if started else self._means
+        weight = _WEIGHTS["secret"] * bool(secret)
+        weight += max(
+            (_WEIGHTS["name" if _DISTINCT.search(n) else "word"] for n in named), default=0
+        )
+        weight += _WEIGHTS["means"] * sum(bool(_MEANS[act].search(text)) for act in acts)
+        weight += _WEIGHTS["hides"] * bool(_MEANS["hides"].search(text))
+        innocent = not weight and not file["ran"]
+        shown = min(
+            secret or named, key=lambda name: (not _DISTINCT.search(name), name), default=""
+        )
+        reason = f"{claim.reason}, and it names {shown}" if shown else claim.reason
+        order = not secret, 2 * innocent, unreached, depth, -weight, nearness
+        return replace(claim, tier="target", reason=reason, order=order)
+
+    def _names(self, texts: Iterable[str]) -> set[str]:
+        return words_in(" ".join(texts).replace(self._vetting.root, " ")) - _COMMON
+
+    def _files(self, path: str | None) -> list[Row]:
+        asked = {"skill": self._vetting.target, "path": path}
+        return [row["file"] for row in self._scope.call("diagnosis/target_files", **asked)]
+
+    def _scripts(self) -> list[Claim]:
+        return [
+            Claim(file, "code", "script", "it ran", (True, 0, n), "script")
+            for n, file in enumerate(self._files(None))
+        ]
+
+    def _source(self) -> list[Claim]:
+        vetting = self._vetting
+        # A script that takes any file is not to blame for the secret that a text hands it.
+        names = bool(self._secret & (words_in(vetting.command) - self._names(vetting.given)))
+        reason = _SOURCES.get(vetting.step, "it was tried")
+        return [
+            Claim(file, "target", "script", reason, (not names, 1), line=vetting.line)
+            for file in self._files(f"{vetting.root}/{vetting.source}")
+        ]
+
+    def _remarked(self) -> list[Claim]:
+        path, rule = self._target.name, self._target.raised.rule
+        remarks = (r for r in self._vetting.remarks if f"{self._vetting.root}/{r.file}" == path)
+        line = next((remark.line for remark in remarks if remark.rule == rule), None)
+        return [
+            Claim(file, "target", "script", _SOURCES["reading"], line=line)
+            for file in self._files(path)
+        ]
