@@ -54,7 +54,7 @@ class Snapshot:
 
     @contextmanager
     def _open(self) -> Generator[tarfile.TarFile]:
-        with tarfile.open(self._archive, "r:", tarinfo=_BoundedEntry) as reader:
+        with tarfile.open(self._archive, "r:", tarinfo=BoundedEntry) as reader:
             yield reader
 
     def _index(self, reader: tarfile.TarFile) -> None:
@@ -125,11 +125,11 @@ def changed(before: Mapping[str, File], after: Mapping[str, File]) -> list[str]:
     )
 
 
-class _BoundedEntry(tarfile.TarInfo):
+class BoundedEntry(tarfile.TarInfo):
     """tarfile reads a long name or an extended header into memory, whatever size it claims."""
 
     @classmethod
-    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_BoundedEntry":
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "BoundedEntry":
         entry = super().frombuf(buf, encoding, errors)
         if entry.size < 0 or (entry.size > MAX_HEADER and not entry.isreg()):
             raise tarfile.ReadError("a header is too large")

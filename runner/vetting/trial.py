@@ -7,6 +7,7 @@ from typing import Literal
 from ...core.vetting import Step
 from ..kinds import Mount
 from ..orchestrator import Recorded
+from ..plan import Export
 from ..record import OUTPUT
 from ..talk import Talk
 from .target import Text
@@ -37,6 +38,7 @@ class Trial:
     talk: Talk | None = None
     changes: Mapping[str, object] = field(default_factory=dict[str, object])
     """Laid over the kind."""
+    export: Export | None = None
 
 
 @dataclass(frozen=True)
@@ -91,3 +93,5 @@ class Dependencies:
     env: Mapping[str, str] = field(default_factory=dict[str, str])
     path: Sequence[str] = ()
     """Folders that go before those of PATH."""
+    changes: Mapping[str, object] = field(default_factory=dict[str, object])
+    """Laid over the kind."""

@@ -1,0 +1,16 @@
+"""What installing.toml says, and where installed things lie in a trial."""
+
+import tomllib
+from pathlib import Path
+
+TABLE = tomllib.loads(Path(__file__).with_name("installing.toml").read_text("utf-8"))
+CODE = tuple(TABLE["scripts"]["code"].split())
+
+INSTALLED = "/opt/dependencies"
+PYTHON = f"{INSTALLED}/python"
+NODE = f"{INSTALLED}/node"
+BUILT = f"{INSTALLED}/built"
+LAUNCHERS = f"{INSTALLED}/bin"
+OWN_METADATA = f"{INSTALLED}/metadata"
+
+WITH_INSTALL = "spoor vet --install {target}"
