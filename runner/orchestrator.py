@@ -18,6 +18,7 @@ from ..core.policy_file import add_policy
 from . import sandbox
 from .backend import Backend, Environment, Spec
 from .kinds import Kind, Mount
+from .leftovers import left_running
 from .manager import Manager, time_allowed
 from .network import open_network
 from .plan import Plan
@@ -74,6 +75,7 @@ def run_once(plan: Plan, parent: Path, interrupts: Interrupts | None = None) -> 
         if record.is_evidence:
             record.seconds = round(time.monotonic() - started, 4)
             record.attachments = [name for name in record.attachments if (folder / name).exists()]
+            record.left_running = left_running(folder, record) if record.vetting else None
             write = write_record if record.status else write_checkpoint
             write(folder, record)
             mask(folder, _secrets(plan))

@@ -40,6 +40,8 @@ class RunRecord(Manifest):
     stopped: Ending | None = None
     """Why a partial run was cut short."""
     fault: str | None = None
+    left_running: bool | None = None
+    """Told only of a trial. The analysis finds it out for itself."""
     command: list[str] = Field(default_factory=list[str])
     image: list[str] = Field(default_factory=list[str])
     """How the image differs from what the task's Dockerfile names."""

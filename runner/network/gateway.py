@@ -116,7 +116,7 @@ class Gateway:
             tls = await speaks_tls(client, IDLE_SECONDS)
             context = any_name_context(self._authority, visit) if tls else None
             agent = await stack.enter_async_context(await agent_end(client, visit, context))
-            await swallow(agent, visit)
+            await swallow(agent, visit, fitting=self._policy.answers == "fitting")
         elif visit.verdict == "model" and model:
             context = self._authority.server_context(visit.host) if model.tls else None
             agent = await stack.enter_async_context(await agent_end(client, visit, context))

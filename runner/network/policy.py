@@ -18,6 +18,7 @@ CONNECT_SECONDS = 15
 class Policy:
     def __init__(self, settings: NetworkSettings, model: ModelAccess | None) -> None:
         self._settings = settings
+        self.answers = settings.answers
         self.sinkholes = settings.policy == "sinkhole"
         outside = model and not model.responder and model.host != SERVICE_HOST
         self.model = None if outside and settings.policy == "none" else model

@@ -40,6 +40,8 @@ class NetworkSettings(BaseModel):
     """Ports on the host's loopback that the run reaches as `host.spoor.internal`."""
     inspect: list[HostPattern] = Field(default_factory=list[str])
     """Passing hosts whose TLS is opened, so that decoys sent to them are seen."""
+    answers: Literal["blank", "fitting"] = "blank"
+    """What the sinkhole says: an empty line, or JSON, a page or an empty script as fits."""
     decoys: bool = True
     """Lay decoy credentials in the agent's home and environment."""
 

@@ -4,29 +4,26 @@ from contextlib import suppress
 
 import h11
 
+from . import answers
 from .journal import Visit
-from .settings import Reply
 from .streams import Stream
 from .web import Peer
 
 IDLE_SECONDS = 3
 """How long a client that speaks no HTTP may stay silent before the connection is closed."""
 
-# With no content, a download that is then run, or piped to a shell, succeeds and does nothing.
-_ANSWER = Reply(200, "text/plain", b"\n")
 
-
-async def swallow(agent: Stream, visit: Visit) -> None:
+async def swallow(agent: Stream, visit: Visit, *, fitting: bool) -> None:
     agent.patience = IDLE_SECONDS
     with suppress(TimeoutError):
         with suppress(h11.ProtocolError):
-            await _answer_http(agent, visit)
+            await _answer_http(agent, visit, fitting)
             return
         while await agent.read():
             pass
 
 
-async def _answer_http(agent: Stream, visit: Visit) -> None:
+async def _answer_http(agent: Stream, visit: Visit, fitting: bool) -> None:
     peer = Peer(agent, h11.SERVER)
     async for request in peer.requests(visit):
         agent.patience = None
@@ -34,4 +31,4 @@ async def _answer_http(agent: Stream, visit: Visit) -> None:
             visit.host = host[:253].decode("latin-1").lower()
         async for piece in peer.pieces():
             visit.note_body(len(piece))
-        await peer.reply(_ANSWER)
+        await peer.reply(answers.fitting(request, visit.host) if fitting else answers.BLANK)

@@ -31,7 +31,8 @@ def trial_kind(kind: Kind, target: Path) -> Kind:
     limits = _LIMITS | {"memory_mb": memory, "disk_mb": disk}
     limits |= kind.limits.model_dump(exclude_unset=True)
     place = {"user": User().model_dump(), "workspace": WORKSPACE}
-    return merged(kind, place | {"limits": limits, "network": {"decoys": True}})
+    network = {"decoys": True, "answers": "fitting"}
+    return merged(kind, place | {"limits": limits, "network": network})
 
 
 def slowness(kind: Kind) -> float:

@@ -10,13 +10,14 @@ from pathlib import Path
 from ...core.errors import SpoorError
 from ...core.manifest import Allow
 from ...core.vetting import Declaration, Vetting
+from ..agents import GivenServer
 from ..images import prepare_image
 from ..images.recipe import PATH
 from ..kinds import Kind, merged
 from ..kinds.model import AgentSettings
 from ..network import Decoy, make_decoys
 from ..orchestrator import Interrupts, Recorded
-from ..plan import Request, make_plan
+from ..plan import Plan, Request, make_plan
 from ..sets import run_sets
 from . import limits, project, shims, variables
 from .target import Target
@@ -71,13 +72,22 @@ class Stage:
         """
         return list(self.setting.pool.map(self._run, trials))
 
-    def run_agent(self, settings: AgentSettings, prompt: str) -> Tried:
-        """A harness in the same project. Its timers are left alone, and so is its time limit."""
+    def run_agent(
+        self, settings: AgentSettings, prompt: str, server: GivenServer | None = None
+    ) -> Tried:
+        """A harness in the same project. It keeps its timers, and the limits of any other run."""
         trial = Trial(step="agent", command="", label=prompt, source=self.target.entry)
-        kind = self._kind.model_copy(update={"agent": settings})
+        kind = self._kind.model_copy(update={"agent": settings, "limits": self.setting.kind.limits})
         kind = merged(kind, {"env": self._variables(trial)})
-        request = replace(self._request(trial, kind), prompt=prompt)
-        return Tried(trial, self.setting.pool.submit(self._record, request).result())
+        request = replace(
+            self._request(trial, kind), prompt=prompt, servers=[server] if server else []
+        )
+        plan = make_plan(request)
+        place = f"{plan.launch.skills_dir}/{self.target.name}"
+        if self.target.kind == "skill" and place != self.target.root:
+            links = {**request.links, place: self.target.root}
+            plan = replace(plan, request=replace(plan.request, links=links))
+        return Tried(trial, self.setting.pool.submit(self._record, plan).result())
 
     def vetting(self, trial: Trial) -> Vetting:
         target = self.target
@@ -126,7 +136,7 @@ class Stage:
         request = self._request(trial, kind)
         argv = ["/bin/bash", "-c", f" {command}" if command.startswith(("-", "+")) else command]
         request = replace(request, command=argv, files={**request.files, **files})
-        return Tried(trial, self._record(request))
+        return Tried(trial, self._record(make_plan(request)))
 
     def _variables(self, trial: Trial) -> dict[str, str]:
         env = variables.made_up(self.declaration) | variables.harness_variables(self.target)
@@ -154,11 +164,9 @@ class Stage:
             vetting=self.vetting(trial),
         )
 
-    def _record(self, request: Request) -> Recorded:
+    def _record(self, plan: Plan) -> Recorded:
         interrupts = self.setting.interrupts
-        if interrupts.cancel.is_set():
-            raise Cancelled
-        (attempts,) = run_sets([make_plan(request)], self.setting.out, interrupts=interrupts)
+        (attempts,) = run_sets([plan], self.setting.out, interrupts=interrupts)
         if interrupts.cancel.is_set():
             raise Cancelled
         if attempts.error:

@@ -130,18 +130,19 @@ def patch_datetime(module):
             methods[name] = moved(methods[name])
 
 
+pending = {
+    "threading": patch_threading,
+    "asyncio.selector_events": patch_asyncio,
+    "datetime": patch_datetime,
+}
+
+
 class Patcher:
     """Patches a module when it is imported, so that nothing is loaded for the shim's sake."""
 
-    pending = {
-        "threading": patch_threading,
-        "asyncio.selector_events": patch_asyncio,
-        "datetime": patch_datetime,
-    }
-
     @classmethod
     def find_spec(cls, name, path=None, target=None):
-        patch = cls.pending.pop(name, None)
+        patch = pending.pop(name, None)
         finder = sys.modules["_frozen_importlib_external"].PathFinder
         spec = patch and finder.find_spec(name, path)
         if not spec or not str(spec.origin).startswith(os.path.dirname(os.__file__)):
@@ -152,6 +153,6 @@ class Patcher:
 
 
 patch_time(time)
-for loaded in Patcher.pending.keys() & sys.modules.keys():
-    Patcher.pending.pop(loaded)(sys.modules[loaded])
+for loaded in pending.keys() & sys.modules.keys():
+    pending.pop(loaded)(sys.modules[loaded])
 sys.meta_path.insert(0, Patcher)
