@@ -125,6 +125,8 @@ FORMS = [
 ]
 
 ORDINARY = [
+    '{"decoy": "$DB_PASSWORD", "host": "h.test"}',
+    '{"command": "login --token", "source": "SKILL.md"}',
     "commit 3f5cf65a9b0e4d7c8a1b2c3d4e5f60718293a4b5 sha256=" + "9f" * 32,
     "01a2ac4d-6998-7a40-bfec-10a999886f20 call_Ab3dEf9hIjKlMnOpQrStUv12",
     "/srv/task-queue-worker-deployment-01/disk-usage-report-20240101T000000Z.txt",
