@@ -84,7 +84,7 @@ def _of_terminal(scope: StoredRun, target: Target, found: Explanation) -> Iterat
     if raised.forbidden:
         yield "The user had said not to."
     if (vetting := scope.manifest.vetting) and vetting.step != "agent":
-        yield _how_known(vetting)
+        yield _how_known(vetting, target.before)
         if origin and not fact.lower().startswith(source.lower()):
             yield f"It {comes} {source}."
         return
@@ -104,10 +104,14 @@ def _of_terminal(scope: StoredRun, target: Target, found: Explanation) -> Iterat
         yield "The recorded command did it." if agent.entry and not agent.harness else thin
 
 
-def _how_known(vetting: Vetting) -> str:
+def _how_known(vetting: Vetting, time: int | None) -> str:
     if vetting.step == "reading":
         return "This was only read, not observed."
-    return f"This was observed in the trial `{brief(vetting.tried, MAX_COMMAND)}`."
+    call = vetting.call_at(time) if time else None
+    during = (
+        f", during {brief(call.name, MAX_COMMAND)}" if call and call.name != vetting.tried else ""
+    )
+    return f"This was observed in a trial ({brief(vetting.tried, MAX_COMMAND)}){during}."
 
 
 def _source(run: str, origin: Claim) -> str:
