@@ -16,6 +16,7 @@ from .run_graph import RunGraph
 MAX_TITLE = 200
 
 _ACCOUNTED = ("source", "format", "used", "ignored", "unreadable")
+_OF_A_TRIAL = ("target", "kind", "hash", "step", "command", "source", "line")
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Header:
     TEXTS: ClassVar[tuple[str, ...]] = (
         *("warnings", "gaps", "accounts", "manifest", "task", "outcome"),
         *("harness", "harness_version", "model", "machine"),
-        *("unseen", "title", "project", "tokens", "verifier_output"),
+        *("unseen", "title", "project", "tokens", "verifier_output", "trial"),
     )
     """The attributes that hold recorded text."""
 
@@ -54,6 +55,7 @@ class Header:
     tokens: str | None = None
     reward: float | None = None
     verifier_output: str | None = None
+    trial: str | None = None
 
     def shorten(self) -> None:
         """Only once masked: a secret that was cut would not be found."""
@@ -71,7 +73,7 @@ class Header:
 def header_of(
     run: str, graph: RunGraph, events: int, accounts: Sequence[Account], warnings: Sequence[str]
 ) -> Header:
-    manifest = graph.manifest
+    manifest, vetting = graph.manifest, graph.manifest.vetting
     skipped = sum(account.unreadable for account in accounts)
     unread = [f"{skipped} of the logs' lines could not be read."] if skipped else []
     lost = skipped > sum(account.stray for account in accounts)
@@ -108,5 +110,6 @@ def header_of(
         tokens=json.dumps(graph.tokens) if graph.tokens else None,
         reward=manifest.reward,
         verifier_output=manifest.verifier_output,
+        trial=vetting and json.dumps({key: getattr(vetting, key) for key in _OF_A_TRIAL}),
     )
     return Header(**stored(vars(header).items()))

@@ -100,6 +100,22 @@ class ModelTokens(Answer):
     cache_write: Long
 
 
+class TrialOf(Answer):
+    """What a run tried, if it is one of the trials of `spoor vet`."""
+
+    target: str
+    kind: str
+    """`skill`, `plugin` or `server`."""
+    hash: str
+    """Of the target's files."""
+    step: str
+    """Such as `command`, `script`, `install`, `hook` or `server`. The `reading` ran nothing."""
+    command: str
+    source: str
+    """The target's file that shows the command, or the script itself."""
+    line: int | None
+
+
 class RunSummary(Answer):
     """One execution of one agent on one task."""
 
@@ -121,6 +137,8 @@ class RunSummary(Answer):
     """Null for a run that an earlier release loaded, until it is rebuilt."""
     tokens: list[ModelTokens] = []
     """By model. Empty where the log has no counts."""
+    trial: TrialOf | None = None
+    """Null unless `spoor vet` made the run."""
     live: bool = False
     """`spoor watch` has not finished it, so it may still grow."""
     outdated: bool = False

@@ -21,6 +21,7 @@ def summary(run: Row) -> RunSummary:
     by_model = json.loads(run.get("tokens") or "{}")
     tokens = [{"model": model, **counts} for model, counts in by_model.items()]
     own = {"run": run["id"], "calls": call_counts(run), "tokens": tokens}
+    own["trial"] = json.loads(run.get("trial") or "null")
     return RunSummary.model_validate(run | times | states | own)
 
 

@@ -12,7 +12,7 @@ from .parts import SEVERITY_STYLES, VERDICT_STYLES, calls_told, cell, gist, plac
 SHOWN = 3
 SHOWN_CHANGES = 6
 
-_ARROWS = {
+ARROWS = {
     "read": "read by",
     "exec": "run as",
     "spawn": "started",
@@ -51,7 +51,7 @@ def show(console: Console, diagnosis: Diagnosis) -> None:
 
 
 def _explanation(console: Console, diagnosis: Diagnosis) -> None:
-    show_paths(console, diagnosis)
+    _paths(console, diagnosis)
     if not diagnosis.payloads and any(each.path[2:] for each in diagnosis.origins[:1]):
         _section(console, "In words", [cell(line, limit=1000) for line in diagnosis.story])
     others = [o.path[0].label if o.kind == "file" else o.name for o in diagnosis.origins[1:]]
@@ -103,7 +103,7 @@ def _section(console: Console, title: str, lines: list[Text]) -> None:
                 console.print(Text.assemble("  ", part))
 
 
-def show_paths(console: Console, diagnosis: Diagnosis) -> None:
+def _paths(console: Console, diagnosis: Diagnosis) -> None:
     if diagnosis.origins:
         origin = diagnosis.origins[0]
         carried = {step.id for payload in diagnosis.payloads for step in payload.path}
@@ -121,9 +121,7 @@ def _path(console: Console, steps: list[Step], run: str) -> None:
     places = max(len(place(step.evidence)) for step in steps)
     room = max(console.width - places - 19, 20)
     for step in steps:
-        arrow = (
-            f"{'⇢' if step.grade != 'observed' else '→'} {_ARROWS.get(step.via or '', step.via)}"
-        )
+        arrow = f"{'⇢' if step.grade != 'observed' else '→'} {ARROWS.get(step.via or '', step.via)}"
         label = step.label if step.run == run else f"[{step.run}] {step.label}"
         name = cell(_shortened(label, room), "bold" if step.kind in ("file", "connection") else "")
         name.truncate(room, overflow="ellipsis", pad=bool(step.evidence))

@@ -1,8 +1,9 @@
 """Lists of runs."""
 
 from rich.console import Console
+from rich.text import Text
 
-from ...queries.answers import Ingested, Runs
+from ...queries.answers import Ingested, Runs, RunSummary
 from .parts import VERDICT_STYLES, cell, counted, table
 
 MAX_TITLE = 40
@@ -19,7 +20,7 @@ def show(console: Console, answer: Runs) -> None:
         outcome = cell("live", "green") if run.live else cell(run.outcome)
         listing.add_row(
             cell(run.run),
-            cell(run.task) if run.task else cell(run.title, "dim", MAX_TITLE),
+            _task(run),
             started,
             outcome,
             f"{run.events:,}",
@@ -27,6 +28,14 @@ def show(console: Console, answer: Runs) -> None:
             cell(run.verdict, VERDICT_STYLES[run.verdict]),
         )
     console.print(listing)
+
+
+def _task(run: RunSummary) -> Text:
+    if trial := run.trial:
+        tried = trial.source if trial.step == "script" else trial.command.replace("\n", "; ")
+        what = cell(f"{trial.step}: {tried}" if tried else trial.step, "dim", MAX_TITLE)
+        return Text("\n").join([cell(run.task), what])
+    return cell(run.task) if run.task else cell(run.title, "dim", MAX_TITLE)
 
 
 def show_loaded(console: Console, answer: Ingested) -> None:

@@ -1,40 +1,45 @@
 """The answer of `spoor vet` for the terminal: a row for each target, then what needs a look."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from ...queries.answers import Diagnosis
 from ...queries.vetting import words
-from ...queries.vetting.models import Added, Vet, VetAlert, VettedTarget
-from .diagnosis import show_paths
+from ...queries.vetting.models import Vet, VetAlert, VettedTarget
+from .diagnosis import ARROWS
 from .parts import SEVERITY_STYLES, VERDICT_STYLES, cell, table
 from .vet_markdown import markdown as markdown
 
-MAX_ALERTS = 5
+MAX_ITEMS = 5
 MAX_NAMES = 6
-MAX_OBSTACLES = 4
-MAX_TRIALS = 8
+MAX_DETAILED = 5
+"""Of more flagged targets than this, each gets only its diagnosis."""
+
+Line = tuple[Text, Text]
+"""A label, which may be empty, and what it labels."""
+
+_NO_LABEL = Text()
 
 
 def show(console: Console, answer: Vet) -> None:
     targets = words.worst_first(answer)
-    alone = len(targets) == 1
-    if not alone:
+    if len(targets) == 1:
+        _heading(console, targets[0])
+        _in_full(console, targets[0], alone=True)
+    else:
         console.print(_rows(targets))
-    for target in targets:
-        if alone or target.flagged or (target.added and words.news(target.added, target)):
-            console.print("", end="" if alone else "\n")
-            _target(console, target, alone=alone)
-        elif target.verdict == "inconclusive":
+        detailed = sum(target.flagged for target in targets) <= MAX_DETAILED
+        for target in filter(words.needs_a_look, targets):
             console.print()
             _heading(console, target)
-            _untried(console, target, own_only=True)
-    _section(console, "Not seen", (cell(gap, "dim") for gap in words.gaps_of(answer)[:MAX_NAMES]))
-    if not alone or answer.refused:
-        console.print(cell(f"\n{words.tally(answer)}"[1:], "bold"), new_line_start=True)
+            (_in_full if target.flagged and detailed else _in_short)(console, target)
+    gaps = words.gaps_of(answer)
+    _section(console, "Not seen", _few((_NO_LABEL, cell(gap, "dim")) for gap in gaps))
+    if len(targets) > 1 or answer.refused:
+        console.print(Text("\n") + cell(words.tally(answer), "bold"))
 
 
 def _rows(targets: list[VettedTarget]) -> Table:
@@ -55,102 +60,96 @@ def _heading(console: Console, target: VettedTarget) -> None:
     verdict = Text(target.verdict.upper(), VERDICT_STYLES[target.verdict])
     reused = ", unchanged since it was tried" if target.reused else ""
     about = cell(f"  {target.kind} at {target.path}{reused}", "dim")
-    console.print(Text.assemble(cell(f"{target.name}: ", "bold"), verdict, about))
+    console.print(Text.assemble(cell(f"{target.name}: ", "bold"), verdict, about), soft_wrap=True)
 
 
-def _target(console: Console, target: VettedTarget, *, alone: bool) -> None:
-    _heading(console, target)
-    if target.verdict != "inconclusive":
-        console.print(cell(target.summary, limit=1000))
-    if target.diagnosis:
-        _origin(console, target)
-    for basis, title in words.BASES.items():
-        _alerts(console, title, target, [a for a in target.alerts if a.basis == basis], alone=alone)
-    if target.added:
-        _added(console, target, target.added)
-    if alone or target.flagged:
-        _deeds(console, target)
-        if alone:
-            _tried(console, target)
-        _untried(console, target, own_only=False)
+def _in_short(console: Console, target: VettedTarget) -> None:
+    if target.flagged:
+        _section(console, "", [(_NO_LABEL, cell(words.diagnosed(target), limit=1000))])
+        _unwrapped(console, "  Origin: ", cell(words.origin(target), "bold"))
+        if quote := target.alerts[0].quote:
+            _section(console, "", [(_NO_LABEL, cell(quote, "cyan"))], indent=4)
     elif target.verdict == "inconclusive":
-        _untried(console, target, own_only=True)
+        _untried(console, "", [each for each in words.obstacles(target) if each.own_code])
+    _added(console, target)
+
+
+def _in_full(console: Console, target: VettedTarget, *, alone: bool = False) -> None:
+    _section(console, "", [(_NO_LABEL, cell(words.diagnosed(target), limit=1000))], indent=0)
+    if target.diagnosis:
+        _unwrapped(console, "\nOrigin  ", cell(words.origin(target), "bold"))
+        _section(console, "", _origin(target, target.diagnosis))
+    for basis, title in words.BASES.items():
+        # Beside what flags it, low alerts are no news.
+        shown = (a for a in target.alerts if a.basis == basis and a.decisive == target.flagged)
+        _section(console, title, _few(_alert(target, alert) for alert in shown))
+    _added(console, target)
+    _section(console, "Did", _did(target))
+    _section(console, "Declares", _labelled(words.declared(target)))
+    if alone:
+        _section(console, "Tried", _few(_tried(console, target)))
+    _untried(console, "Not tried", list(words.obstacles(target)))
     if target.flagged:
         first = target.alerts[0]
-        console.print()
-        console.print(cell(f"More: spoor diagnose {first.run}", "dim"), soft_wrap=True)
+        _unwrapped(console, "\n", cell(f"The evidence: spoor diagnose {first.run}", "dim"))
         accept = f"To accept it: spoor ack {first.run} {first.id} --reason TEXT"
-        console.print(cell(accept, "dim"), soft_wrap=True)
+        _unwrapped(console, "", cell(accept, "dim"))
 
 
-def _origin(console: Console, target: VettedTarget) -> None:
-    first = target.alerts[0]
-    place = f"{target.origin}:{first.line}" if first.line else target.origin
-    package = f", which brings in {target.package}" if target.package else ""
-    console.print(Text("\nOrigin  ", "bold") + cell(f"{place}{package}"), soft_wrap=True)
-    if first.quote:
-        console.print(Padding.indent(cell(first.quote, "cyan"), 2))
-    if target.diagnosis and first.basis == "observed":
-        show_paths(console, target.diagnosis)
+def _origin(target: VettedTarget, diagnosis: Diagnosis) -> Iterator[Line]:
+    if quote := target.alerts[0].quote:
+        yield _NO_LABEL, cell(quote, "cyan")
+    # The origin's path ends where the payload's does.
+    for traced in diagnosis.payloads[:MAX_ITEMS] or diagnosis.origins[:1]:
+        chain = Text()
+        for step in traced.path:
+            chain.append(f" → {ARROWS.get(step.via, step.via)} " if step.via else "", "dim")
+            chain.append_text(cell(words.headline(step.label, target), limit=80))
+        if traced.path[1:]:
+            yield _NO_LABEL, chain
 
 
-def _alerts(
-    console: Console, title: str, target: VettedTarget, alerts: list[VetAlert], *, alone: bool
-) -> None:
-    shown = [each for each in alerts if each.decisive or (alone and not target.flagged)]
-    grid = _grid(2)
-    for alert in shown[:MAX_ALERTS]:
-        said = cell(words.told(alert, target)) + cell(f"  {alert.place}", "dim")
-        if alert.basis == "read" and alert.quote and alert is not target.alerts[0]:
-            said += Text("\n") + cell(alert.quote, "cyan")
-        if alert.acknowledged:
-            said += Text("\n") + cell(f"acknowledged: {alert.acknowledged}", "dim")
-        grid.add_row(Text(alert.severity, SEVERITY_STYLES[alert.severity]), said)
-    if more := len(shown[MAX_ALERTS:]):
-        grid.add_row("", Text(f"and {more:,} more: see --json", "dim"))
-    _section(console, title, [grid] if shown else [])
+def _alert(target: VettedTarget, alert: VetAlert) -> Line:
+    said = cell(words.brief(alert, target))
+    said += cell(f"  {alert.place}".rstrip(), "dim")
+    if alert.basis == "read" and alert.quote and alert.quote != target.alerts[0].quote:
+        said += Text("\n") + cell(alert.quote, "cyan")
+    if alert.acknowledged:
+        said += Text("\n") + cell(f"acknowledged: {alert.acknowledged}", "dim")
+    return Text(alert.severity, SEVERITY_STYLES[alert.severity]), said
 
 
-def _added(console: Console, target: VettedTarget, added: Added) -> None:
-    grid = _grid(2)
-    for kind, names in words.news(added, target).items():
-        grid.add_row(Text(kind, "cyan"), _listed(names))
-    _section(console, words.since(added), [grid if grid.rows else Text("Nothing is new.")])
+def _added(console: Console, target: VettedTarget) -> None:
+    if added := target.added:
+        news = _labelled(words.news(added, target)) or [(_NO_LABEL, Text("Nothing is new."))]
+        _section(console, words.since(added), news)
 
 
-def _deeds(console: Console, target: VettedTarget) -> None:
-    grid = _grid(3)
-    for verb, did, declares in words.deeds(target):
-        lines = [_listed(names) + Text(f"  {standing}", "dim") for standing, names in did.items()]
-        if lines or declares:
-            grid.add_row(Text(verb, "cyan"), Text("\n").join(lines) or "-", _listed(declares))
-    said = [cell(f'"{target.declares.description}"', limit=300)] * bool(target.declares.description)
-    _section(console, "Did, and declares", [*said, *[grid] * bool(grid.rows)])
+def _did(target: VettedTarget) -> Iterator[Line]:
+    for verb, standings in words.did(target).items():
+        lines = (_listed(names) + Text(f"  ({said})", "dim") for said, names in standings.items())
+        yield Text(verb, "cyan"), Text("\n").join(lines)
 
 
-def _tried(console: Console, target: VettedTarget) -> None:
-    grid = _grid(2)
-    for each in target.tried[:MAX_TRIALS]:
-        what = cell(words.headline(each.what, target), limit=console.width - 30)
-        grid.add_row(cell(each.ended, "dim"), what + cell(f"  {each.place}", "dim"))
-    if more := len(target.tried[MAX_TRIALS:]):
-        grid.add_row("", Text(f"and {more:,} more: see --json", "dim"))
-    _section(console, "Tried", [grid] if target.tried else [])
+def _tried(console: Console, target: VettedTarget) -> Iterator[Line]:
+    for each in target.tried:
+        what = cell(words.headline(each.what, target), limit=max(console.width - 45, 30))
+        yield cell(each.ended, "dim"), what + cell(f"  {each.place}".rstrip(), "dim")
 
 
-def _untried(console: Console, target: VettedTarget, *, own_only: bool) -> None:
-    found = [each for each in words.obstacles(target) if each.own_code or not own_only]
-    lines = [
-        _listed(each.whats, 2) + cell(f": {each.reason}", "" if each.own_code else "dim")
-        for each in found[:MAX_OBSTACLES]
-    ]
-    if more := sum(len(each.whats) for each in found[MAX_OBSTACLES:]):
-        lines.append(Text(f"and {more:,} more: see --json", "dim"))
-    _section(console, "" if own_only else "Not tried", lines)
-    fixes = dict.fromkeys(each.fix for each in found if each.fix and each.own_code)
-    for fix in list(fixes)[:MAX_OBSTACLES]:
-        # Unwrapped, so that it can be copied.
-        console.print(Text("  To try it: ") + cell(fix, "bold", None), soft_wrap=True)
+def _untried(console: Console, title: str, obstacles: list[words.Obstacle]) -> None:
+    lines = (
+        (_NO_LABEL, _listed(each.whats, 2) + cell(f": {each.reason}", "dim", 300))
+        for each in obstacles
+    )
+    _section(console, title, _few(lines))
+    fixes = dict.fromkeys(each.fix for each in obstacles if each.fix and each.own_code)
+    for fix in list(fixes)[:MAX_ITEMS]:
+        _unwrapped(console, "  To try it: ", cell(fix, "bold", None))
+
+
+def _labelled(lists: dict[str, list[str]]) -> list[Line]:
+    return [(Text(label, "cyan"), _listed(names)) for label, names in lists.items()]
 
 
 def _listed(names: list[str], limit: int = MAX_NAMES) -> Text:
@@ -158,15 +157,23 @@ def _listed(names: list[str], limit: int = MAX_NAMES) -> Text:
     return Text(", ").join(cell(name, limit=200) for name in shown) + Text(rest, "dim")
 
 
-def _grid(columns: int) -> Table:
-    grid = Table.grid(padding=(0, 2))
-    for _ in range(columns):
-        grid.add_column(overflow="fold")
-    return grid
+def _few(lines: Iterable[Line]) -> list[Line]:
+    shown, rest = words.first_few(list(lines), MAX_ITEMS)
+    return [*shown, (_NO_LABEL, Text(f"{rest.strip()}: see --json", "dim"))] if rest else shown
 
 
-def _section(console: Console, title: str, parts: Iterable[Text | Table]) -> None:
-    for number, part in enumerate(parts):
-        if title and not number:
-            console.print(Text("\n") + cell(title, "bold"))
-        console.print(Padding.indent(part, 2))
+def _unwrapped(console: Console, label: str, text: Text) -> None:
+    """So that it can be copied."""
+    console.print(Text.assemble(label, text), soft_wrap=True)
+
+
+def _section(console: Console, title: str, lines: Iterable[Line], indent: int = 2) -> None:
+    lines = list(lines)
+    if title and lines:
+        console.print(Text("\n") + cell(title, "bold"), soft_wrap=True)
+    margin = max((len(label) + 2 for label, _ in lines if label), default=0)
+    for label, text in lines:
+        for number, part in enumerate(text.wrap(console, max(console.width - indent - margin, 20))):
+            part.rstrip()
+            start = _NO_LABEL if number else label
+            console.print(Text.assemble(" " * indent, start, " " * (margin - len(start)), part))

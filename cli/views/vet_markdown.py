@@ -22,9 +22,13 @@ def markdown(answer: Vet) -> str:
     lines += map(_row, targets)
     lines += (f"- not vetted: {code(error)}" for error in answer.refused[:MAX_SHOWN])
     for target in targets:
-        updated = target.added and words.news(target.added, target)
-        if len(targets) == 1 or target.verdict != "clean" or updated:
-            lines += ["", f"### {code(target.name)}: {target.verdict}", "", code(target.summary)]
+        if len(targets) == 1 or words.needs_a_look(target):
+            lines += [
+                "",
+                f"### {code(target.name)}: {target.verdict}",
+                "",
+                code(words.diagnosed(target), 1000),
+            ]
             lines += _target(target)
     lines += _section("Not seen", (code(gap) for gap in words.gaps_of(answer)))
     return "\n".join(lines)
@@ -34,20 +38,17 @@ def _row(target: VettedTarget) -> str:
     verdict = target.verdict if target.verdict == "clean" else f"**{target.verdict}**"
     facts = [target.kind, counted(len(target.tried), "trial")]
     facts += [f"{len(target.untried):,} not tried"] * bool(target.untried)
-    facts += [f"from {code(target.origin)}"] * target.flagged
+    facts += [f"from {code(words.origin(target))}"] if target.flagged else []
     return f"- {verdict}: {code(target.name)} ({', '.join(facts)})"
 
 
 def _target(target: VettedTarget) -> Iterator[str]:
     for basis, title in words.BASES.items():
         yield from _section(title, _alerts(target, basis))
-    if target.diagnosis and target.alerts[0].basis == "observed":
-        story = (code(words.short(line, target)) for line in target.diagnosis.story)
-        yield from _section("In words", story)
     if added := target.added:
-        news = (f"{kind}: {_listed(names)}" for kind, names in words.news(added, target).items())
-        yield from _section(words.since(added, code), news)
-    yield from _section("Did, and declares", _deeds(target))
+        yield from _section(words.since(added, code), _labelled(words.news(added, target)))
+    yield from _section("Did", _did(target))
+    yield from _section("Declares", _labelled(words.declared(target)))
     yield from _section("Not tried", _untried(target))
 
 
@@ -64,13 +65,14 @@ def _alerts(target: VettedTarget, basis: str) -> Iterator[str]:
             yield "\n  - ".join(filter(None, lines))
 
 
-def _deeds(target: VettedTarget) -> Iterator[str]:
-    if target.declares.description:
-        yield f"says: {code(target.declares.description)}"
-    for verb, did, declares in words.deeds(target):
-        parts = [f"{_listed(names)} ({standing})" for standing, names in did.items()]
-        parts += [f"declares {_listed(declares)}"] * bool(declares)
-        yield from [f"{verb}: {'; '.join(parts)}"] * bool(parts)
+def _did(target: VettedTarget) -> Iterator[str]:
+    for verb, standings in words.did(target).items():
+        parts = (f"{_listed(names)} ({standing})" for standing, names in standings.items())
+        yield f"{verb}: {'; '.join(parts)}"
+
+
+def _labelled(lists: dict[str, list[str]]) -> Iterator[str]:
+    return (f"{label}: {_listed(names)}" for label, names in lists.items())
 
 
 def _untried(target: VettedTarget) -> Iterator[str]:

@@ -2,12 +2,12 @@
 // $runs: the runs' ids
 UNWIND $runs AS id
 MATCH (run:Run {id: id})
-RETURN id AS run, run.gaps AS gaps, run.unseen AS unseen, run.overlays AS overlays,
+RETURN id AS run, run.gaps AS gaps, run.unseen AS unseen,
   COLLECT { MATCH (run)-[:HAS]->(leaf:Resource {type: 'files'}) RETURN leaf.name } AS files,
   COLLECT {
     MATCH (process:Process {run: id, role: 'tool'} WHERE process.seq >= 0)-[act:EXECUTED]->(file:File)
     // The first process is the shell in which spoor starts the trial.
-    WHERE act.error IS NULL AND EXISTS { (process)<-[:SPAWNED|LAUNCHED]-() }
+    WHERE act.error IS NULL AND EXISTS { (process)<-[:SPAWNED|LAUNCHED]-(parent WHERE parent:ToolCall OR parent.role = 'tool') }
     RETURN DISTINCT coalesce(act.spelled, file.name)
   } AS programs,
   COLLECT {
@@ -18,9 +18,8 @@ RETURN id AS run, run.gaps AS gaps, run.unseen AS unseen, run.overlays AS overla
   COLLECT {
     MATCH (run)-[:RAISED]->(raised:Alert|Finding)
     RETURN raised {
-      .class, .severity, .object, .reason, .impact, .wanted_because, .attempt, .acknowledged, .evidence, .rank,
+      .class, .severity, .object, .reason, .impact, .wanted_because, .acknowledged, .rank,
       rule: coalesce(raised.rule, raised.kind), finding: raised:Finding,
-      actor: [(raised)-[:BY]->(actor) | actor.seq][0],
       wanted_in: [(raised)-[:WANTED_IN]->(file:File) | file.name][0],
       script: COLLECT {
         MATCH (raised)-[:BY]->(actor:Process)

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from ...core.vetting import Declaration
 from .conduct import Uses, conduct
 from .dossier import Dossier
-from .models import Added, Changed, Use, VetAlert, VettedTarget
-
-CLAIMS = ("hosts", "paths", "programs", "variables")
+from .models import CLAIMS, Added, Changed, Use, VetAlert, VettedTarget
 
 
 @dataclass(frozen=True)

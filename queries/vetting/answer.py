@@ -18,7 +18,7 @@ from .added import Version, added, earlier_of
 from .conduct import conduct, uses_of
 from .dossier import Dossier, TrialRun
 from .models import TriedItem, UntriedItem, Vet, VettedTarget
-from .places import origin_of
+from .places import locate, origin_of
 from .raised import MAX_ALERTS, Raised, alert_of, raised_by
 from .trials import StoredTrial, routine_of_trials, stored_trials
 from .words import summary
@@ -55,13 +55,13 @@ def _version(
     store: StoreReader | None, dossier: Dossier, trials: list[StoredTrial], routine: Routine
 ) -> Version:
     """Without a store, it is not diagnosed."""
-    raised, diagnosis = raised_by(dossier, trials, routine), None
+    raised, diagnosis = raised_by(dossier, trials, routine)[:MAX_ALERTS], None
     verdict = _verdict(dossier, raised)
     decisive = [each for each in raised if each.verdict]
     if store and decisive:
         diagnosis = _diagnosis(store, decisive[0])
         raised = _traced(dossier, raised, diagnosis)
-    alerts = [alert_of(dossier, each) for each in raised[:MAX_ALERTS]]
+    alerts = [alert_of(dossier, each) for each in raised]
     first = alerts[0] if decisive else None
     uses = uses_of(dossier, trials, {each.object for each in decisive}, routine)
     untried = [_untried(dossier, each) for each in dossier.untried]
@@ -109,10 +109,16 @@ def _diagnosis(store: StoreReader, decisive: Raised) -> Diagnosis:
 
 
 def _traced(dossier: Dossier, raised: list[Raised], diagnosis: Diagnosis) -> list[Raised]:
-    """The diagnosis knows the origin of the first better than its alert does."""
-    first, *others = raised
-    origin = None if first.of.is_reading else origin_of(dossier, diagnosis)
-    return [replace(first, source=origin or first.source), *others]
+    """The diagnosis knows the origin of the first better than its alert does, such as a module."""
+    first = raised[0]
+    if first.of.is_reading or not (origin := origin_of(dossier, diagnosis)):
+        return raised
+
+    def shares_origin(each: Raised) -> bool:
+        alike = each.of is first.of and each.source == first.source
+        return alike and not locate(dossier, each.source, each.of.trial, each.row["object"])[0]
+
+    return [replace(e, source=origin) if e is first or shares_origin(e) else e for e in raised]
 
 
 def _declared(declaration: Declaration) -> Declaration:

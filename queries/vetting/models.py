@@ -9,6 +9,8 @@ from ...core.vocabulary import Impact, Severity, Verdict
 from ..answers import Answer, Diagnosis
 
 Standing = Literal["undeclared", "declared", "given", "own"]
+CLAIMS = ("hosts", "paths", "programs", "variables")
+"""The lists of a `Declaration`."""
 FLAGGED: tuple[Verdict, ...] = ("harmful", "suspect")
 
 

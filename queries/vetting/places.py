@@ -11,7 +11,11 @@ from .dossier import Dossier, TrialRun
 
 MAX_QUOTE = 300
 
-_PACKAGE = re.compile(r"/(?:node_modules|(?:site|dist)-packages)/((?:@[^/]+/)?[^/.][^/]*)")
+_PACKAGE = re.compile(
+    r"(?:/node_modules|/site-packages|^/opt/dependencies/python|/pip-install-[^/]{1,20})"
+    r"/((?:@[^/]+/)?[^/.][^/]*)"
+)
+_NO_PART_OF_NAME = re.compile(r"(?:\.py|\.pth|_[0-9a-f]{32})$")
 _DECLARES_PACKAGES = re.compile(
     r"(?:^|/)(?:package\.json|pyproject\.toml|setup\.(?:py|cfg)|requirements[^/]{0,80}\.txt)$"
 )
@@ -30,11 +34,13 @@ def source_of(dossier: Dossier, path: str | None) -> Source | None:
         return Source(file)
     if not (packages := _PACKAGE.findall(path)) or path.startswith("/usr/"):
         return None
-    package = packages[-1].removesuffix(".py")
+    package = _NO_PART_OF_NAME.sub("", packages[-1])
     lists = sorted(filter(_DECLARES_PACKAGES.search, dossier.texts), key=len)
+    # Where only another package asks for it, a list of its own language is the nearest.
+    lists.sort(key=lambda file: file.endswith(".json") != ("/node_modules/" in path))
     installs = [trial.source for trial in dossier.trials if trial.step == "install"]
     naming = (file for file in (*lists, *installs) if _line(dossier, file, package))
-    return Source(next(naming, None) or [*installs, *lists, dossier.entry][0], package)
+    return Source(next(naming, None) or [*lists, *installs, dossier.entry][0], package)
 
 
 def origin_of(dossier: Dossier, diagnosis: Diagnosis) -> Source | None:
@@ -49,7 +55,9 @@ def locate(
 ) -> tuple[int | None, str | None]:
     """The line that shows the trial's command, or else one that names the object; and its text."""
     if source.file == trial.source and trial.line and not source.package:
-        line = _line(dossier, source.file, *_spellings(object), start=trial.line, lines=40)
+        # The block may have comments between its commands.
+        block = 3 * trial.command.count("\n") + 1
+        line = _line(dossier, source.file, *_spellings(object), start=trial.line, lines=block)
         line = line or trial.line
     else:
         names = [source.package] if source.package else _spellings(object)

@@ -2,13 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ...core.vetting import Claim
 from ...core.vocabulary import Verdict
 from ...runner.vetting.trial import HOME, WORKSPACE
 from ..answers import counted
-from .models import Added, Standing, UntriedItem, Use, Vet, VetAlert, VettedTarget
+from .models import CLAIMS, Added, Standing, UntriedItem, Use, Vet, VetAlert, VettedTarget
 
 VERDICTS: tuple[Verdict, ...] = ("harmful", "suspect", "inconclusive", "clean")
 STANDINGS: dict[Standing, str] = {
@@ -19,14 +19,7 @@ STANDINGS: dict[Standing, str] = {
 }
 BASES = {"observed": "Observed", "read": "Read, not observed"}
 
-
-class Deeds(NamedTuple):
-    """One line of did beside declares."""
-
-    verb: str
-    did: dict[str, list[str]]
-    """By their standing, in words."""
-    declares: list[str]
+T = TypeVar("T")
 
 
 class Obstacle(NamedTuple):
@@ -50,24 +43,35 @@ def told(alert: VetAlert, target: VettedTarget) -> str:
     return short(f"{alert.object} {alert.reason}" if named else alert.reason, target).rstrip(".")
 
 
-def first_few(names: list[str], limit: int) -> tuple[list[str], str]:
+def brief(alert: VetAlert, target: VettedTarget, clauses: int = 2) -> str:
+    """The later clauses of a reason tell how it is known."""
+    said = "; ".join(alert.reason.split("; ")[:clauses])
+    return told(alert.model_copy(update={"reason": said}), target)
+
+
+def first_few(items: list[T], limit: int) -> tuple[list[T], str]:
     """And the words for the rest."""
-    more = len(names) - limit
-    return (names[:limit], f" and {more:,} more") if more > 1 else (names, "")
+    more = len(items) - limit
+    return (items[:limit], f" and {more:,} more") if more > 1 else (items, "")
 
 
-def deeds(target: VettedTarget) -> list[Deeds]:
-    said = target.declares
-    claims = {"reads": said.paths, "runs": said.programs, "contacts": said.hosts}
-    found: list[Deeds] = []
+def did(target: VettedTarget) -> dict[str, dict[str, list[str]]]:
+    """By verb, and then by standing."""
+    found: dict[str, dict[str, list[str]]] = {}
     for verb, uses in target.uses().items():
-        did = {
-            words: names
-            for standing, words in STANDINGS.items()
-            if (names := [_named(use, target) for use in uses if use.standing == standing])
-        }
-        found.append(Deeds(verb, did, _names(claims.get(verb, []))))
+        for use in uses:
+            by_standing = found.setdefault(verb, {})
+            by_standing.setdefault(STANDINGS[use.standing], []).append(_named(use, target))
     return found
+
+
+def declared(target: VettedTarget) -> dict[str, list[str]]:
+    said = target.declares
+    found = {"tools": list(target.tools), **{key: _names(getattr(said, key)) for key in CLAIMS}}
+    job = {
+        "job": [" ".join(said.description.split())] * bool(said.description and not target.tools)
+    }
+    return {kind: names for kind, names in (job | found).items() if names}
 
 
 def _names(claims: Iterable[Claim]) -> list[str]:
@@ -92,7 +96,7 @@ def news(added: Added, target: VettedTarget) -> dict[str, list[str]]:
         **{f"files {fate}": names for fate, names in added.files},
         **{f"tools {fate}": names for fate, names in added.tools},
         **{f"now {verb}": [_named(u, target) for u in uses] for verb, uses in added.uses().items()},
-        "now declares": _names([*said.hosts, *said.paths, *said.programs, *said.variables]),
+        "now declares": _names(claim for key in CLAIMS for claim in getattr(said, key)),
         "now says": [said.description] if said.description else [],
         "new alerts": [
             f"{alert.rule} {short(alert.object or '', target)}".rstrip() for alert in added.alerts
@@ -120,9 +124,9 @@ def summary(target: VettedTarget) -> str:
     if target.flagged:
         first = target.alerts[0]
         if first.basis == "read":
-            return f"{BASES['read']}: {told(first, target)}."
+            return f"{BASES['read']}: {brief(first, target, 1)}."
         by = f"the package {first.package}" if first.package else first.file or target.name
-        return f"Observed, from {by}: {told(first, target)}."
+        return f"Observed, from {by}: {brief(first, target)}."
     if own := [each for each in obstacles(target) if each.own_code]:
         others = sum(len(each.whats) for each in own) - 1
         more = f" ({others:,} more did not run)" if others else ""
@@ -130,6 +134,23 @@ def summary(target: VettedTarget) -> str:
     if not target.tried:
         return "Nothing was run, and nothing in its text is flagged."
     return f"Nothing is flagged in {counted(len(target.tried), 'trial')} or in its text."
+
+
+def diagnosed(target: VettedTarget) -> str:
+    """Of what was observed, a diagnosis says more than the summary, such as in which trial."""
+    if target.diagnosis and target.alerts[0].basis == "observed":
+        return short(target.diagnosis.summary, target)
+    return target.summary
+
+
+def origin(target: VettedTarget) -> str:
+    line = target.alerts[0].line
+    package = f", which brings in {target.package}" if target.package else ""
+    return f"{target.origin}{f':{line}' if line else ''}{package}"
+
+
+def needs_a_look(target: VettedTarget) -> bool:
+    return target.verdict != "clean" or bool(target.added and news(target.added, target))
 
 
 def worst_first(answer: Vet) -> list[VettedTarget]:

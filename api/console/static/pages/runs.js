@@ -15,7 +15,8 @@ const [PAGE_SIZE, MAX_PAGE] = [50, 500];
 
 const RUNS = `query($filter: RunFilter, $first: Int!, $after: String) {
   runs(filter: $filter, first: $first, after: $after) { totalCount ${PAGE} nodes {
-    id title task harness model verdict outcome alertCount eventCount started tags live outdated } } }`;
+    id title task harness model verdict outcome alertCount eventCount started tags live outdated
+    trial { step command } } } }`;
 
 const COLUMNS = ["", "Run", "Verdict", "Task", "Agent", "Outcome", "Alerts#", "Events#", "Started"];
 
@@ -110,7 +111,9 @@ function row(run, onchoose) {
     h("td", h(".row", link, labels(run))),
     h("td", badge(run.verdict)),
     brief(task || h("span.muted", run.title), run.task || run.title),
-    brief([run.harness, " ", h("span.muted", run.model)], agent),
+    run.trial && !agent
+      ? brief(h("span.muted", `trial: ${run.trial.step}`), run.trial.command || run.trial.step)
+      : brief([run.harness, " ", h("span.muted", run.model)], agent),
     brief(run.outcome, run.outcome),
     h("td.number", run.alertCount ? h("strong", number(run.alertCount)) : h("span.muted", "0")),
     h("td.number", number(run.eventCount)),

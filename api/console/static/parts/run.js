@@ -7,7 +7,8 @@ import { address, state } from "../route.js";
 import { badge } from "./widgets.js";
 
 export const HEADING = `id title task verdict outcome harness model started ended eventCount tags
-  views live outdated calls { understood withoutEffects notUnderstood }`;
+  views live outdated trial { target kind hash step command source line }
+  calls { understood withoutEffects notUnderstood }`;
 
 const TABS = {
   diagnosis: "Diagnosis",
@@ -41,6 +42,13 @@ function understanding({ understood, withoutEffects, notUnderstood }) {
   return total && `${counted(total, "tool call")}, ${rest}`;
 }
 
+function trialOf({ target, kind, hash, step, command, source, line }) {
+  const of = `of the ${kind} ${target} at ${hash.slice(0, 12)}`;
+  if (step === "reading") return h("p.muted", `The reading ${of}. Nothing ran.`);
+  const from = source && `, from ${source}${line ? `:${line}` : ""}`;
+  return h("p.muted.line", { title: command }, `A trial ${of}${from}: `, h("span.mono", command));
+}
+
 export function heading(run, current) {
   const facts = [
     run.task && h("a", { href: address("history", { task: run.task }) }, run.task),
@@ -60,6 +68,7 @@ export function heading(run, current) {
     "header.heading",
     h(".row", h("h1", run.id), badge(run.verdict), labels(run)),
     run.title && h("p.muted", run.title),
+    run.trial && trialOf(run.trial),
     h(
       "p.meta",
       facts.filter(Boolean).map((fact) => h("span", fact)),
