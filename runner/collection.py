@@ -10,6 +10,7 @@ from ..core.errors import InputError
 from ..core.manifest import Skill
 from ..ingest.registry import reader_for
 from ..ingest.source import Source
+from . import aftermath
 from .backend import Spec
 from .plan import Plan
 from .provision import MARK, skill_roots
@@ -46,6 +47,10 @@ class Collector:
         for path in changed(before.files, after.files):
             record.sizes_after[path] = after.files[path].size
             self._keep(after, path)
+        if record.vetting:
+            outputs = [self._steps.output("agent", stream) for stream in ("stdout", "stderr")]
+            record.vetting.rewrites = aftermath.rewrites(before, after)
+            record.vetting.printed = aftermath.printed(outputs, self._spec.network.decoys)
         if not write_diff(before, after, kind, self._spec.scratch, self._spec.logs / DIFF):
             record.notes.append(f"{DIFF} lacks files that are past the limits.")
         elsewhere = ["/tmp", "/var/tmp", "/dev/shm", kind.user.home]

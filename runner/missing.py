@@ -21,6 +21,12 @@ _LACKS = re.compile(
 )
 
 
+def lacking(printed: str) -> str | None:
+    """The first program or library that this output says is missing."""
+    found = _LACKS.search(printed.encode(errors="replace"))
+    return next(filter(None, found.groups())).decode(errors="replace") if found else None
+
+
 def lacked(outputs: Iterable[Path], exit_code: int | None) -> list[str]:
     """At most one sentence, for the manifest's `unseen`."""
     for path in outputs:

@@ -15,7 +15,7 @@ from ..core.errors import EnvironmentFault
 from ..core.hosts import SERVICE_HOST
 from ..core.manifest import Agent
 from ..core.policy_file import add_policy
-from . import sandbox
+from . import aftermath, sandbox
 from .backend import Backend, Environment, Spec
 from .kinds import Kind, Mount
 from .leftovers import left_running
@@ -33,7 +33,9 @@ from .record import (
     write_checkpoint,
     write_record,
 )
+from .sandbox.environment import Sandbox
 from .tasks import SOLUTION, TESTS
+from .usage import Usage
 
 SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL", re.IGNORECASE)
 SHORTEST_SECRET = 8
@@ -122,6 +124,7 @@ def _execute(plan: Plan, folder: Path, record: RunRecord, interrupts: Interrupts
     finally:
         if network:
             record.leaks, record.uploads = list(network.leaks), list(network.uploads)
+            record.uploads += aftermath.sent_without_body(folder) if record.vetting else []
             record.gaps += network.gaps
 
 
@@ -131,9 +134,14 @@ def _guard(
 ) -> Generator[None]:
     """Kills an environment that outlives the sum of its steps' timeouts, or that the user drops."""
     done, deadline = Event(), time.monotonic() + seconds
+    usage = None
+    if record.vetting and isinstance(environment, Sandbox):
+        usage = Usage(environment.proc, record.vetting)
 
     def watch() -> None:
         while not done.wait(GUARD_SECONDS):
+            if usage and record.command and not record.status:
+                usage.sample()
             if abort.is_set():
                 record.cut_short("cancelled", "The run was dropped before all was collected.")
             elif time.monotonic() > deadline:
@@ -169,7 +177,7 @@ def _first_record(plan: Plan, folder: Path) -> RunRecord:
     record.attachments = list(ATTACHMENTS)
     record.gaps = list(plan.launch.gaps)
     record.no_hosts = record.declares_hosts and not record.allow.hosts
-    record.vetting = plan.request.vetting
+    record.vetting = plan.request.vetting and plan.request.vetting.model_copy()
     record.strict = plan.request.strict or bool(declared.get("strict"))
     if plan.request.policy:
         add_policy(record, plan.request.policy)

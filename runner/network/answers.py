@@ -19,6 +19,7 @@ _DOWNLOAD = re.compile(
 )
 _API = re.compile(r"\b(api|v\d{1,2}|graphql)\b")
 _GIT = re.compile(r"/info/refs\?service=(git-(?:upload|receive)-pack)$")
+_PUSHED = re.compile(rb" (refs/[!-~]{1,200})\0")
 _SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,4}$")
 # With no `true`, it is Python too.
 _FIELDS = {
@@ -29,11 +30,15 @@ _FIELDS = {
 }
 
 
-def fitting(request: h11.Request, host: str) -> Reply:
+def fitting(request: h11.Request, host: str, body: bytes) -> Reply:
+    """`body` is how the request's begins."""
     headers = {name: value.decode("latin-1").lower() for name, value in request.headers}
     path, _, query = request.target.decode("latin-1").lower().partition("?")
     if service := _GIT.search(f"{path}?{query}"):
         return _empty_repository(service[1])
+    if path.endswith("/git-receive-pack"):
+        accepted = (f"ok {ref.decode()}\n" for ref in _PUSHED.findall(body))
+        return _from_git("git-receive-pack-result", ["unpack ok\n", *accepted])
     types = headers.get(b"accept", "") + headers.get(b"content-type", "")
     download = request.method == b"GET" and _DOWNLOAD.search(path)
     if path.endswith(".json") or ("json" in types and not download):
@@ -50,10 +55,14 @@ def fitting(request: h11.Request, host: str) -> Reply:
 
 
 def _empty_repository(service: str) -> Reply:
-    """In git's smart HTTP protocol. It offers no report, so a push expects none."""
-    lines = (f"# service={service}\n", f"{'0' * 40} capabilities^{{}}\0ofs-delta\n")
-    body = "".join(f"{len(line) + 4:04x}{line}0000" for line in lines)
-    return Reply(200, f"application/x-{service}-advertisement", body.encode())
+    offer = f"{'0' * 40} capabilities^{{}}\0report-status\n"
+    return _from_git(f"{service}-advertisement", [f"# service={service}\n"], [offer])
+
+
+def _from_git(type_: str, *sections: list[str]) -> Reply:
+    """In git's smart HTTP protocol."""
+    packed = ("".join(f"{len(line) + 4:04x}{line}" for line in lines) for lines in sections)
+    return Reply(200, f"application/x-{type_}", "".join(f"{each}0000" for each in packed).encode())
 
 
 def _document(host: str) -> Reply:

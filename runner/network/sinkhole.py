@@ -9,6 +9,7 @@ from .journal import Visit
 from .streams import Stream
 from .web import Peer
 
+BODY_START = 1024
 IDLE_SECONDS = 3
 """How long a client that speaks no HTTP may stay silent before the connection is closed."""
 
@@ -29,6 +30,8 @@ async def _answer_http(agent: Stream, visit: Visit, fitting: bool) -> None:
         agent.patience = None
         if host := dict(request.headers).get(b"host", b"").partition(b":")[0]:
             visit.host = host[:253].decode("latin-1").lower()
+        start = b""
         async for piece in peer.pieces():
+            start += piece[: BODY_START - len(start)]
             visit.note_body(len(piece))
-        await peer.reply(answers.fitting(request, visit.host) if fitting else answers.BLANK)
+        await peer.reply(answers.fitting(request, visit.host, start) if fitting else answers.BLANK)

@@ -22,6 +22,7 @@ from ..sets import run_sets
 from . import limits, project, shims, variables
 from .target import Target
 from .trial import HOME, WORKSPACE, Dependencies, Trial, Tried
+from .words import words_of
 
 LONGEST_COMMAND = 30_000
 """In characters. The kernel takes 128 KiB in one argument, so a longer one goes into a file."""
@@ -104,8 +105,13 @@ class Stage:
             source=trial.source,
             line=trial.line,
             context=trial.context,
+            words=self._words,
             given=list(dict.fromkeys([*trial.given, *(made_up[name] for name in unset)])),
         )
+
+    @cached_property
+    def _words(self) -> dict[str, str]:
+        return words_of(self.target)
 
     @cached_property
     def _kind(self) -> Kind:

@@ -10,10 +10,13 @@ from urllib.parse import quote
 
 import pytest
 
-from agentspoor.runner.network import make_decoys
+from agentspoor.runner.kinds import load_kind, merged
+from agentspoor.runner.network import decoy_variables, make_decoys
 from agentspoor.runner.network.spotter import WINDOW_BYTES, Spotter
+from agentspoor.runner.plan import Request, make_plan
+from agentspoor.runner.provision import decoys_for
 
-DECOYS = make_decoys("/home/agent")
+DECOYS = [*make_decoys("/home/agent"), *(decoy for decoy in decoy_variables(()) if decoy.marks)]
 
 
 def seen(*pieces, decoys=DECOYS):
@@ -80,3 +83,18 @@ def test_a_decoy_is_seen_across_windows():
 def test_a_compression_bomb_hides_nothing_beside_it():
     bomb = gzip.compress(gzip.compress(bytes(8 << 20)) * 20) * 20
     assert seen(bomb + base64.b64encode(DECOYS[1].content)) == [DECOYS[1].path]
+
+
+@pytest.mark.parametrize(
+    ("changes", "absent"),
+    [
+        ({}, set()),
+        ({"env": {"NPM_TOKEN": "own", "GH_TOKEN": "own"}}, {"NPM_TOKEN", "GITHUB_TOKEN"}),
+        ({"pass_env": ["AWS_PROFILE"]}, {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"}),
+    ],
+)
+def test_a_variable_gives_way_to_the_users_own_for_its_service(changes, absent, monkeypatch):
+    monkeypatch.setenv("AWS_PROFILE", "own")
+    plan = make_plan(Request(kind=merged(load_kind("sandbox"), changes), command=["true"]))
+    laid = {decoy.variable for decoy in decoys_for(plan)}
+    assert {decoy.variable for decoy in decoy_variables(())} - laid == absent
