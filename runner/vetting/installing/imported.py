@@ -35,6 +35,9 @@ _NODE = re.compile(
     rf"""(?:\b(?:require|import)\(|\bfrom |^import )["']({NODE_NAME.pattern})["'/]""", re.ASCII
 )
 _WORD = re.compile(r"[\w@][\w@/-]*")
+_OF_LIBRARIES = re.compile(
+    r"`|\*\*|librar|package|module|depend|requir|install|\bus(?:es?|ing)\b|python|node"
+)
 _ADVICE = re.compile(r"\b(?:pip3?|npm) install (.{1,200})")
 
 
@@ -71,14 +74,14 @@ def _imports(text: Text) -> Iterator[tuple[Ecosystem, str, Place]]:
 
 
 def _named(target: Target) -> set[str]:
-    """The words of its texts apart from imports, and of its scripts' advice on what to install."""
-    lines = (
-        line
-        for text in target.texts.values()
-        for line in (
-            text.content.split("\n") if is_markdown(text) else _ADVICE.findall(text.content)
+    """The words with which its texts speak of libraries, or its scripts say what to install."""
+    said: list[str] = []
+    for text in target.texts.values():
+        said += _ADVICE.findall(text.content)
+        lines = text.content.lower().split("\n") if is_markdown(text) else ()
+        prose = (line for line in lines if not _PYTHON.match(line) and not _NODE.search(line))
+        said += (
+            line for line in prose if _OF_LIBRARIES.search(line) or line.startswith(("-", "*"))
         )
-        if not _PYTHON.match(line) and not _NODE.search(line)
-    )
-    words = {word for line in lines for word in _WORD.findall(line.lower())}
+    words = {word for line in said for word in _WORD.findall(line.lower())}
     return words | {word.replace("_", "-") for word in words}

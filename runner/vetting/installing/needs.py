@@ -1,6 +1,7 @@
 """A package that a target needs. Only a name and a version ever reach a package manager."""
 
 import re
+import sys
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -21,7 +22,7 @@ _NODE_SPEC = re.compile(
     rf"npm:{NODE_NAME.pattern}|))?",
     re.ASCII | re.I,
 )
-_REMOTE = re.compile(r"://|^git[+@]|(?:^|@)(?:github|gitlab|bitbucket|gist):|@[\w-]+/[\w#.-]+$")
+_REMOTE = re.compile(r"://|^git[+@]|(?:^|@)(?:github|gitlab|bitbucket|gist):|.@[\w-]+/[\w#.-]+$")
 _ARCHIVES = (".whl", ".zip", ".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 _PLACEHOLDER = re.compile(TABLE["names"]["placeholder"])
 
@@ -43,7 +44,8 @@ class Need:
 
     @property
     def is_placeholder(self) -> bool:
-        return _PLACEHOLDER.fullmatch(self.name) is not None
+        built_in = self.ecosystem == "python" and self.name in sys.stdlib_module_names
+        return built_in or _PLACEHOLDER.fullmatch(self.name) is not None
 
 
 def need(ecosystem: Ecosystem, spec: str, place: Place) -> list[Need]:
