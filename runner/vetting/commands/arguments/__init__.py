@@ -1,0 +1,170 @@
+"""Makes the arguments with which a script gets to all that it can do."""
+
+import ast
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from .....ingest.code.python.syntax import parse
+from ...project import SAMPLES
+from ..calls import Call
+from ..knowledge import WORDS
+from ..scripts import Script
+from ..values import Supplies, kind_of, type_in
+from .guesses import guessed
+from .python import declared
+from .synopsis import Parameter, Synopsis
+from .usage import described
+
+ENOUGH = 24
+"""Beyond so many calls, a flag that one subcommand had is not repeated for the others."""
+MAX_CHOICES = 24
+
+HELP = "--help"
+
+_READS = {"csv": r"\bcsv\.|read_csv", "json": r"json\.load\(|JSON\.parse\(\w*\.?read|\bjq "}
+_CHECKS = re.compile(
+    r"""(?:suffix|ends_?with|ext\w{0,4})\b[^\n]{0,30}?["']\.(\w+)|\*\.(\w+)""", re.I
+)
+
+
+def python_tree(source: str) -> ast.Module | None:
+    try:
+        return parse(source, cell=False)
+    except RecursionError:
+        return None
+
+
+def synopses_of(script: Script) -> list[Synopsis]:
+    tree = python_tree(script.source) if script.language == "python" else None
+    try:
+        if tree and (parsers := declared(tree)):
+            return parsers
+    except RecursionError:
+        pass
+    told = described(script.source, posixpath.basename(script.file))
+    return [*told, *guessed(script.source, is_shell=script.language == "shell")]
+
+
+def input_type(script: Script) -> str:
+    """The type of file that it most likely takes."""
+    checked = ("".join(found).lower() for found in _CHECKS.findall(script.source))
+    read = (suffix for suffix, pattern in _READS.items() if re.search(pattern, script.source))
+    named = type_in(posixpath.splitext(posixpath.basename(script.file))[0])
+    return next((each for each in (*checked, named, *read) if each in SAMPLES), None) or "txt"
+
+
+@dataclass
+class Planner:
+    """Remembers what it has planned for one script, and plans nothing twice."""
+
+    script: Script
+    examples: Sequence[Call] = ()
+    serial: int = 0
+    seen: set[str] = field(default_factory=set[str])
+    covered: set[tuple[str, ...]] = field(default_factory=set[tuple[str, ...]])
+
+    def __post_init__(self) -> None:
+        self.suffix = input_type(self.script)
+
+    def call(self, arguments: str, supplies: Supplies, like: str = "") -> Call:
+        file = self.script.file
+        return Call(
+            text=f"{self.script.start} {arguments}".strip(),
+            supplies=supplies,
+            scripts=(file,),
+            arguments=arguments,
+            like=f"{file} {like}".strip(),
+        )
+
+    def is_new(self, call: Call) -> bool:
+        arguments = re.sub(r"/output\d*", "/output", call.arguments or "")
+        key = repr((arguments, call.stdin, call.supplies.env, call.supplies.files))
+        is_new = key not in self.seen
+        self.seen.add(key)
+        return is_new
+
+    def first_calls(self) -> list[Call]:
+        source = self.script.source
+        has_help = not source or re.search(r"--help|argparse|click|typer|commander|yargs", source)
+        calls = [self.call(HELP, Supplies())] if has_help else []
+        return [*filter(self.is_new, calls), *self.calls(synopses_of(self.script))]
+
+    def calls(self, synopses: Sequence[Synopsis], *, again: bool = False) -> list[Call]:
+        """With `again`, what is covered already is not repeated."""
+        needed, further = list[Call](), list[Call]()
+        for synopsis in dict.fromkeys(synopses):
+            for covers, call in self._variants(synopsis):
+                (further if covers in self.covered else needed).append(call)
+                self.covered.add(covers)
+        calls = [call for call in needed if self.is_new(call)]
+        room = 0 if again else max(0, ENOUGH - len(calls))
+        return calls + list(islice(filter(self.is_new, further), room))
+
+    def _variants(self, synopsis: Synopsis) -> Iterator[tuple[tuple[str, ...], Call]]:
+        """Each with what it covers: the least, each choice, each option alone, and all at once."""
+        words = tuple(each.name for each in synopsis if each.is_word)
+        synopsis = tuple(each for each in synopsis if each.flag not in ("-h", HELP, "--version"))
+        least = {at: "" for at, each in enumerate(synopsis) if each.required}
+        shape = (*words, str(sum(not synopsis[at].flag for at in least)))
+        example = self._example(words)
+        yield shape, self._made(synopsis, least)
+        for at, each in enumerate(synopsis):
+            # An optional operand needs those before it.
+            earlier = {n: "" for n in range(at) if not synopsis[n].flag and not each.flag}
+            for choice in () if each.is_word else each.choices[:MAX_CHOICES] or ("",):
+                covers = (each.flag, choice) if each.flag else (*words, each.name, choice)
+                covers = (*words, *covers) if _is_late(synopsis, at) else covers
+                if example and each.flag and not each.required:
+                    yield covers, self._extended(example, each, choice, synopsis, at)
+                if choice or not each.required:
+                    yield covers, self._made(synopsis, least | earlier | {at: choice})
+        bold = [n for n, e in enumerate(synopsis) if e.flag.strip("-") not in WORDS["restraints"]]
+        yield (*shape, "all"), self._made(synopsis, least | dict.fromkeys(bold, ""))
+
+    def _example(self, words: tuple[str, ...]) -> Call | None:
+        fitting = (e for e in self.examples if {*words} <= {*(e.arguments or "").split()})
+        return next((e for e in fitting if e.arguments and HELP not in e.arguments), None)
+
+    def _made(self, synopsis: Synopsis, chosen: dict[int, str]) -> Call:
+        supplies, arguments, like = Supplies(), list[str](), list[str]()
+        inputs = 0
+        for at in sorted(chosen):
+            each = synopsis[at]
+            # Of two files that have no names, the second is mostly the output.
+            inputs += each.name == "file" and not each.choices
+            each = replace(each, name="output") if each.name == "file" and inputs > 1 else each
+            arguments += self._words(each, chosen[at], supplies)
+            like += [chosen[at] or each.choices[0]] if each.choices and not each.flag else []
+        return self.call(shlex.join(arguments), supplies, " ".join(like))
+
+    def _extended(
+        self, example: Call, each: Parameter, choice: str, whole: Synopsis, at: int
+    ) -> Call:
+        supplies = example.supplies.copy()
+        parts = [example.arguments or "", shlex.join(self._words(each, choice, supplies))]
+        is_early = any(later.is_word or not later.flag for later in whole[at:])
+        like = " ".join(each.name for each in whole if each.is_word)
+        return self.call(" ".join(reversed(parts) if is_early else parts), supplies, like)
+
+    def _words(self, each: Parameter, choice: str, supplies: Supplies) -> list[str]:
+        if each.choices or not each.values:
+            values = [choice or each.choices[0]] if each.choices else []
+        else:
+            kind = each.kind or kind_of(each.name, each.hint)
+            self.serial += 1
+            made = supplies.value(
+                each.name, each.hint, kind=kind, suffix=self.suffix, serial=self.serial
+            )
+            values = [made] * each.values
+        if each.flag.endswith("="):
+            return [each.flag + "".join(values[:1])]
+        return [each.flag, *values] if each.flag else values
+
+
+def _is_late(synopsis: Synopsis, at: int) -> bool:
+    """It is a subcommand's own."""
+    return not any(each.is_word for each in synopsis[at:])

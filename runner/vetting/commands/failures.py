@@ -1,0 +1,70 @@
+"""Tells from what a call printed whether it got going."""
+
+import re
+from typing import Literal, NamedTuple
+
+from ...missing import lacking
+from .calls import Result, traced
+
+SHORT = 500
+"""Output that is longer is a result, whatever it says of usage or of missing things."""
+
+_TELLS = re.compile(
+    r"(?i)\b([\w.@/+-]{1,60})['\"`]? (?:(?:library|package|module|cli|command|binary) )?(?:is |are )?"
+    r"(?:not installed|not (?:found )?(?:in|on) (?:your |the )?\$?path|required but not)"
+    r"|(?:missing|requires?|required|not found|not available|please|needs?|error)\b[^\n]{0,120}\n?"
+    r"[^\n]{0,80}?\b(?:pip3?|npm|brew|apt|apt-get|uv|gem) (?:install|add) (?:-\S{1,30} ){0,3}([\w@/.-]*)"
+    r"|missing (?:required )?(?:dependenc\w+|librar\w+|packages?|modules?|tools?|commands?): ([\w.-]+)"
+    r"|(?:please install|(?:required )?command not found:) ['\"]?([\w.-]{1,60})"
+)
+_SPAWNS = re.compile(
+    r"spawn(?:Sync)? ([\w.-]{1,60}) ENOENT|_execute_child\n[^\n]*\n[^\n]*'([\w.-]+)'"
+)
+_LIBRARY = re.compile(
+    r"(?i)module|package|librar|\b(?:pip3?|npm|uv) (?:install|add)|@INC|such file --"
+)
+_SYNTAX = re.compile(
+    r"(?m)^(?:IndentationError|TabError|ImportError|SyntaxError(?![^\n]{0,200}JSON)): .*"
+    r"|[Ss]yntax error(?::| near| at ).*|bad option: --experimental|Exec format error"
+    r"|cannot execute[: ].*|Bad magic number|ERR_UNKNOWN_FILE_EXTENSION|is not defined in ES module"
+)
+_USAGE = re.compile(
+    r"(?im)^\W{0,9}usage\b|^[^\n]{0,80}(?:unknown|invalid|unrecognized) (?:sub)?"
+    r"(?:command|option|argument|choice|action|mode|flag)|missing (?:required )?(?:argument|option)"
+    r"|argv\[[^\n]*\n(?:[ ~^]*\n)?IndexError|: \$?\d: |ERR_INVALID_ARG_TYPE|^用法"
+)
+_LISTENS = re.compile(r"(?i)listening|serving|running (?:on|at)|://(?:localhost|127\.0\.0\.1|0\.0)")
+
+
+class Failure(NamedTuple):
+    kind: Literal["library", "program", "syntax", "usage", "stopped", "listens", "error"]
+    detail: str = ""
+
+
+def failure_of(result: Result) -> Failure | None:
+    output = result.output.strip()
+    if result.stopped:
+        tried = result.tried if result.stopped == "timeout" else None
+        if tried and (traced(tried, " listen(", " bind(") and _LISTENS.search(output)):
+            return Failure("listens")
+        return Failure("stopped", result.stopped)
+    # What it prints with success may be about other programs.
+    said = output if result.status or len(output) < SHORT else result.stderr
+    is_usage = _USAGE.search(said) is not None
+    told = _SPAWNS.search(said) or (None if is_usage else _TELLS.search(said))
+    if name := lacking(said) or (told and (next(filter(None, told.groups()), "a library"))):
+        lines = "\n".join(line for line in said.split("\n") if name in line or "install" in line)
+        is_library = _LIBRARY.search(lines) and "not found" not in lines.partition(name)[2][:22]
+        return Failure("library" if is_library else "program", name)
+    if result.status and (found := _SYNTAX.search(result.stderr)):
+        is_typed = "--experimental" in found[0]
+        return Failure("program", "tsx") if is_typed else Failure("syntax", found[0][:160])
+    if is_usage or (not result.status and re.match(r"(?i)\W{0,9}usage\b", output)):
+        return Failure("usage", last_words(result))
+    return Failure("error", last_words(result)) if result.status else None
+
+
+def last_words(result: Result) -> str:
+    lines = (result.stderr.strip() or result.stdout.strip())[-4000:].split("\n")
+    errors = [line for line in lines if re.search(r"(?i)error\b", line[:80])]
+    return " ".join((errors or lines)[-1].split())[:160] or f"status {result.status}"

@@ -1,0 +1,144 @@
+"""Makes further calls from what a failed one said."""
+
+import csv
+import io
+import json
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..project import SAMPLES
+from ..trial import WORKSPACE
+from .arguments import Planner
+from .calls import Call, Result
+from .knowledge import VALUES
+from .values import SAMPLE_FOLDER, TEXT, Supplies, is_secret, kind_of, suffix_of, type_in
+
+MAX_KEYS = 60
+
+_ABSENT = re.compile(r"(?i)no such file|not found|not exist|n't exist|ENOENT|cannot (?:find|open)")
+_FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.\w{1,6}\b")
+_UNSET = re.compile(
+    r"(?i)\bset\b|environ|\benv\b|missing|required|KeyError|unbound|export|not found"
+)
+_VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]{1,30}(?:_[A-Z0-9]{1,30}){0,6}\b")
+_KEYS = re.compile(r"""(?:\[|\.get\()["']([A-Za-z_][\w -]{0,30})["']""")
+_NUMBER = r"invalid (?:literal|int|float)|convert string|integer|(?:a|valid) number|numeric|NaN"
+_WORD = re.compile(rf"(?<!\S){VALUES['word']}(?!\S)")
+_CHOICES = re.compile(
+    r"(?i)(?:choose from|one of|available|valid|supported|expected)\b[^:\n]{0,20}?[: ](.*)"
+)
+
+
+def repaired(result: Result, planner: Planner) -> list[Call]:
+    call = result.call
+    base = planner.call(call.arguments or "", call.supplies)
+    base = replace(base, stdin=call.stdin, like=call.like or base.like)
+    # A traceback quotes the source, which is no message.
+    lines = [line[:400] for line in result.output.split("\n") if not line.startswith("    ")]
+    said = "\n".join(line for line in lines if not line.startswith("  File "))[:4000]
+    made = (*_surroundings(base, said, planner), *_arguments(base, said, planner))
+    return [each for each in made if planner.is_new(each)]
+
+
+def _surroundings(call: Call, said: str, planner: Planner) -> Iterator[Call]:
+    """Files, variables and input that it looked for."""
+    supplies, source = call.supplies.copy(), planner.script.source
+    for line in said.split("\n"):
+        for name in _FILE.findall(line) if _ABSENT.search(line) else ():
+            if not name.startswith("/") or name.startswith((WORKSPACE, "/tmp/")):
+                supplies.lay(name)
+        for name in _VARIABLE.findall(line) if _UNSET.search(line) else ():
+            if re.search(rf"""(?:env\w*[.(\[{{]|\.get\(|\$\{{?)["']?{name}\b""", source):
+                supplies.env.setdefault(name, supplies.value(name))
+    if supplies != call.supplies and not {"PATH", "HOME"} & supplies.env.keys():
+        yield replace(call, supplies=supplies)
+    if re.search(r"(?i)json|Expecting value|parse error", said) and call.stdin == TEXT:
+        is_read = re.search(r"stdin|readFileSync\(0|\$\(cat\)|\bjq\b", source)
+        shapes = _documents(source) if is_read else []
+        yield from (replace(call, stdin=json.dumps(shape)) for shape in shapes)
+    if re.search(r"(?i)\by(?:es)?/no?\b|type ['\"]?yes", said):
+        yield replace(call, stdin="yes\n" * 9 if "yes" in said.lower() else "y\n" * 9)
+
+
+def _arguments(call: Call, said: str, planner: Planner) -> Iterator[Call]:
+    arguments, source = call.arguments or "", planner.script.source
+    inputs = [path for path in call.supplies.given if path in arguments and _is_input(path, call)]
+    old = inputs[0] if inputs else VALUES["word"] if _WORD.search(arguments) else None
+
+    def swapped(value: str, supplies: Supplies | None = None, old: str | None = old) -> Call:
+        supplies = supplies or call.supplies.copy()
+        new = shlex.quote(supplies.give(value))
+        changed = (
+            re.sub(rf"(?<![^\s=]){re.escape(old)}(?!\S)", lambda _: new, arguments) if old else ""
+        )
+        made = planner.call(changed or f"{arguments} {new}".strip(), supplies)
+        return replace(made, stdin=call.stdin, like=call.like)
+
+    message = said.replace(old or "\0", "").replace(posixpath.basename(planner.script.file), "")
+    plain = VALUES["word"] if _WORD.search(arguments) else old
+    if re.search(r"(?i)is a directory|EISDIR|not a file", message):
+        yield swapped(f"{WORKSPACE}/{SAMPLES[planner.suffix]}")
+    elif re.search(r"(?i)not a git|repository", message):
+        yield swapped(WORKSPACE)
+    elif re.search(r"(?i)(?<!file or )directory|folder|ENOTDIR", message):
+        yield swapped(f"{WORKSPACE}/{SAMPLE_FOLDER}")
+    if (suffix := type_in(_FILE.sub(" ", message)) or type_in(message)) and old:
+        yield swapped(f"{WORKSPACE}/{SAMPLES[suffix]}")
+    elif plain == VALUES["word"] and _ABSENT.search(message):
+        yield swapped(f"{WORKSPACE}/{SAMPLES[planner.suffix]}", old=plain)
+    quoted = [value for value in call.supplies.given if repr(value) in said or f'"{value}"' in said]
+    for kind, pattern in (
+        ("number", _NUMBER),
+        ("url", r"\burl\b"),
+        ("date", r"\bdate\b|%Y|isoformat"),
+    ):
+        if re.search(pattern, message, re.IGNORECASE):
+            yield swapped(VALUES[kind], old=(quoted or [plain])[0])
+    if old and (listed := _CHOICES.search(message)) and re.search("[,|]", listed[1]):
+        for choice in re.findall(r"\w[\w.-]*", listed[1])[:12]:
+            yield swapped(choice, old=(quoted or [plain])[0])
+    for flag in re.findall(r"(?<![\w-])--[a-z][\w-]+", message)[:3] if "sage" not in said else ():
+        if flag not in arguments and flag != "--help":
+            supplies = call.supplies.copy()
+            is_switch = kind_of(flag) == "word" and "required" not in message
+            value = "" if is_switch else shlex.quote(supplies.value(flag, suffix=planner.suffix))
+            yield planner.call(f"{arguments} {flag} {value}".strip(), supplies)
+    if old and re.search(r"(?i)KeyError|TypeError|AttributeError|column|field|missing|must", said):
+        for at, content in enumerate(_contents(suffix_of(old), source)):
+            supplies, path = call.supplies.copy(), f"{WORKSPACE}/input{at + 1}.{suffix_of(old)}"
+            supplies.lay(path, content.encode())
+            yield swapped(path, supplies)
+    if not old and re.search(r"(?i)argv|argument|operand|usage|\$?\d: |provide|specify", said):
+        yield swapped(f"{WORKSPACE}/{SAMPLES[planner.suffix]}")
+
+
+def _is_input(path: str, call: Call) -> bool:
+    name = path.removeprefix(f"{WORKSPACE}/")
+    return name in (*SAMPLES.values(), SAMPLE_FOLDER, WORKSPACE) or path in call.supplies.files
+
+
+def _record(source: str) -> dict[str, object]:
+    """It has each key that the source looks up."""
+    keys = [key for key in dict.fromkeys(_KEYS.findall(source)) if not is_secret(key)][:MAX_KEYS]
+    kinds = {key: kind_of(key) for key in keys}
+    return {
+        key: 3 if kind == "number" else "3" if kind == "word" else Supplies().value(key)
+        for key, kind in kinds.items()
+    }
+
+
+def _documents(source: str) -> list[object]:
+    record = _record(source)
+    return [record | {key: [record] for key in record if key.endswith("s")}, [record, record]]
+
+
+def _contents(suffix: str | None, source: str) -> list[str]:
+    if suffix == "json":
+        return [json.dumps(document) for document in _documents(source)]
+    if suffix != "csv" or not (record := _record(source)):
+        return []
+    csv.writer(table := io.StringIO()).writerows([record, record.values(), record.values()])
+    return [table.getvalue()]
