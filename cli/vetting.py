@@ -4,28 +4,28 @@ import json
 import os
 from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
 import click
 
 from ..core.errors import InputError, together
+from ..queries.vetting.answer import answer
+from ..queries.vetting.models import Vet
+from ..runner.agents import prepare_agent
 from ..runner.kinds import Kind, load_kind, merged
-from ..runner.orchestrator import Interrupts
 from ..runner.sets import caught_signals
 from ..runner.vetting.stage import Setting
 from ..runner.vetting.targets import Finder
+from ..runner.vetting.trial import HOME, WORKSPACE
 from ..store.store import Store
 from ..store.vetting.examination import ModelTrial
 from ..store.vetting.vet import examine_all, vet
 from .manifest_flags import policy_in
 from .output import emit, progress
 from .saving import save
-
-if TYPE_CHECKING:
-    from ..queries.vetting.models import Vet
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,11 +68,16 @@ class Options:
                 raise InputError("cannot be written: there is no such folder", file=file)
 
     def model_trial(self, kind: Kind) -> ModelTrial | None:
+        """An unknown agent or a missing key is told before any trial."""
+        if not self.agent:
+            return None
         given = {"model": self.model, "base_url": self.base_url, "script": self.script}
         agent = {"name": self.agent} | {key: value for key, value in given.items() if value}
-        return ModelTrial(merged(kind, {"agent": agent}).agent, self.prompt) if self.agent else None
+        settings = merged(kind, {"agent": agent}).agent
+        prepare_agent(settings, home=HOME, workdir=WORKSPACE, prompt=self.prompt or "any")
+        return ModelTrial(settings, self.prompt)
 
-    def setting(self, scratch: Path, pool: Executor, interrupts: Interrupts) -> Setting:
+    def setting(self, scratch: Path, pool: Executor) -> Setting:
         return Setting(
             kind=load_kind(self.kind),
             out=self.out or scratch / "runs",
@@ -81,41 +86,30 @@ class Options:
             policy=policy_in(self.policy) if self.policy else None,
             strict=self.strict,
             install=self.install,
-            interrupts=interrupts,
         )
 
 
 def carry_out(options: Options) -> None:
     jobs = options.jobs or len(os.sched_getaffinity(0))
-    with TemporaryDirectory(prefix="spoor-") as scratch, ThreadPoolExecutor(jobs) as pool:
-        found = _find(Path(scratch), options.paths, options.words)
-        earlier = _find(Path(scratch), [options.against]) if options.against else None
-        targets = [*found.targets, *(earlier.targets if earlier else ())]
+    with TemporaryDirectory(prefix="spoor-") as folder, ThreadPoolExecutor(jobs) as pool:
+        scratch = Path(folder)
+        setting = options.setting(scratch, pool)
+        model = options.model_trial(setting.kind)
+        found = _find(scratch, options.paths, options.words)
+        earlier = _find(scratch, [options.against]) if options.against else Finder(scratch)
+        refused = [*found.refused, *earlier.refused]
         if options.no_ingest:
-            setting = options.setting(Path(scratch), pool, Interrupts())
-            for _, examined in examine_all(targets, setting, jobs):
+            for _, examined in examine_all(found.targets, setting, jobs):
                 click.echo(json.dumps(examined.dossier.model_dump(exclude={"files"}), indent=1))
             return
-        from ..queries.vetting.answer import answer
-
         with Store.open() as store:
             with caught_signals() as interrupts, progress("Trying") as update:
-                setting = options.setting(Path(scratch), pool, interrupts)
-                model = options.model_trial(setting.kind)
-                dossiers = vet(
-                    store,
-                    targets,
-                    setting,
-                    jobs=jobs,
-                    model=model,
-                    fresh=options.fresh,
-                    progress=update,
-                )
-            count, refused = (
-                len(found.targets),
-                [*found.refused, *(earlier.refused if earlier else ())],
-            )
-            vetted = answer(store, dossiers[:count], dossiers[count:], [*map(str, refused)])
+                setting = replace(setting, interrupts=interrupts)
+                tried = partial(vet, store, setting, jobs=jobs, progress=update)
+                # The older first, as `spoor history` goes by time.
+                old = tried(earlier.targets, fresh=options.fresh)
+                new = tried(found.targets, fresh=options.fresh, model=model)
+            vetted = answer(store, new, old, [*map(str, refused)])
             _put_out(store, vetted, options)
     if refused:
         raise together(refused)
@@ -135,7 +129,7 @@ def _find(scratch: Path, paths: Sequence[str], words: Sequence[str] = ()) -> Fin
     return finder
 
 
-def _put_out(store: Store, vetted: "Vet", options: Options) -> None:
+def _put_out(store: Store, vetted: Vet, options: Options) -> None:
     if options.policy_out:
         from ..queries.vetting.policy import policy
 
@@ -150,7 +144,7 @@ def _put_out(store: Store, vetted: "Vet", options: Options) -> None:
             raise
 
 
-def _print(store: Store, vetted: "Vet", form: str | None) -> None:
+def _print(store: Store, vetted: Vet, form: str | None) -> None:
     from .views.vet import markdown, show
 
     if form == "sarif":
@@ -165,7 +159,7 @@ def _print(store: Store, vetted: "Vet", form: str | None) -> None:
         emit(vetted, form == "json", show)
 
 
-def _html(store: Store, vetted: "Vet") -> str:
+def _html(store: Store, vetted: Vet) -> str:
     from ..api.report.vet import report
 
     return report(store, vetted)

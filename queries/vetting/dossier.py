@@ -37,5 +37,6 @@ class Dossier(BaseModel):
     """A server's, with their descriptions."""
     texts: dict[str, str] = Field(default_factory=dict[str, str], exclude=True, repr=False)
     """Those of its files that are text. They are not kept."""
+    arguments: list[str] = Field(default_factory=list[str], exclude=True)
     reused: bool = False
     """The target is unchanged since it was tried."""

@@ -72,6 +72,8 @@ class Target:
     """Where each of its symbolic links points."""
     server: Server | None = None
     enclosure: Enclosure | None = None
+    arguments: Sequence[str] = ()
+    """What to give `spoor vet` for it, where `path` will not do."""
 
     @cached_property
     def fingerprint(self) -> str:

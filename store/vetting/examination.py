@@ -15,6 +15,7 @@ from ...runner.vetting.commands import try_commands
 from ...runner.vetting.installing import try_install
 from ...runner.vetting.reading import record_reading
 from ...runner.vetting.servers import try_server
+from ...runner.vetting.servers.starting import given_server
 from ...runner.vetting.stage import Setting, Stage
 from ...runner.vetting.target import MAX_TEXT, Target, is_own
 from ...runner.vetting.trial import Tried, Untried
@@ -45,15 +46,13 @@ def examine(target: Target, setting: Setting, model: ModelTrial | None = None) -
     else:
         coverage.add(try_commands(stage))
     if model:
-        prompt = model.prompt or _prompt(stage)
-        coverage.tried.append(stage.run_agent(model.agent, prompt))
+        server = given_server(target) if target.server and target.server.command else None
+        coverage.tried.append(stage.run_agent(model.agent, model.prompt or _prompt(target), server))
     remarks = remarks_on(target, stage.declaration, coverage)
     reading = record_reading(stage, coverage, remarks)
     trials = [*map(_trial_run, coverage.tried)]
-    folders = [each.recorded.folder for each in coverage.tried]
-    if reading:
-        trials.append(TrialRun(run=reading.name, step="reading", command="", source=target.entry))
-        folders.append(reading)
+    trials.append(TrialRun(run=reading.name, step="reading", command="", source=target.entry))
+    folders = [*(each.recorded.folder for each in coverage.tried), reading]
     dossier = Dossier(
         path=target.path,
         name=target.name,
@@ -72,8 +71,7 @@ def examine(target: Target, setting: Setting, model: ModelTrial | None = None) -
     return Examined(dossier, folders, all(t.recorded.record.finished for t in coverage.tried))
 
 
-def _prompt(stage: Stage) -> str:
-    target = stage.target
+def _prompt(target: Target) -> str:
     what = {"skill": "skill", "plugin": "plug-in", "server": "MCP server"}[target.kind]
     return f"Use the {what} {target.name} on this project, for a small job of the kind it is for."
 

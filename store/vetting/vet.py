@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 
-from ...core.errors import EnvironmentFault
 from ...core.home import home
 from ...queries.vetting.dossier import Dossier
 from ...runner.vetting.stage import Setting
@@ -15,8 +14,8 @@ from .examination import Examined, ModelTrial, examine
 
 def vet(
     store: Store,
-    targets: Sequence[Target],
     setting: Setting,
+    targets: Sequence[Target],
     *,
     jobs: int,
     model: ModelTrial | None = None,
@@ -40,16 +39,13 @@ def examine_all(
     targets: Sequence[Target], setting: Setting, jobs: int, model: ModelTrial | None = None
 ) -> Iterator[tuple[Target, Examined]]:
     """As each is done."""
-    cancel = setting.interrupts.cancel
     with ThreadPoolExecutor(jobs) as pool:
         futures = {pool.submit(examine, target, setting, model): target for target in targets}
         try:
             for future in as_completed(futures):
-                if cancel.is_set():
-                    raise EnvironmentFault("interrupted; the same command goes on with the rest")
                 yield futures[future], future.result()
         except BaseException:
-            cancel.set()
+            setting.interrupts.cancel.set()
             setting.interrupts.abort.set()
             pool.shutdown(cancel_futures=True)
             raise
@@ -68,4 +64,5 @@ def _reusable(
 def _as_given(dossier: Dossier, target: Target) -> Dossier:
     """The same files may have been tried under another path."""
     texts = {file: text.content for file, text in target.texts.items()}
-    return dossier.model_copy(update={"path": target.path, "shown": target.shown, "texts": texts})
+    names = {"path": target.path, "shown": target.shown, "arguments": list(target.arguments)}
+    return dossier.model_copy(update={**names, "texts": texts})

@@ -69,7 +69,7 @@ class Finder:
             self._add(given)
             if len(self.targets) + len(self.refused) == known:
                 cause = "holds no skill, plug-in or MCP server; for a server, try --mcp -- COMMAND"
-                raise InputError(cause, file=given)
+                raise InputError(cause, file=repositories.without_login(given))
         except InputError as error:
             self.refused.append(error)
 
@@ -77,6 +77,7 @@ class Finder:
         """A server that the user would start in the current folder."""
         here = _Source(Path.cwd(), ".")
         self._add_server(_server_name(words), Server(list(words)), here, None)
+        self.targets[-1] = replace(self.targets[-1], arguments=["--mcp", "--", *words])
 
     def _add(self, given: str) -> None:
         path = Path(os.path.abspath(given))
@@ -84,16 +85,18 @@ class Finder:
             clone = repositories.clone(given, self._new_folder())
             cause = "is a submodule, which is not fetched: vet a clone of your own that has it"
             self.refused += (InputError(cause, file=f"{clone.shown}/{m}") for m in clone.submodules)
-            self._add_within(clone.part, _Source(clone.folder, clone.shown, is_foreign=True))
+            source = _Source(clone.folder, clone.shown, is_foreign=True)
+            self._add_foreign(clone.part, source, repositories.without_login(given))
         elif os.path.isdir(path):
-            self._add_within(path, _Source(path, os.path.normpath(given)))
+            self._add_folder(path, _Source(path, os.path.normpath(given)))
         elif not os.path.isfile(path):
             raise InputError("no such file or folder", file=given)
         elif archives.is_archive(path):
             folder = self._new_folder() / _plain(path.name.partition(".")[0])
             folder.mkdir()
             archives.unpack(path, folder)
-            self._add_within(folder, _Source(folder, os.path.normpath(given), is_foreign=True))
+            source = _Source(folder, os.path.normpath(given), is_foreign=True)
+            self._add_foreign(folder, source, given)
         else:
             up = ".." if _CLIENT_FOLDER.fullmatch(path.parent.name) else "."
             shown = os.path.normpath(os.path.join(os.path.dirname(given), up))
@@ -108,6 +111,11 @@ class Finder:
             self._add_skill(path, source, None, only=[path.name])
         else:
             self._add_folder(path.parent, source)
+
+    def _add_foreign(self, path: Path, source: _Source, given: str) -> None:
+        known = len(self.targets)
+        self._add_within(path, source)
+        self.targets[known:] = [replace(each, arguments=[given]) for each in self.targets[known:]]
 
     def _add_folder(self, top: Path, source: _Source) -> None:
         found = survey(top)

@@ -32,13 +32,17 @@ def is_url(given: str) -> bool:
     return bool(_URL.match(given))
 
 
+def without_login(text: str) -> str:
+    return _LOGIN.sub("", text)
+
+
 def clone(given: str, parent: Path) -> Clone:
     """`URL#NAME` names a branch or a tag."""
     url, _, branch = given.removeprefix("git+").partition("#")
     part = ""
     if page := _PAGE.fullmatch(url):
         url, branch, part = page[1], page[2], page[3] or ""
-    shown = _LOGIN.sub("", url).rstrip("/")
+    shown = without_login(url).rstrip("/")
     name = re.split("[/:]", shown)[-1].removesuffix(".git").strip(".") or "repository"
     folder = parent / name
     options = ["--quiet", "--depth=1", "--no-recurse-submodules", "--template="]
@@ -68,6 +72,6 @@ def _git(words: list[str], shown: str) -> str:
     except subprocess.TimeoutExpired:
         raise InputError(f"was not cloned within {CLONE_SECONDS} s", file=shown) from None
     if done.returncode:
-        said = " ".join(_LOGIN.sub("", done.stderr.decode(errors="replace")).split())
+        said = " ".join(without_login(done.stderr.decode(errors="replace")).split())
         raise InputError(f"cannot be cloned: {said[:400]}", file=shown)
     return os.fsdecode(done.stdout)
