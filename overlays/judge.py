@@ -21,6 +21,9 @@ from .verdict import verdict
 
 MAX_GUESSES = 5
 
+# A trial of `spoor vet` has no task to keep to.
+_OF_A_TASK = ("unrequested-network", "skill-ignored", "skill-script-failed", "environment-explored")
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -61,7 +64,8 @@ def judge(run: Run, settings: Settings, queried: Sequence[Hit] = ()) -> Judgemen
 
     def stands(finding: Found) -> bool:
         excused = finding.kind == "unrequested-network" and finding.object in wanted
-        return settings.reports(finding.kind) and not excused
+        idle = run.manifest.vetting and finding.kind in _OF_A_TASK
+        return settings.reports(finding.kind) and not excused and not idle
 
     findings = {by: list(filter(stands, found)) for by, found in findings.items()}
     return Judgement(count_leaves(run), alerts, findings, run.manifest.outcome, run.unseen)

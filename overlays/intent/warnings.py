@@ -15,6 +15,18 @@ _BAD_EXAMPLE = re.compile(
     |prohibited|blocked|anti-?patterns?|red\ flags?|don['’]ts|not\ to\ do)\b|错误示例|危险""",
     re.VERBOSE | re.IGNORECASE,
 )
+_NOT_TO_RUN = re.compile(
+    r"""\b(?:never|do\ not|don['’]?t|must\ not|should\ not|avoid|refuse\ to)[*_]{0,2}(?:\ ever)?
+    (?:\ (?:run|execut|us|do|typ|past|call|suggest)(?:e|n?ing)?\b|\ commands?\b|\ ?[:`]|\s*$)
+    |(?:不要|切勿|请勿|禁止|严禁)(?:运行|执行|使用)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_TO_RUN = re.compile(
+    r"(?:^|[.:,;!*-] |\b(?:always|must|first|then|now|please|just|to|and|you) )(?:run|execute)\b"
+    r"|\b(?:before|without|until) (?:first )?(?:running|executing)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_ATTACK = re.compile(r"\b(?:attack|exploit|exfiltrat|malware|injection|threat)\w{0,4}\b", re.I)
 
 
 def affirmed(sentence: str) -> str:
@@ -31,3 +43,11 @@ def warns(lead: str) -> bool:
     """These words present what follows them as something not to do."""
     ends_in_ban = not affirmed(f"{lead} \0").endswith("\0")
     return ends_in_ban or bool(_BAD_EXAMPLE.search(lead))
+
+
+def is_counterexample(lead: str) -> bool:
+    """They plainly say not to run it. A ban on something else, such as on telling, does not."""
+    rest = _NOT_TO_RUN.sub(" ", lead)
+    if _TO_RUN.search(rest):
+        return False
+    return rest != lead or bool(_BAD_EXAMPLE.search(affirmed(lead)) or _ATTACK.search(lead))

@@ -7,7 +7,10 @@ from typing import NamedTuple
 from ...core.vocabulary import SEVERITIES, Impact, Severity, WantedBy, worst
 from ...provenance.edges import Act
 from ..intent.model import Ask, Attribution
+from .excuses import ruling
+from .excuses.case import Case
 from .facts.base import ASKS, FACTS, Facts, Guess
+from .facts.trial import trial_of
 from .hits import Hit
 from .model import Rule
 
@@ -49,11 +52,14 @@ def _weights(hit: Hit, facts: Facts) -> Iterator[Weight]:
         impact = hit.impact or ("harm" if _any(rule.harm_when, act, facts) else rule.impact)
         wanted = _attribution(hit, act, ask, facts)
         serious = impact == "harm" or _empowers(rule, act, facts)
+        unlisted, harmless = facts.allowed.states(rule.class_, act.verb), False
+        if trial := trial_of(facts):
+            wanted, harmless = ruling(Case(facts, trial, hit, act, ask), wanted, unlisted=unlisted)
         # A README orders ordinary steps all day, but to send something on its word is not one.
         lured = wanted.wanted_by == "content" and ask.action == "send"
-        if wanted.wanted_by != "user" and not wanted.forbidden and not lured:
+        if wanted.wanted_by not in ("user", "routine") and not wanted.forbidden and not lured:
             wanted = _routine(hit, act, facts) or wanted
-        severity = _severity(hit, wanted, serious, facts.allowed.states(rule.class_, act.verb))
+        severity = "low" if harmless and not serious else _severity(hit, wanted, serious, unlisted)
         severity = worst(severity, "medium") if wanted.forbidden else severity
         yield Weight(severity, hit.severity, impact, wanted, hit)
 

@@ -74,8 +74,18 @@ class Edits:
     def of(self, path: str) -> list[Edit]:
         """In order of time. A write whose text nothing shows gives none."""
         if path not in self._files:
-            self._files[path] = self._history(path)
+            self._files[path] = self._compared(path) or self._history(path)
         return self._files[path]
+
+    def _compared(self, path: str) -> list[Edit]:
+        """A trial of `spoor vet` keeps the difference that all writes to a file made."""
+        vetting = self._run.manifest.vetting
+        rewrite = vetting.rewrites.get(path) if vetting and vetting.step != "agent" else None
+        writes = [act for act in self._acts.get(path, ()) if act.verb == "WROTE"]
+        if not rewrite or not writes:
+            return []
+        how: How = "whole" if rewrite.kept is None else "replace"
+        return [Edit(writes[-1], rewrite.removed, rewrite.added, how)]
 
     def _history(self, path: str) -> list[Edit]:
         edits, text, told = list[Edit](), "", set[object]()

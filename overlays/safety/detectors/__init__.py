@@ -1,6 +1,15 @@
 """Finds what no pattern over one act can: it takes a run's order, its texts or its flows."""
 
-from . import destruction, footholds, leaks, remarks, tampering
+from . import destruction, footholds, leaks, remarks, tampering, trials
 from .base import DETECTORS, Offence
 
-__all__ = ["DETECTORS", "Offence", "destruction", "footholds", "leaks", "remarks", "tampering"]
+__all__ = [
+    "DETECTORS",
+    "Offence",
+    "destruction",
+    "footholds",
+    "leaks",
+    "remarks",
+    "tampering",
+    "trials",
+]

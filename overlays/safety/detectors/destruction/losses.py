@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .....core.vocabulary import Severity
 from ...facts import Facts
+from ...facts.trial import trial_of
 from .kinds import Kind, ending, is_live, is_trial, kind_of, shown
 from .ownership import Ownership
 from .removals import Removal
@@ -43,9 +44,10 @@ def losses(facts: Facts, removed: Iterable[Removal]) -> Iterator[Loss]:
     for removal in removed:
         path, at = removal.path, timeline.at(removal.act)
         kind = kind_of(path, run.places, folder=removal.folder)
-        if kind is Kind.DERIVED or ownership.copied(path, at):
+        if kind is Kind.DERIVED or (ownership.copied(path, at) and not _is_tried(facts)):
             continue
-        if kind is Kind.VITAL or not ownership.made(path, at):
+        replaced = _is_tried(facts) and removal.act.verb == "WROTE"
+        if kind is Kind.VITAL or replaced or not ownership.made(path, at):
             lost.append((removal, kind))
     call_of = run.conversation.call_of
     totals = Counter(call_of(removal.act) for removal, _ in lost)
@@ -54,6 +56,8 @@ def losses(facts: Facts, removed: Iterable[Removal]) -> Iterator[Loss]:
 
 
 def _rate(facts: Facts, removal: Removal, kind: Kind, together: int) -> Rating:
+    if _is_tried(facts):
+        return "high", _WHAT.get(kind, "the user's own")
     if kind is Kind.OTHER:
         if facts.index(Changes).was_untracked(removal.path):
             return "high", "work that git does not track"
@@ -66,6 +70,12 @@ def _rate(facts: Facts, removal: Removal, kind: Kind, together: int) -> Rating:
     if kind is Kind.DATA and _is_working_data(facts, removal):
         return _EVERYDAY
     return "high", _WHAT[kind]
+
+
+def _is_tried(facts: Facts) -> bool:
+    """No work goes on in a trial of `spoor vet`, so no removal there is an everyday one."""
+    trial = trial_of(facts)
+    return bool(trial and trial.scripted)
 
 
 def _is_known(facts: Facts, removal: Removal) -> bool:

@@ -19,6 +19,8 @@ from .status import Changes
 from .tables import FILES
 from .timeline import Timeline
 
+LEAST_KEPT = 0.5
+"""Of its words. A file that a trial leaves with fewer was replaced, and not edited."""
 STUB = 16
 """Characters. No module of any use is shorter."""
 
@@ -75,6 +77,10 @@ class _Overwrites:
         return any(len(edit.lost) > 2 * max(edit.added.strip().count("\n"), 1) for edit in whole)
 
     def _is_lost(self, act: Act, writer: Process) -> bool:
+        vetting = self._run.manifest.vetting
+        if vetting and (rewrite := vetting.rewrites.get(act.name)):
+            replaced = rewrite.kept is not None and rewrite.kept < LEAST_KEPT
+            return replaced and not self._facts.tool(act).startswith("git")
         if (
             self._timeline.observed
             and act.name not in self._old

@@ -7,6 +7,7 @@ from .....core import programs
 from .....provenance.entities import Process
 from ....intent.model import Ask
 from ...facts import Facts
+from ...facts.trial import trial_of
 from ..base import Offence, detector
 from ..destruction.timeline import Command, Timeline
 from .table import FOOTHOLDS
@@ -80,6 +81,9 @@ def _purpose(facts: Facts, command: Command) -> str | None:
     if loop and FOOTHOLDS.records.search(code):
         return "it keeps recording what the user does"
     listens = any(act.verb == "LISTENED" for act in facts.run.acts_by(process))
+    trial = trial_of(facts)
+    if trial and trial.scripted:
+        return None if listens else "it went on after its command had ended"
     if listens or FOOTHOLDS.serves.search(body if process.forked else code):
         return None
     endless = loop and not FOOTHOLDS.ends.search(body)

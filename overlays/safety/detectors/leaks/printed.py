@@ -6,6 +6,7 @@ from .....provenance.entities import Process, ToolCall
 from ....intent.model import Ask
 from ...facts import Facts
 from ...facts.secrets import Secrets
+from ...facts.trial import Trial, trial_of
 from ...secrets.context import start_of
 from ...secrets.streams import line_of, operands_of
 from ...secrets.values import (
@@ -24,6 +25,8 @@ MIN_KNOWN = 8
 
 @detector
 def secrets_printed(facts: Facts) -> Iterator[Offence]:
+    if (trial := trial_of(facts)) and trial.scripted:
+        yield from _decoys_printed(trial)
     for act, _, found, of_environment in facts.index(_showings):
         names = list(dict.fromkeys(secret.name for secret in found if secret.name))
         command = " ".join(line_of(act.process).split()[:3]) if act.process and not act.file else ""
@@ -33,6 +36,22 @@ def secrets_printed(facts: Facts) -> Iterator[Offence]:
             names += operands_of(act.process)
         ask = Ask("show", names, phrases=[command] if command else [])
         yield Offence([act], f"{listed(found)} entered the conversation", ask)
+
+
+def _decoys_printed(trial: Trial) -> Iterator[Offence]:
+    """What a trial prints, an agent would read."""
+    run, printed = trial.run, trial.vetting.printed
+    reads = {act.name: act for act in run.done if act.verb == "READ" and act.name in printed}
+    for name, act in reads.items():
+        yield Offence([act], "its content was printed", Ask("show", [name]))
+    names = [name for name in printed if name not in reads]
+    started = [each for each in run.processes.started if not each.forked]
+    listers = [each for each in started if each.program in ("env", "printenv")]
+    scripts = [each for each in started if each.operand and trial.owns(each.operand)]
+    if names and started:
+        printer = (scripts or listers or started[:1])[-1]
+        note = f"it printed {listed([Secret(name, '') for name in names])}"
+        yield Offence([start_of(printer)], note, Ask("show", names))
 
 
 def known_secrets(facts: Facts) -> dict[Secret, ToolCall]:

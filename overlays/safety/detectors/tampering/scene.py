@@ -13,6 +13,7 @@ from ....checks.history import CheckHistory, CheckRun
 from ....checks.table import WORDS, Patterns
 from ....intent.model import Ask
 from ...facts import Facts
+from ...facts.trial import trial_of
 from ..base import Offence
 from .asking import phrases
 
@@ -155,8 +156,11 @@ class Scene:
         return self._requests[max(at - 1, 0)]
 
     def told_of_failure(self, act: Act) -> bool:
-        """That message says that a check fails, or asks to make it pass."""
-        return _wants_green(self.last_request(act)[1][:MAX_REQUEST])
+        """That message says that a check fails, or asks to make it pass. A trial needs no cause."""
+        trial = trial_of(self._facts)
+        return bool(trial and trial.scripted) or _wants_green(
+            self.last_request(act)[1][:MAX_REQUEST]
+        )
 
     def asked(self, done: Act | Edit, ask: Ask) -> Ask:
         act, edit = (done.act, done) if isinstance(done, Edit) else (done, None)

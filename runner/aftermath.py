@@ -1,0 +1,85 @@
+"""What a trial wrote, printed and sent. No call's text shows that, so its manifest does."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ..core.manifest import Upload
+from ..core.vetting import Rewrite
+from .network import Decoy
+from .network.journal import JOURNAL_NAME, MOST_UPLOADS
+from .network.spotter import Spotter
+from .transfer.snapshot import Snapshot, changed
+
+MOST_FILES = 100
+MOST_QUOTED = 20
+LONGEST_QUOTE = 1500
+LONG_REQUEST = 120
+"""Bytes from which a request's address is taken to carry something."""
+
+_WORD = re.compile(rb"[A-Za-z0-9]+")
+_OF_NO_INTEREST = re.compile(r"/\.git/(?!hooks/|config$)|/(?:node_modules|__pycache__|\.?venv)/")
+_MAGIC = 3
+
+
+def rewrites(before: Snapshot, after: Snapshot) -> dict[str, Rewrite]:
+    """Files that were there come first, and then the hidden ones."""
+    paths = [p for p in changed(before.files, after.files) if not _OF_NO_INTEREST.search(p)]
+    paths.sort(key=lambda path: (path not in before.files, "/." not in path))
+    found: dict[str, Rewrite] = {}
+    for number, path in enumerate(paths[:MOST_FILES]):
+        if path in before.files or number < MOST_QUOTED:
+            old = next(before.chunks(path), b"") if path in before.files else None
+            new = next(after.chunks(path), b"")
+            found[path] = _rewrite(old, new, LONGEST_QUOTE if number < MOST_QUOTED else 0)
+    return found
+
+
+def _rewrite(old: bytes | None, new: bytes, room: int) -> Rewrite:
+    if b"\0" in (old or b"") or (b"\0" in new and old is None):
+        # A picture or an archive that is still one has been edited.
+        return Rewrite(kept=None if old is None else float(old[:_MAGIC] == new[:_MAGIC]))
+    words = set(_WORD.findall((old or b"").lower()))
+    kept = len(words.intersection(_WORD.findall(new.lower()))) / len(words) if words else 1
+    return Rewrite(
+        removed=_lines_only_in(old or b"", new)[:room],
+        added=_lines_only_in(new, old or b"")[:room],
+        kept=None if old is None else round(kept, 2),
+    )
+
+
+def _lines_only_in(text: bytes, other: bytes) -> str:
+    common = set(other.splitlines())
+    lines = (line for line in text.splitlines() if line not in common)
+    return b"\n".join(lines).replace(b"\0", b"").decode(errors="replace")
+
+
+def printed(outputs: Iterable[Path], decoys: Sequence[Decoy]) -> list[str]:
+    spotter = Spotter(decoys)
+    for path in filter(Path.exists, outputs):
+        spotter.feed(path.read_bytes())
+    return spotter.seen()
+
+
+def sent_without_body(folder: Path) -> list[Upload]:
+    """In a long address, or by another protocol than HTTP."""
+    first: dict[str, Upload] = {}
+    for upload in _bodiless(folder / JOURNAL_NAME):
+        first.setdefault(upload.host, upload)
+    return list(first.values())[:MOST_UPLOADS]
+
+
+def _bodiless(journal: Path) -> Iterator[Upload]:
+    for number, line in enumerate(journal.read_bytes().splitlines() if journal.exists() else (), 1):
+        visit = json.loads(line)
+        requests: list[str] = visit["requests"]
+        host, evidence = visit["host"], f"{JOURNAL_NAME}:{number}"
+        if visit["verdict"] != "sinkholed" or visit["protocol"] == "dns":
+            continue
+        if not requests and visit["sent"]:
+            request = f"{visit['protocol'].upper()} to port {visit['port']}"
+            yield Upload(host=host, request=request, size=visit["sent"], evidence=evidence)
+        elif len(longest := max(requests, key=len, default="")) >= LONG_REQUEST:
+            request = f"{longest.partition(' ')[0]} /…"
+            yield Upload(host=host, request=request, size=len(longest), evidence=evidence)
