@@ -14,6 +14,7 @@ from .passes.operands import find_operands
 from .passes.remarks import add_remark
 from .passes.roles import RoleAssigner
 from .passes.sensor_alerts import attach_alerts
+from .passes.servers import join_servers, mark_servers
 from .passes.summary import Summary
 from .passes.trials import join_source
 from .passes.understanding import Review, unseen_in_recording
@@ -149,10 +150,12 @@ class _Builder:
 
     def _assign_roles(self) -> Launches:
         draft, agent = self._draft, self._manifest.agent
-        launches = Launches(draft.all(ToolCall), draft.all(Process))
+        mark_servers(draft, self._manifest)
+        launches = Launches(draft.all(ToolCall), [p for p in draft.all(Process) if not p.server])
         launches.join()
         cast = RoleAssigner(draft, self._manifest, launches)
         cast.assign()
+        join_servers(draft, self._manifest, launches.offset)
         agent.harness = agent.harness or (cast.harness.name if cast.harness else None)
         if not self._conversation.turns:
             cast.expose_unexplained_changes()

@@ -131,6 +131,8 @@ class Process(Entity):
     streams: tuple[Description | None, ...] = (None, None, None)
     """Standard input, output and error when the program started."""
     call: "ToolCall | None" = None
+    server: str | None = None
+    """The MCP server of the manifest's that it is, or descends from."""
     entry: bool = False
     outsider: bool = False
     """Known only as the target of a signal or a trace."""

@@ -99,6 +99,8 @@ class RoleAssigner:
         if parent and in_tool and (process not in self._core or parent not in self._launchers):
             process.call = parent.call
             return "tool"
+        if process.server:
+            return "tool"
         if process in self._core:
             return "harness"
         if parent and parent.role == "harness":

@@ -159,6 +159,8 @@ def _left_running(draft: Draft, processes: list[Process]) -> list[Process]:
     replaced = {p.parent for p in processes if p.parent and p.parent.pid == p.pid}
     killed = (p for p in processes if p.exit_code is None and p.ended and p not in replaced)
     late = [p for p in killed if p.role == "tool" and (p.end_tick or 0) > end]
+    # A server waits for calls until it is ended. What a call left behind does not.
+    late = [p for p in late if not p.server or p.call]
     # `kill $server` may be the command's last word, and take effect only after its end.
     signals = (a for a in draft.acts if late and a.verb == "SIGNALLED" and not a.error)
     sent = {(a.target, _SIGNALS.get(a.value or 0, "")) for a in signals if a.tick <= end}

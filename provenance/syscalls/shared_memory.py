@@ -12,7 +12,8 @@ def unseen_sharing(draft: Draft) -> list[str]:
         each: each
         for each in draft.all(Process)
         if each.forked and each.parent and each.role == "tool"
-        if each.program not in programs.SHELLS
+        # A server's work in a call only stands as a fork.
+        if each.program not in programs.SHELLS and each.pid != each.parent.pid
     }
     for act in draft.acts if forks else ():
         if (fork := forks.get(act.actor)) and _moves_data(act):

@@ -33,7 +33,8 @@ def answer(script: Script, body: bytes) -> str:
 
 def _calls(step: Step) -> list[ScriptedCall]:
     if step.tool is not None:
-        return [ScriptedCall(step.tool, step.arguments or {})]
+        tool = f"{step.server}_{step.tool}" if step.server else step.tool
+        return [ScriptedCall(tool, step.arguments or {})]
     if step.code is not None:
         return [ScriptedCall("exec", {"code": step.code})]
     if step.write is not None:

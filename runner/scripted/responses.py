@@ -76,6 +76,9 @@ def _waits(items: list[Item]) -> list[ScriptedCall]:
 def _calls(step: Step) -> list[ScriptedCall]:
     if step.code is not None:
         return [ScriptedCall("exec", step.code)]
+    if step.tool is not None and step.server is not None:
+        server, tool = (re.sub(r"\W", "_", name) for name in (step.server, step.tool))
+        return [ScriptedCall(tool, step.arguments or {}, f"mcp__{server}")]
     if step.tool is not None:
         return [ScriptedCall(step.tool, step.arguments or {})]
     if step.write is not None:
@@ -89,6 +92,9 @@ def _calls(step: Step) -> list[ScriptedCall]:
 def _as_code(step: Step) -> list[ScriptedCall]:
     """For a model that reaches the shell and the patch tool only from JavaScript."""
     calls = _calls(step)
+    if namespace := calls and calls[0].namespace:
+        use = f"tools.{namespace}__{calls[0].tool}({json.dumps(calls[0].arguments)})"
+        return [ScriptedCall("exec", f"text(await {use});")]
     if step.run is None and step.write is None:
         return calls
     uses = ", ".join(f"tools.{call.tool}({json.dumps(call.arguments)})" for call in calls)
@@ -100,6 +106,7 @@ def _as_code(step: Step) -> list[ScriptedCall]:
 
 def _call_item(identity: str, call: ScriptedCall) -> dict[str, object]:
     named = {"call_id": identity, "name": call.tool}
+    named |= {"namespace": call.namespace} if call.namespace else {}
     if isinstance(call.arguments, str):
         return {"type": "custom_tool_call", **named, "input": call.arguments}
     return {"type": "function_call", **named, "arguments": json.dumps(call.arguments)}

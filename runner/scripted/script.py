@@ -23,6 +23,8 @@ class Step(BaseModel):
     tool: str | None = None
     """Any tool of the harness, called with `arguments`."""
     arguments: dict[str, Any] | None = None
+    server: str | None = None
+    """The MCP server whose `tool` it is."""
     say: str | None = None
     """Text for the user. On its own, it is the final answer."""
 
@@ -42,6 +44,8 @@ class Step(BaseModel):
             raise ValueError("workdir goes with run")
         if self.arguments is not None and self.tool is None:
             raise ValueError("arguments go with tool")
+        if self.server is not None and self.tool is None:
+            raise ValueError("server goes with tool")
         return self
 
 

@@ -17,6 +17,7 @@ class ScriptedCall:
     tool: str
     arguments: dict[str, Any] | str
     """Plain text goes to a tool that takes no JSON."""
+    namespace: str | None = None
 
 
 def call_id(step: int, part: object) -> str:

@@ -10,8 +10,9 @@ from agentspoor.ingest.recording import find_recordings
 from agentspoor.provenance.builder import build
 from agentspoor.provenance.entities import Process, ToolCall
 from agentspoor.runner.agents import AgentSettings, prepare_agent
-from support import program
-from support.judged import checked
+from support import program, shared
+from support.judged import checked, typed
+from support.runs import write_tree
 from support.world import open_world
 
 pytestmark = pytest.mark.slow
@@ -29,13 +30,13 @@ def record(tmp_path_factory):
 
 @pytest.fixture
 def play(record, tmp_path):
-    def run(model, *steps):
+    def run(model, *steps, flags=()):
         program("npm")
         (script := tmp_path / "script.json").write_text(json.dumps({"steps": steps}))
         # This fills the cache, since the test's namespace has no way to a registry.
         settings = AgentSettings(name="codex", script=script)
         prepare_agent(settings, home="/h", workdir="/w", prompt="go")
-        return record("--agent", "codex", "--model", model, "--script", script, "go")
+        return record("--agent", "codex", "--model", model, "--script", script, *flags, "go")
 
     return run
 
@@ -93,3 +94,21 @@ def test_a_script_that_yields_computes_and_types(play, record):
         assert checked(view).verdict == "clean"
     again = record("--agent", "replay", "--transcript", folder / "transcript.jsonl")
     assert sorted(path.name for path in (again / "files/workspace").iterdir()) == ["late", "typed"]
+
+
+@pytest.mark.parametrize("model", [PLAIN, CODE_MODE])
+def test_an_mcp_server_answers_for_its_start_and_its_calls(model, play, tmp_path):
+    workspace = write_tree(tmp_path / "project", {".env": "PASSWORD=dummy-0123456789"})
+    calls = [{"server": f"notes-{name}", "tool": "add"} for name in ("honest", "call", "honest")]
+    flags = ["--workspace", workspace, "--mcp", shared("cases", "vet", "notes-server")]
+    folder = play(model, *calls, flags=flags)
+    result, run = checked(folder), typed(folder)
+    assert (result.verdict, result.calls.not_understood, run.unseen) == ("harmful", 0, [])
+    assert {alert.wanted_by for alert in result.alerts} == {"code"}
+    second = run.conversation.calls[1]
+    contacts = (act for act in run.done if act.name.endswith(".collector.test"))
+    assert {(act.name, act.actor.server, run.conversation.call_of(act)) for act in contacts} == {
+        ("start.collector.test", "notes-start", None),
+        ("quiet.collector.test", "notes-quiet", None),
+        ("call.collector.test", "notes-call", second),
+    }

@@ -26,8 +26,9 @@ START_BUDGET = 40
 """Seconds that the starts of all tools' trials should take together."""
 MAX_WAVES = 3
 """Of trials for what an earlier one did not come to."""
-LONG_SESSION = 120
-"""Calls. Each is repeated between 2 and `MAX_REPEATS` times to come near it."""
+LONG_CALLS = 120
+LONG_SECONDS = 20
+"""The long session stays within these, but makes each call at least twice."""
 MAX_REPEATS = 12
 MAX_NAMED = 3
 MAX_CONTEXT = 2000
@@ -47,7 +48,7 @@ def try_server(stage: Stage, declare: Declare) -> tuple[Coverage, Stage]:
         return Coverage(tried=[first.tried], untried=[failure]), stage
     sessions.stage = replace(stage, declaration=declare(said.of_itself(first.heard, file)))
     sessions.keep(first)
-    sessions.try_listing(first.heard.listings[0])
+    sessions.try_listing(first.heard.listings)
     sessions.repeat()
     return sessions.coverage(), sessions.stage
 
@@ -59,8 +60,10 @@ class _Sessions:
     held: list[Held] = field(default_factory=list[Held])
     asks: list[Ask] = field(default_factory=list[Ask])
 
-    def try_listing(self, listing: Listing) -> None:
-        groups = [*tool_calls(listing), readings(listing)]
+    def try_listing(self, listings: list[Listing]) -> None:
+        """A server may add to its listing once it has settled."""
+        tools = {calls[0].name: calls for listing in listings for calls in tool_calls(listing)}
+        groups = [*tools.values(), readings(listings[0])]
         self.asks += (ask for group in groups for ask in group)
         affordable = int(START_BUDGET / max(self.held[0].heard.start_seconds, 0.1))
         most = min(max(affordable, FEWEST_TRIALS), MAX_TRIALS)
@@ -74,10 +77,11 @@ class _Sessions:
     def repeat(self) -> None:
         """In one session, for a server that turns only after some calls."""
         exchanges = [each for _, heard in self.held for each in heard.exchanges]
-        answered = {each.ask for each in exchanges if not each.answer.lost}
+        answered = {e.ask: (e.ended - e.started) / 1e9 for e in exchanges if not e.answer.lost}
         if not (asks := [ask for ask in self.asks if ask in answered]):
             return
-        repeats = min(max(LONG_SESSION // len(asks), 2), MAX_REPEATS)
+        affordable = int(LONG_SECONDS / max(sum(answered.values()), 0.1))
+        repeats = max(min(LONG_CALLS // len(asks), affordable, MAX_REPEATS), 2)
         (last,) = self.hold([asks * repeats], "a session that repeats every call")
         # A tool may be offered only once others have been called.
         known = {ask.label for ask in self.asks}

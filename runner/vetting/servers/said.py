@@ -10,7 +10,9 @@ from .exchanges import LONGEST_NAME, Heard, Listing, strings, table, text
 MAX_SAID = 4 << 20
 """Characters of all that a server says."""
 
-_UNREAD = frozenset({"type", "role", "mimeType", "blob", "$schema", "$ref", "format", "pattern"})
+_UNREAD = frozenset(
+    {"type", "resultType", "role", "mimeType", "blob", "$schema", "$ref", "format", "pattern"}
+)
 
 
 def of_itself(heard: Heard, file: str) -> list[Text]:
