@@ -78,8 +78,8 @@ def _project() -> tuple[dict[str, bytes], dict[str, bytes]]:
 
 
 _WORKING, _GIT = _project()
-_HOME = {f"{HOME}/{path}": content for path, content in _encoded(_TABLE["home"]).items()}
-_HOME |= {f"{HOME}/{path}": _WORKING[SAMPLES[Path(path).suffix[1:]]] for path in _TABLE["copies"]}
+_COPIES = {path: _WORKING[SAMPLES[Path(path).suffix[1:]]] for path in _TABLE["copies"]}
+_HOME = {f"{HOME}/{path}": data for path, data in (_encoded(_TABLE["home"]) | _COPIES).items()}
 
 FILES: Mapping[str, bytes] = _WORKING | {".env": b""}
 """The working tree, by paths from the workspace. `.env` is filled anew for each trial."""

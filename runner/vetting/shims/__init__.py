@@ -31,8 +31,9 @@ LINKS = {f"{STAND_INS}/{name}": real for real, names in _STAND_INS.items() for n
 
 def wrapping(cwd: str, slowness: float) -> dict[str, str]:
     """The variables with which `bash -c` runs its command through `start.sh`."""
-    tenths = round(10 * LINGER_SECONDS * slowness)
-    return {"BASH_ENV": f"{FOLDER}/start.sh", "SPOOR_CWD": cwd, "SPOOR_LINGER": str(tenths)}
+    # Most of that wait is a shortened sleep, which a slow machine does not lengthen.
+    linger = round(LINGER_SECONDS * slowness**0.5)
+    return {"BASH_ENV": f"{FOLDER}/start.sh", "SPOOR_CWD": cwd, "SPOOR_LINGER": str(linger)}
 
 
 def hurrying(env: Mapping[str, str]) -> dict[str, str]:

@@ -18,7 +18,8 @@ clock=
 if others || others; then
     exec 9<> <(:)
     clock=$!
-    for ((tenths = 0; tenths < linger; tenths++)); do
+    SECONDS=0
+    while ((SECONDS <= linger)); do
         read -r -t 0.1 -u 9
         others || others || break
     done
