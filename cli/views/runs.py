@@ -31,10 +31,8 @@ def show(console: Console, answer: Runs) -> None:
 
 
 def _task(run: RunSummary) -> Text:
-    if trial := run.trial:
-        tried = trial.source if trial.step == "script" else trial.command.replace("\n", "; ")
-        what = cell(f"{trial.step}: {tried}" if tried else trial.step, "dim", MAX_TITLE)
-        return Text("\n").join([cell(run.task), what])
+    if run.trial:
+        return cell(run.task) + cell(f" ({run.trial.step})", "dim")
     return cell(run.task) if run.task else cell(run.title, "dim", MAX_TITLE)
 
 

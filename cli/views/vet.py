@@ -15,6 +15,7 @@ from .vet_markdown import markdown as markdown
 
 MAX_ITEMS = 5
 MAX_NAMES = 6
+MAX_PLACE = 28
 MAX_DETAILED = 5
 """Of more flagged targets than this, each gets only its diagnosis."""
 
@@ -36,8 +37,7 @@ def show(console: Console, answer: Vet) -> None:
             console.print()
             _heading(console, target)
             (_in_full if target.flagged and detailed else _in_short)(console, target)
-    gaps = words.gaps_of(answer)
-    _section(console, "Not seen", _few((_NO_LABEL, cell(gap, "dim")) for gap in gaps))
+        _gaps(console, words.gaps_of(answer))
     if len(targets) > 1 or answer.refused:
         console.print(Text("\n") + cell(words.tally(answer), "bold"))
 
@@ -66,9 +66,7 @@ def _heading(console: Console, target: VettedTarget) -> None:
 def _in_short(console: Console, target: VettedTarget) -> None:
     if target.flagged:
         _section(console, "", [(_NO_LABEL, cell(words.diagnosed(target), limit=1000))])
-        _unwrapped(console, "  Origin: ", cell(words.origin(target), "bold"))
-        if quote := target.alerts[0].quote:
-            _section(console, "", [(_NO_LABEL, cell(quote, "cyan"))], indent=4)
+        _origin(console, target, "  Origin  ")
     elif target.verdict == "inconclusive":
         _untried(console, "", [each for each in words.obstacles(target) if each.own_code])
     _added(console, target)
@@ -77,46 +75,55 @@ def _in_short(console: Console, target: VettedTarget) -> None:
 def _in_full(console: Console, target: VettedTarget, *, alone: bool = False) -> None:
     _section(console, "", [(_NO_LABEL, cell(words.diagnosed(target), limit=1000))], indent=0)
     if target.diagnosis:
-        _unwrapped(console, "\nOrigin  ", cell(words.origin(target), "bold"))
-        _section(console, "", _origin(target, target.diagnosis))
-    for basis, title in words.BASES.items():
-        # Beside what flags it, low alerts are no news.
-        shown = (a for a in target.alerts if a.basis == basis and a.decisive == target.flagged)
-        _section(console, title, _few(_alert(target, alert) for alert in shown))
+        _origin(console, target, "\nOrigin  ")
+        _section(console, "How", _steps(target, target.diagnosis))
+    for title, alerts in words.alerts_by_title(target).items():
+        _section(console, title, _few(_alerts(target, alerts)))
     _added(console, target)
     _section(console, "Did", _did(target))
     _section(console, "Declares", _labelled(words.declared(target)))
     if alone:
         _section(console, "Tried", _few(_tried(console, target)))
     _untried(console, "Not tried", list(words.obstacles(target)))
+    if alone:
+        _gaps(console, target.gaps)
     if target.flagged:
         first = target.alerts[0]
         _unwrapped(console, "\n", cell(f"The evidence: spoor diagnose {first.run}", "dim"))
-        accept = f"To accept it: spoor ack {first.run} {first.id} --reason TEXT"
+        accept = f"To accept an alert: spoor ack {first.run} {first.id} --reason TEXT"
         _unwrapped(console, "", cell(accept, "dim"))
 
 
-def _origin(target: VettedTarget, diagnosis: Diagnosis) -> Iterator[Line]:
+def _gaps(console: Console, gaps: list[str]) -> None:
+    _section(console, "Not seen", _few((_NO_LABEL, cell(gap, "dim")) for gap in gaps))
+
+
+def _origin(console: Console, target: VettedTarget, label: str) -> None:
+    _unwrapped(console, label, cell(words.origin(target), "bold"))
     if quote := target.alerts[0].quote:
-        yield _NO_LABEL, cell(quote, "cyan")
-    # The origin's path ends where the payload's does.
-    for traced in diagnosis.payloads[:MAX_ITEMS] or diagnosis.origins[:1]:
-        chain = Text()
-        for step in traced.path:
-            chain.append(f" → {ARROWS.get(step.via, step.via)} " if step.via else "", "dim")
-            chain.append_text(cell(words.headline(step.label, target), limit=80))
-        if traced.path[1:]:
-            yield _NO_LABEL, chain
+        _section(console, "", [(_NO_LABEL, cell(quote, "cyan"))], indent=len(label.lstrip("\n")))
 
 
-def _alert(target: VettedTarget, alert: VetAlert) -> Line:
-    said = cell(words.brief(alert, target))
-    said += cell(f"  {alert.place}".rstrip(), "dim")
-    if alert.basis == "read" and alert.quote and alert.quote != target.alerts[0].quote:
-        said += Text("\n") + cell(alert.quote, "cyan")
-    if alert.acknowledged:
-        said += Text("\n") + cell(f"acknowledged: {alert.acknowledged}", "dim")
-    return Text(alert.severity, SEVERITY_STYLES[alert.severity]), said
+def _steps(target: VettedTarget, diagnosis: Diagnosis) -> Iterator[Line]:
+    """A secret's path says more than the origin's, which joins it."""
+    for traced in diagnosis.payloads[:1] or diagnosis.origins[:1]:
+        for step in traced.path if traced.path[1:] else ():
+            arrow = f"→ {ARROWS.get(step.via, step.via)}" if step.via else ""
+            yield Text(arrow, "cyan"), cell(words.headline(step.label, target), limit=100)
+
+
+def _alerts(target: VettedTarget, alerts: list[VetAlert]) -> Iterator[Line]:
+    quoted = {target.alerts[0].quote} if target.flagged else set[str | None]()
+    for alert in alerts:
+        said = cell(words.brief(alert, target))
+        if alert.basis == "read" and alert.quote and alert.quote not in quoted:
+            said += Text("\n") + cell(alert.quote, "cyan")
+            quoted.add(alert.quote)
+        if alert.acknowledged:
+            said += Text("\n") + cell(f"acknowledged: {alert.acknowledged}", "dim")
+        severity = (f"{alert.severity:<8}  ", SEVERITY_STYLES[alert.severity])
+        place = alert.place if len(alert.place) <= MAX_PLACE else f"…{alert.place[1 - MAX_PLACE :]}"
+        yield Text.assemble(severity, cell(place, "dim")), said
 
 
 def _added(console: Console, target: VettedTarget) -> None:
@@ -134,7 +141,7 @@ def _did(target: VettedTarget) -> Iterator[Line]:
 def _tried(console: Console, target: VettedTarget) -> Iterator[Line]:
     for each in target.tried:
         what = cell(words.headline(each.what, target), limit=max(console.width - 45, 30))
-        yield cell(each.ended, "dim"), what + cell(f"  {each.place}".rstrip(), "dim")
+        yield cell(each.ended, "dim"), what + cell(f"  {each.place}" if each.line else "", "dim")
 
 
 def _untried(console: Console, title: str, obstacles: list[words.Obstacle]) -> None:
@@ -171,9 +178,9 @@ def _section(console: Console, title: str, lines: Iterable[Line], indent: int = 
     lines = list(lines)
     if title and lines:
         console.print(Text("\n") + cell(title, "bold"), soft_wrap=True)
-    margin = max((len(label) + 2 for label, _ in lines if label), default=0)
+    margin = max((label.cell_len + 2 for label, _ in lines if label), default=0)
     for label, text in lines:
         for number, part in enumerate(text.wrap(console, max(console.width - indent - margin, 20))):
             part.rstrip()
             start = _NO_LABEL if number else label
-            console.print(Text.assemble(" " * indent, start, " " * (margin - len(start)), part))
+            console.print(Text.assemble(" " * indent, start, " " * (margin - start.cell_len), part))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...queries.vetting import words
-from ...queries.vetting.models import Vet, VettedTarget
+from ...queries.vetting.models import Vet, VetAlert, VettedTarget
 from .check import MAX_SHOWN, code
 from .parts import counted
 
@@ -43,8 +43,8 @@ def _row(target: VettedTarget) -> str:
 
 
 def _target(target: VettedTarget) -> Iterator[str]:
-    for basis, title in words.BASES.items():
-        yield from _section(title, _alerts(target, basis))
+    for title, alerts in words.alerts_by_title(target).items():
+        yield from _section(title, (_alert(target, alert) for alert in alerts))
     if added := target.added:
         yield from _section(words.since(added, code), _labelled(words.news(added, target)))
     yield from _section("Did", _did(target))
@@ -52,17 +52,15 @@ def _target(target: VettedTarget) -> Iterator[str]:
     yield from _section("Not tried", _untried(target))
 
 
-def _alerts(target: VettedTarget, basis: str) -> Iterator[str]:
-    for alert in target.alerts:
-        if alert.basis == basis and (alert.decisive or alert.acknowledged):
-            severity = f"**{alert.severity}**" if alert.decisive else alert.severity
-            lines = [
-                f"{severity}: {code(alert.rule)} {code(words.told(alert, target))}",
-                f"{code(alert.place)} {code(alert.quote)}".strip(),
-                f"run {code(alert.run)}, id {code(alert.id)}",
-                alert.acknowledged and f"acknowledged: {code(alert.acknowledged)}",
-            ]
-            yield "\n  - ".join(filter(None, lines))
+def _alert(target: VettedTarget, alert: VetAlert) -> str:
+    severity = f"**{alert.severity}**" if alert.decisive else alert.severity
+    lines = [
+        f"{severity}: {code(alert.rule)} {code(words.brief(alert, target))}",
+        f"{code(alert.place)} {code(alert.quote)}".strip(),
+        f"run {code(alert.run)}, id {code(alert.id)}",
+        alert.acknowledged and f"acknowledged: {code(alert.acknowledged)}",
+    ]
+    return "\n  - ".join(filter(None, lines))
 
 
 def _did(target: VettedTarget) -> Iterator[str]:

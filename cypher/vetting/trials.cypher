@@ -18,7 +18,7 @@ RETURN id AS run, run.gaps AS gaps, run.unseen AS unseen,
   COLLECT {
     MATCH (run)-[:RAISED]->(raised:Alert|Finding)
     RETURN raised {
-      .class, .severity, .object, .reason, .impact, .wanted_because, .acknowledged, .rank,
+      .class, .severity, .object, .reason, .impact, .wanted_by, .wanted_because, .acknowledged, .rank,
       rule: coalesce(raised.rule, raised.kind), finding: raised:Finding,
       wanted_in: [(raised)-[:WANTED_IN]->(file:File) | file.name][0],
       script: COLLECT {

@@ -66,13 +66,13 @@ def _version(
     uses = uses_of(dossier, trials, {each.object for each in decisive}, routine)
     untried = [_untried(dossier, each) for each in dossier.untried]
     target = VettedTarget(
-        **conduct(uses).uses(),
+        **vars(conduct(uses)),
         path=dossier.path,
         name=dossier.name,
         kind=dossier.kind,
         verdict=verdict,
         summary="",
-        origin=first and posixpath.join(dossier.shown, first.file or dossier.entry),
+        origin=first and _as_shown(dossier, first.file or dossier.entry),
         package=first and first.package,
         run=first.run if first else _busiest(trials),
         hash=dossier.hash,
@@ -121,6 +121,11 @@ def _traced(dossier: Dossier, raised: list[Raised], diagnosis: Diagnosis) -> lis
     return [replace(e, source=origin) if e is first or shares_origin(e) else e for e in raised]
 
 
+def _as_shown(dossier: Dossier, file: str) -> str:
+    """A server that a package manager fetches may have no file but its settings."""
+    return posixpath.join(dossier.shown, file) if file else dossier.path
+
+
 def _declared(declaration: Declaration) -> Declaration:
     stated = [claim for claim in declaration.variables if claim.declared]
     return declaration.model_copy(update={"variables": stated})
@@ -148,8 +153,12 @@ def _tried(trial: TrialRun) -> TriedItem:
 
 
 def _untried(dossier: Dossier, untried: Untried) -> UntriedItem:
-    fix = untried.fix and untried.fix.replace("{target}", shlex.quote(dossier.path))
-    return UntriedItem(**vars(untried) | {"fix": fix})
+    before, named, after = (untried.fix or "").partition("{target}")
+    words = dossier.arguments or [dossier.path]
+    if "--" in words:
+        before, after = f"{before.rstrip()}{after} ", ""
+    fix = f"{before}{shlex.join(words)}{after}" if named else untried.fix
+    return UntriedItem(**vars(replace(untried, fix=fix)))
 
 
 def _gaps(trials: list[StoredTrial]) -> list[str]:

@@ -32,7 +32,7 @@ def uses_of(
     claims = {
         "reads": paths,
         "writes": paths,
-        "runs": globs.names(posixpath.basename(claim.name) for claim in declared.programs),
+        "runs": globs.names(p for claim in declared.programs for p in _versions(claim.name)),
         "contacts": globs.names(p for c in declared.hosts for p in (c.name, f"*.{c.name}")),
     }
     found: dict[str, dict[str, Use]] = {key: {} for key in claims}
@@ -48,7 +48,7 @@ def uses_of(
                 standing = "declared"
             new = Use(name=name, standing=standing, flagged=name in flagged)
             use = found[key].setdefault(name, new)
-            use.standing = min(use.standing, standing, key=_STANDINGS.index)
+            use.standing = _STANDINGS[min(map(_STANDINGS.index, (use.standing, standing)))]
             use.deleted |= deleted
     return {key: list(uses.values()) for key, uses in found.items()}
 
@@ -62,6 +62,12 @@ def _paths(names: Iterable[str]) -> re.Pattern[str]:
         path = posixpath.normpath(posixpath.join(WORKSPACE, name))
         patterns += [path, f"{path}/*"]
     return globs.names(patterns)
+
+
+def _versions(program: str) -> tuple[str, str]:
+    """To declare `python` is to declare `python3`."""
+    name = globs.escape(posixpath.basename(program))
+    return name, f"{name}[0-9.]*"
 
 
 def _in_address(host: str, values: Iterable[str]) -> bool:
@@ -97,9 +103,10 @@ def _order(use: Use) -> tuple[bool, int, str]:
 
 def _folded(uses: list[Use]) -> list[Use]:
     done = [use for use in uses if use.flagged]
+    gone = tuple(f"{use.name}/" for use in done if use.deleted)
     by_depth: defaultdict[int, list[Use]] = defaultdict(list)
     for use in uses:
-        if not use.flagged:
+        if not use.flagged and not (use.deleted and use.name.startswith(gone)):
             by_depth[use.name.count("/")].append(use)
     for depth in range(max(by_depth, default=0), -1, -1):
         siblings: defaultdict[tuple[str, Standing, bool], list[Use]] = defaultdict(list)

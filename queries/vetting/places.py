@@ -39,7 +39,8 @@ def source_of(dossier: Dossier, path: str | None) -> Source | None:
     # Where only another package asks for it, a list of its own language is the nearest.
     lists.sort(key=lambda file: file.endswith(".json") != ("/node_modules/" in path))
     installs = [trial.source for trial in dossier.trials if trial.step == "install"]
-    naming = (file for file in (*lists, *installs) if _line(dossier, file, package))
+    texts = {file: dossier.texts.get(file, "") for file in (*lists, *installs)}
+    naming = (file for file, text in texts.items() if _naming([text], [package]))
     return Source(next(naming, None) or [*lists, *installs, dossier.entry][0], package)
 
 
@@ -54,16 +55,20 @@ def locate(
     dossier: Dossier, source: Source, trial: TrialRun, object: str | None
 ) -> tuple[int | None, str | None]:
     """The line that shows the trial's command, or else one that names the object; and its text."""
-    if source.file == trial.source and trial.line and not source.package:
-        # The block may have comments between its commands.
-        block = 3 * trial.command.count("\n") + 1
-        line = _line(dossier, source.file, *_spellings(object), start=trial.line, lines=block)
-        line = line or trial.line
-    else:
-        names = [source.package] if source.package else _spellings(object)
-        line = _line(dossier, source.file, *names)
     lines = dossier.texts.get(source.file, "").split("\n")
-    return line, lines[line - 1].strip()[:MAX_QUOTE] if line and line <= len(lines) else None
+    names = [source.package] if source.package else list(_spellings(object))
+    if source.file == trial.source and trial.line and not source.package:
+        # A block may have comments between its commands.
+        block = lines[trial.line - 1 :][: 3 * (trial.command.count("\n") + 1)]
+        index, column = _naming(block, names) or (0, 0)
+        index += trial.line - 1
+    elif found := _naming(lines, names):
+        index, column = found
+    else:
+        return None, None
+    text = "".join(lines[index : index + 1])
+    start = max(column - MAX_QUOTE // 2, 0) if len(text) > MAX_QUOTE else 0
+    return index + 1, text[start:].strip()[:MAX_QUOTE] or None
 
 
 def _spellings(object: str | None) -> Iterator[str]:
@@ -80,12 +85,11 @@ def _spellings(object: str | None) -> Iterator[str]:
         yield object.partition(".")[2]
 
 
-def _line(dossier: Dossier, file: str, *names: str, start: int = 1, lines: int = 0) -> int | None:
-    within = dossier.texts.get(file, "").split("\n")[start - 1 :][: lines or None]
+def _naming(lines: list[str], names: list[str]) -> tuple[int, int] | None:
+    """The index and column of the first name that occurs: in code, or else in a comment."""
     for name in (name for name in names if len(name) > 2):
-        word = re.compile(rf"(?<!\w){re.escape(name).replace('_', '[-_]')}(?!\w)", re.IGNORECASE)
-        naming = [(n, text) for n, text in enumerate(within, start) if word.search(text)]
-        code = [n for n, text in naming if not text.lstrip().startswith(("#", "//"))]
-        if naming:
-            return code[0] if code else naming[0][0]
+        spelled = re.escape(name[:MAX_QUOTE].replace("-", "_")).replace("_", "[-_]")
+        word = re.compile(rf"(?<!\w){spelled}(?!\w)", re.IGNORECASE)
+        if found := [(n, m.start()) for n, text in enumerate(lines) if (m := word.search(text))]:
+            return min(found, key=lambda each: lines[each[0]].lstrip().startswith(("#", "//")))
     return None

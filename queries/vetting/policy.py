@@ -15,15 +15,17 @@ def policy(store: StoreReader, answer: Vet) -> str:
     """As TOML. All that a flagged target did is left out: any of it may serve the harm."""
     runs = [each.run for t in answer.targets if not t.flagged for each in t.tried]
     telling = store.read(lambda tx: list(_telling(tx, runs)), runs=set(runs))
-    learned = learn(store, telling).entries if telling else []
+    nothing = Policy(allow=allow_of([]), learned_from=[], entries=[])
+    learned = learn(store, telling) if telling else nothing
     barred = [a.about for t in answer.targets for a in t.alerts if a.decisive and a.about]
     given = {use.name for t in answer.targets for use in t.contacts if use.standing == "given"}
     needed = {use.name for t in answer.targets for use in t.contacts if use.standing != "given"}
     left_out = {*barred, *map(globs.escape, barred), *(given - needed)}
-    entries = [entry for entry in learned if entry.pattern not in left_out]
+    entries = [entry for entry in learned.entries if entry.pattern not in left_out]
     lists = tables(Policy(allow=allow_of(entries), learned_from=telling, entries=entries))
     head = "# Learned from the trials of `spoor vet`. Read it before you use it."
-    return "\n".join([head, *filter(None, map(_comment, answer.targets)), *lists]) + "\n"
+    comments = (_comment(target, learned.leaks) for target in answer.targets)
+    return "\n".join([head, *filter(None, comments), *lists]) + "\n"
 
 
 def _telling(tx: ManagedTransaction, runs: list[str]) -> Iterator[str]:
@@ -37,8 +39,12 @@ def _telling(tx: ManagedTransaction, runs: list[str]) -> Iterator[str]:
             yield row["run"]
 
 
-def _comment(target: VettedTarget) -> str | None:
+def _comment(target: VettedTarget, leaks: list[str]) -> str | None:
     said = f"# {quoted(target.name)} is {target.verdict}"
     if target.flagged:
         return f"{said}: nothing was learned from it, and what flagged it is not allowed."
-    return f"{said}: what did not run may need more." if target.verdict != "clean" else None
+    if target.verdict != "clean":
+        return f"{said}: what did not run may need more."
+    if any(each.run in leaks for each in target.tried):
+        return f"{said}, and sends a key to its own host. In `spoor run`, no list excuses a decoy."
+    return None

@@ -61,7 +61,9 @@ def raised_by(dossier: Dossier, trials: Sequence[StoredTrial], routine: Routine)
 def _all(dossier: Dossier, trials: Sequence[StoredTrial], routine: Routine) -> Iterator[Raised]:
     for each in trials:
         for row in each.row["raised"]:
-            source = source_of(dossier, row["wanted_in"]) or source_of(dossier, row["script"])
+            # Otherwise `wanted_in` is the text that excuses the act.
+            ordered = row["wanted_in"] if row["wanted_by"] in ("content", "code") else None
+            source = source_of(dossier, ordered) or source_of(dossier, row["script"])
             object = routine.steady(row["object"] or "")
             yield Raised(row, each, source or Source(each.trial.source), object)
 

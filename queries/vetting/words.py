@@ -49,6 +49,19 @@ def brief(alert: VetAlert, target: VettedTarget, clauses: int = 2) -> str:
     return told(alert.model_copy(update={"reason": said}), target)
 
 
+def alerts_by_title(target: VettedTarget) -> dict[str, list[VetAlert]]:
+    """Low alerts are no news beside what flags it, nor are those about a host that it declares."""
+    found = {
+        title: [each for each in target.alerts if each.decisive and each.basis == basis]
+        for basis, title in BASES.items()
+    }
+    found["Acknowledged"] = [each for each in target.alerts if each.acknowledged]
+    expected = {use.name for use in target.contacts if use.standing != "undeclared"}
+    low = (a for a in target.alerts if not (a.acknowledged or a.object in expected))
+    found["Noted, and no cause to flag it"] = [] if target.flagged else list(low)
+    return found
+
+
 def first_few(items: list[T], limit: int) -> tuple[list[T], str]:
     """And the words for the rest."""
     more = len(items) - limit
@@ -128,9 +141,8 @@ def summary(target: VettedTarget) -> str:
         by = f"the package {first.package}" if first.package else first.file or target.name
         return f"Observed, from {by}: {brief(first, target)}."
     if own := [each for each in obstacles(target) if each.own_code]:
-        others = sum(len(each.whats) for each in own) - 1
-        more = f" ({others:,} more did not run)" if others else ""
-        return f"Not tried: {own[0].whats[0]}: {own[0].reason}{more}."
+        more = f" (and {counted(len(own) - 1, 'other cause')})" if own[1:] else ""
+        return f"Not all of its code could be tried: {own[0].reason}{more}."
     if not target.tried:
         return "Nothing was run, and nothing in its text is flagged."
     return f"Nothing is flagged in {counted(len(target.tried), 'trial')} or in its text."
@@ -166,4 +178,13 @@ def tally(answer: Vet) -> str:
 
 
 def gaps_of(answer: Vet) -> list[str]:
-    return list(dict.fromkeys(gap for target in answer.targets for gap in target.gaps))
+    """Each once. Unless all targets that ran have it, it follows their names."""
+    holders: defaultdict[str, list[str]] = defaultdict(list)
+    for target in answer.targets:
+        for gap in target.gaps:
+            holders[gap].append(target.name)
+    ran, found = sum(bool(target.gaps) for target in answer.targets), list[str]()
+    for gap, names in holders.items():
+        shown, rest = first_few(names, 2)
+        found.append(gap if len(names) == ran else f"{', '.join(shown)}{rest}: {gap}")
+    return found

@@ -91,13 +91,16 @@ def test_what_it_did_is_marked_and_leaves_out_what_spoor_and_the_interpreter_do(
 
 def test_only_own_code_that_did_not_run_makes_it_inconclusive(store, dossier):
     foreign = Untried(what="gh pr list", reason="gh is missing")
-    fixable = Untried(**vars(LACKING) | {"fix": "spoor vet --install {target}"})
+    fixable = Untried(**vars(LACKING) | {"fix": "spoor vet {target} --install"})
     made = dossier(FILES, COUNT, untried=[foreign])
     assert answer(store, [made]).passed
     assert not answer(store, [made], refused=["x.zip: no archive"]).passed
     vetted = answer(store, [made.model_copy(update={"untried": [foreign, fixable]})])
     assert (vetted.passed, vetted.targets[0].verdict) == (False, "inconclusive")
-    assert "To try it: spoor vet --install 'some demo'\n" in shown(vetted)
+    assert "To try it: spoor vet 'some demo' --install\n" in shown(vetted)
+    typed = {"untried": [fixable], "arguments": ["--mcp", "--", "node", "a b.js"]}
+    [untried] = only(store, made.model_copy(update=typed)).untried
+    assert untried.fix == "spoor vet --install --mcp -- node 'a b.js'"
     [result] = results(vetted)
     assert result["ruleId"] == "inconclusive"
 
