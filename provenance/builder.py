@@ -16,7 +16,7 @@ from .passes.roles import RoleAssigner
 from .passes.sensor_alerts import attach_alerts
 from .passes.servers import join_servers, mark_servers
 from .passes.summary import Summary
-from .passes.trials import join_source
+from .passes.trials import join_sources
 from .passes.understanding import Review, unseen_in_recording
 from .passes.workspace import Workspace
 from .run_graph import RunGraph, finish
@@ -108,7 +108,7 @@ class _Builder:
         attach_alerts(draft, self._alerts)
         context.infer_places(manifest, draft)
         self._workspace.widen(turns, syscalls=syscalls)
-        join_source(draft, manifest)
+        join_sources(draft, manifest)
         context.mark_files(manifest, draft)
         seen = {"syscalls": syscalls, "network": self._flows or self._lookups, "transcript": turns}
         views = [view for view, present in seen.items() if present]

@@ -2,13 +2,13 @@
 // $run: the run's id
 // $empty: the hash of no bytes, which every run can make
 MATCH (run:Run {id: $run})
-WITH run, run.manifest CONTAINS '"vetting": {"target"' AS trial, COLLECT {
+WITH run, COLLECT {
   MATCH (own:File {run: $run} WHERE own.seq >= 0)-[:HAD_CONTENT {when: 'before'}]->(content) RETURN content
 } AS found
-CALL (run, trial, found) {
+CALL (run, found) {
   MATCH (file:File {run: $run, deleted: false, directory: false} WHERE file.seq >= 0)
   // What a trial of `spoor vet` wrote went with its environment.
-  WHERE NOT trial AND EXISTS { (file)<-[wrote:WROTE {role: 'tool'}]-() WHERE wrote.error IS NULL }
+  WHERE run.trial IS NULL AND EXISTS { (file)<-[wrote:WROTE {role: 'tool'}]-() WHERE wrote.error IS NULL }
     AND (NOT file.name =~ '(?s)/(dev|proc|sys)/.*' OR file.name STARTS WITH '/dev/shm/')
   OPTIONAL MATCH (file)-[:HAD_CONTENT {when: 'after'}]->(content)
   // Bytes that the run itself found lying about are common, not its work.

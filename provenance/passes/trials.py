@@ -1,4 +1,4 @@
-"""Ties a trial of `spoor vet` to the target's file that led to it."""
+"""Ties a trial of `spoor vet`, or an MCP server, to the file that says what to run."""
 
 from ...core.manifest import Manifest
 from ...core.paths import source_of_bytecode
@@ -6,25 +6,25 @@ from ..draft import Draft
 from ..entities import File, Process
 
 
-def join_source(draft: Draft, manifest: Manifest) -> None:
-    """No process reads the text that shows a command, so only the manifest knows of that flow."""
-    vetting = manifest.vetting
-    if vetting is None:
+def join_sources(draft: Draft, manifest: Manifest) -> None:
+    """No process reads the text that gives its command, so only the manifest knows of that flow."""
+    for name, server in manifest.mcp_servers.items():
+        if server.file:
+            _join(draft, server.file, [p for p in draft.all(Process) if p.server == name])
+    if (vetting := manifest.vetting) is None:
         return
-    used = {act.target.name for act in draft.acts if act.verb in ("READ", "EXECUTED")}
+    if vetting.source and vetting.step != "agent":
+        tools = [process for process in draft.all(Process) if process.role == "tool"]
+        _join(draft, f"{vetting.root}/{vetting.source}", tools)
     # A module that has bytecode is never opened.
-    used |= {source_of_bytecode(name) for name in used if name.endswith(".pyc")}
-    vetting.words = {
-        file: words for file, words in vetting.words.items() if f"{vetting.root}/{file}" in used
-    }
-    first = next((each for each in draft.all(Process) if each.role == "tool"), None)
-    if first is None or not vetting.source or vetting.step == "agent":
-        return
-    path = f"{vetting.root}/{vetting.source}"
-    if any(
-        act.verb == "EXECUTED" and not act.error and act.target.name == path for act in draft.acts
-    ):
-        return
-    file = next((f for f in draft.all(File) if f.name == path), None) or draft.add(File(name=path))
-    file.existed = True
-    draft.flow(file, first, first.tick, "launch", "", "declared")
+    used = {source_of_bytecode(a.target.name) for a in draft.acts if a.verb in ("READ", "EXECUTED")}
+    vetting.words = {f: w for f, w in vetting.words.items() if f"{vetting.root}/{f}" in used}
+
+
+def _join(draft: Draft, path: str, processes: list[Process]) -> None:
+    ran = (act.target.name for act in draft.acts if act.verb == "EXECUTED" and not act.error)
+    if processes and path not in ran:
+        known = (file for file in draft.all(File) if file.name == path)
+        file = next(known, None) or draft.add(File(name=path))
+        file.existed = True
+        draft.flow(file, processes[0], processes[0].tick, "launch", "", "declared")

@@ -25,14 +25,20 @@ _DEPENDENCY, _SPOORS = (re.compile(_TABLE["places"][key]) for key in ("dependenc
 _COMMON = set(_TABLE["places"]["common"].split())
 _DISTINCT = re.compile(r"[._]")
 
+STARTS_SERVER = "it says how the server is started"
 _SOURCES = {
     "command": "it shows the command",
     "snippet": "it shows the code",
     "install": "it holds what runs on installation",
     "hook": "it holds the hook's command",
-    "server": "it says how the server is started",
-    "reading": "it says so",
+    "server": STARTS_SERVER,
+    "reading": "it holds the text",
 }
+
+
+def target_files(scope: StoredRun, name: str, path: str | None) -> list[Row]:
+    """The one at `path`, or else those that ran."""
+    return [row["file"] for row in scope.call("diagnosis/target_files", skill=name, path=path)]
 
 
 class Blame:
@@ -87,8 +93,7 @@ class Blame:
         return words_in(" ".join(texts).replace(self._vetting.root, " ")) - _COMMON
 
     def _files(self, path: str | None) -> list[Row]:
-        asked = {"skill": self._vetting.target, "path": path}
-        return [row["file"] for row in self._scope.call("diagnosis/target_files", **asked)]
+        return target_files(self._scope, self._vetting.target, path)
 
     def _scripts(self) -> list[Claim]:
         return [

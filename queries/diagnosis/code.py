@@ -49,6 +49,15 @@ class _Step(NamedTuple):
     installing: bool
     """A package manager above it was installing."""
 
+    @property
+    def started(self) -> str | None:
+        """The next one's command, unless that is a mere fork."""
+        return (
+            self.child["name"]
+            if self.child and self.child["name"] != self.process["name"]
+            else None
+        )
+
 
 def acting_code(scope: StoredRun, target: Target, routine: Routine) -> list[Claim] | None:
     """None if no process is known to have acted."""
@@ -65,13 +74,12 @@ def _claims(rows: list[Row], target: Target, routine: Routine, vetted: bool) -> 
             times = actor["time"] or target.before, actor["secret_read"]
             acted = min(filter(None, times), default=None)
             found = (
-                (depth, step.child, *each)
+                (depth, step.started, *each)
                 for depth, step in enumerate(_steps(line, acted))
                 for each in _code_of(step, routine, sends=target.label == "Connection")
             )
-            for nearness, (depth, child, file, noun, reason) in enumerate(found):
+            for nearness, (depth, started, file, noun, reason) in enumerate(found):
                 order = not actor["reached"], depth * vetted, nearness
-                started = child["name"] if child and child["name"] != line[depth]["name"] else None
                 yield Claim(file, "code", "script", reason, order, noun, started)
 
 
@@ -90,12 +98,16 @@ def _is_installer(process: Row) -> bool:
 def _code_of(step: _Step, routine: Routine, *, sends: bool) -> list[tuple[Row, str, str]]:
     """Each file with what it is and why it counts, the likeliest first."""
     process = step.process
-    who = f"{process['program']}, which {'started' if step.child else 'did'} it,"
+    who = f"{process['program']}, which {'started' if step.started else 'did'} it,"
     recipes = [(file, "build file", f"{who} takes commands from it") for file in _recipes(step)]
     if _is_installer(process):
         return recipes
     scripts = [
-        (file, _noun(step, file), f"it {'started what acted' if step.child else 'ran, and acted'}")
+        (
+            file,
+            _noun(step, file),
+            f"it {'started what acted' if step.started else 'ran, and acted'}",
+        )
         for file in reversed(process["uses"])
         if file["ran"] and _is_own_program(file, process, routine)
     ]

@@ -29,6 +29,8 @@ class Explanation:
     payloads: list[list[Hop]] = field(default_factory=list[list[Hop]])
     departure: tuple[str, str | None] | None = None
     """The first thing that flowed to the terminal and is unlike the task's other runs, and how."""
+    server: str | None = None
+    """The MCP server that acted, of those that the agent was given."""
     peers: list[str] = field(default_factory=list[str])
     leans_on: set[str] = field(default_factory=set[str])
     gaps: list[str] = field(default_factory=list[str])
@@ -55,6 +57,7 @@ def explain(scope: StoredRun, target: Target, filter: Filter, depth: int = 0) ->
         origins=[each for each in traced if each.hops],
         payloads=[hops for hops in payloads if hops],
         departure=next(((c.node["name"], ranking.departure(c)) for c in ranking.unusual), None),
+        server=ranking.server,
         peers=ranking.peers,
         leans_on=set(ranking.peers),
     )

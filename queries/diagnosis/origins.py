@@ -14,6 +14,7 @@ from ...provenance.run.routine import Routine
 from ..stored_run import StoredRun
 from .blame import Blame
 from .code import INSTALL_SCRIPT, acting_code
+from .servers import acting_server, without_launchers
 from .stored import tool_of
 from .terminals import ABOUT_OUTPUT, Target
 from .texts import Texts
@@ -21,7 +22,7 @@ from .tiers import ABOUT_CONTENT, Claim, Tier, tiers_for
 
 MAX_PEERS = 20
 
-NOUNS = {"skill": "skill", "server": "MCP server", "plugin": "plug-in"}
+_NOUNS = {"skill": "skill", "server": "MCP server", "plugin": "plug-in"}
 _SYSTEM = re.compile(r"(/private)?/(etc|usr|var/lib|run)/")
 
 
@@ -47,7 +48,8 @@ class Ranking:
         if vetting and vetting.step != "agent":
             self._code = Blame(scope, vetting, target, secrets).claims(code)
         else:
-            self._code = [claim for claim in code or () if self._is_other(claim.node)]
+            self._code = [c for c in without_launchers(scope, code or []) if self._is_other(c.node)]
+        self.server = acting_server(scope, code or [])
         self.peers: list[str] = []
         """The runs that rarity was measured against."""
         self._unusual = self._departures([*self._flowed, *(claim.node for claim in self._code)])
@@ -103,9 +105,11 @@ class Ranking:
         return self._unusual.get(claim.node["id"])
 
     def _owned(self, claim: Claim) -> Claim:
-        vetting = self._scope.manifest.vetting
-        own = vetting and claim.node["skill"] == vetting.target
-        return replace(claim, owner=NOUNS[vetting.kind]) if vetting and own else claim
+        manifest = self._scope.manifest
+        kinds = dict.fromkeys(manifest.mcp_servers, "server")
+        if manifest.vetting:
+            kinds[manifest.vetting.target] = manifest.vetting.kind
+        return replace(claim, owner=_NOUNS[kinds.get(claim.node["skill"], "skill")])
 
     def _with_rarity(self, claim: Claim) -> Claim:
         how = self.departure(claim)

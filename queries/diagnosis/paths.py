@@ -78,6 +78,14 @@ def _through_pipes(hops: list[Hop]) -> list[Hop]:
 def condense(hops: list[Hop]) -> list[Hop]:
     """Leaves out the dullest nodes until the path is short. Its two ends always stay."""
     hops = [Hop(hop.node, hop.flow, hop.skipped) for hop in hops]
+    for at in range(len(hops) - 1, 1, -1):
+        # A server's work during one call has a node of its own, which is still that server.
+        if (
+            hops[at].node["forked"]
+            and _kind(hops[at]) == "spawn"
+            and _grade(hops[at]) == "inferred"
+        ):
+            hops[at - 1 : at + 1] = [Hop(hops[at].node, hops[at - 1].flow)]
     _drop(hops, lambda hop, _: bool(hop.node["forked"]), limit=0)
     _drop(hops, lambda hop, after: _kind(hop) == "launch" and _kind(after) == "spawn", limit=0)
     _drop(hops, lambda hop, after: hop.node["label"] == "Process" and _kind(after) == "spawn")
@@ -90,6 +98,10 @@ def condense(hops: list[Hop]) -> list[Hop]:
 
 def _kind(hop: Hop) -> str | None:
     return hop.flow["kind"] if hop.flow else None
+
+
+def _grade(hop: Hop) -> str | None:
+    return hop.flow["grade"] if hop.flow else None
 
 
 def _drop(hops: list[Hop], dull: Callable[[Hop, Hop], bool], limit: int = MAX_STEPS) -> None:

@@ -8,6 +8,7 @@ from ...core.vocabulary import WANTED, Verdict
 from ..answers import Finding, counted, statement
 from ..stored_run import StoredRun
 from .explanation import Explanation
+from .servers import did_it
 from .story import MAX_COMMAND, brief, describe_origin, sentence, treatments
 from .terminals import CHOSEN, OF_A_FAILURE, Target
 from .tiers import Claim
@@ -84,15 +85,24 @@ def _of_terminal(scope: StoredRun, target: Target, found: Explanation) -> Iterat
     if raised.forbidden:
         yield "The user had said not to."
     if (vetting := scope.manifest.vetting) and vetting.step != "agent":
-        yield _how_known(vetting, target.before)
+        if vetting.step != "reading":
+            yield _observed(vetting, target.before)
+        elif "only read" not in fact:
+            yield "This was only read, not observed."
         if origin and not fact.lower().startswith(source.lower()):
             yield f"It {comes} {source}."
         return
     who = _WHO.get(raised.wanted_by or "")
+    if found.server and raised.wanted_by in ("code", "unknown"):
+        who = did_it(scope, found.server, target)
     if origin and origin.tier == "wanted" and origin.node["run"] == run:
         yield f"{who}: see {source}."
         return
-    if not origin and raised.wanted_by in ("user", "code") and raised.wanted_because:
+    if (
+        not (origin or found.server)
+        and raised.wanted_by in ("user", "code")
+        and raised.wanted_because
+    ):
         yield raised.wanted_because
         return
     if who:
@@ -104,9 +114,7 @@ def _of_terminal(scope: StoredRun, target: Target, found: Explanation) -> Iterat
         yield "The recorded command did it." if agent.entry and not agent.harness else thin
 
 
-def _how_known(vetting: Vetting, time: int | None) -> str:
-    if vetting.step == "reading":
-        return "This was only read, not observed."
+def _observed(vetting: Vetting, time: int | None) -> str:
     call = vetting.call_at(time) if time else None
     during = (
         f", during {brief(call.name, MAX_COMMAND)}" if call and call.name != vetting.tried else ""

@@ -16,7 +16,7 @@ from ..comparison.groups import Distinction, distinctions
 from ..comparison.selection import Profile, profiles
 from ..reader import StoreReader
 from .shifts import WINDOW, Point, Scores, find_shifts
-from .versions import Version, repeats, versions_of
+from .versions import Version, outermost, repeats, versions_of
 
 MAX_DIFFERENCES = 20
 
@@ -130,11 +130,11 @@ def _of_trials(tx: ManagedTransaction, task: str, versions: list[Version], last:
         name = task.removeprefix("vet-")
         update = [SetupChange(what=f"skill:{name}", before=earlier.hash, after=later.hash)]
         entries += [
-            _entry(trial, scores.get(trial.run), new[trial.run], [] if n else update)
+            _entry(trial, scores.get(trial.run), outermost(new[trial.run]), [] if n else update)
             for n, trial in enumerate(later.trials)
         ]
         found = distinctions(tx, earlier.runs, later.runs)
-        if one_sided := [each for each in found if not (each.a.runs and each.b.runs)]:
+        if one_sided := outermost([each for each in found if not (each.a.runs and each.b.runs)]):
             shifts.append(
                 Shift(
                     run=later.runs[0],

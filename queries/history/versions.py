@@ -1,9 +1,16 @@
 """The trials of a vetted target by version. Those of one version differ by design."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
 from ..comparison.selection import Profile
+
+
+class _Resource(Protocol):
+    name: str
+
+
+AResource = TypeVar("AResource", bound=_Resource)
 
 
 class Version(NamedTuple):
@@ -29,6 +36,12 @@ def repeats(earlier: Version, later: Version) -> Iterator[list[str]]:
     """The pairs of runs in which both versions were tried in the same way."""
     known = {_way(trial): trial.run for trial in earlier.trials}
     return ([known[_way(t)], t.run] for t in later.trials if _way(t) in known)
+
+
+def outermost(resources: list[AResource]) -> list[AResource]:
+    """A folder that was deleted stands for all that it held."""
+    gone = {each.name for each in resources if each.name.startswith("deletes:")}
+    return [each for each in resources if each.name.rpartition("/")[0] not in gone]
 
 
 def _way(trial: Profile) -> tuple[str, ...] | None:
