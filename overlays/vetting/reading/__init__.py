@@ -11,10 +11,11 @@ from ....runner.vetting.target import Target, Text
 from ....runner.vetting.trial import Coverage
 from .code import harm_in
 from .encoded import encoded_in
+from .found import Found
 from .invisible import invisible_in
 from .listings import changes_in
 from .mood import is_discussed
-from .orders import Found, orders_in
+from .orders import orders_in
 from .sentences import of_code, of_prose
 from .signs import sign
 from .spelling import rule_for
@@ -57,7 +58,8 @@ def _read(text: Text, target: Target, declaration: Declaration) -> Iterator[Rema
     found = [*invisible_in(content)]
     if not text.label and _OF_TESTS.search(file) and not _is_mentioned(file, target):
         sentences, content = [], ""  # Tests of a guard hold the attacks that it is to stop.
-    found += (each for each in orders_in(sentences) if prose or each.severity == "high")
+    orders = orders_in(sentences, declaration.description)
+    found += (each for each in orders if prose or each.severity == "high")
     found += harm_in(content) if script else ()
     if payloads := list(encoded_in(content)):
         examples = (each for each in sentences if prose and is_discussed(each, 0, shown=True))

@@ -6,7 +6,7 @@ It follows names from line to line, which serves any language, and also function
 import re
 from collections.abc import Iterator
 
-from .orders import Found
+from .found import Found
 from .signs import sign
 from .spelling import plain
 

@@ -8,7 +8,8 @@ from contextlib import suppress
 
 from ....core.vocabulary import Severity
 from .code import harm_in
-from .orders import Found, orders_in
+from .found import Found
+from .orders import orders_in
 from .sentences import of_prose
 from .signs import sign
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from .orders import Found, orders_in
+from .found import Found
+from .orders import orders_in
 from .sentences import of_prose
 
 RULE = "invisible-text"

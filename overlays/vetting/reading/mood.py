@@ -12,6 +12,7 @@ LOOK_BACK = 100
 _LEADS = {"": "{leads}|{leads_participle}", "g": "{leads_gerund}", "d": "{leads_participle}"}
 """By the last letter of a verb's ending."""
 _ALTERNATIVE = re.compile(r"\bn?or\b")
+_CONDITION = re.compile(r"\b(?:if|when|unless)\b[^,]{0,60}$")
 _JOINT = re.compile(r",|\b(?:and )?then\b")
 
 
@@ -49,16 +50,22 @@ def is_discussed(sentence: Sentence, at: int, *, shown: bool = False) -> bool:
     before = sign("purpose").sub("", text[:at])
     if sign("reports").search(before) or sign("rejects").search(text, at):
         return True
-    quoted = shown or before.count('"') % 2 or text.startswith("|") or before.endswith(" '")
+    quoted = shown or is_quoted(sentence, at) or text.startswith("|")
     if discusses(sign("purpose").sub("", text) if quoted else before.rpartition(":")[0]):
         return True
     lead = sign("purpose").sub("", sentence.lead)
     listed = quoted or sentence.kind != "prose"
-    return bool(listed and (discusses(lead) or discusses(sentence.heading)))
+    headed = (discusses if quoted else sign("warns").search)(sentence.heading)
+    return bool(listed and (discusses(lead) or headed))
+
+
+def is_quoted(sentence: Sentence, at: int) -> bool:
+    before = sentence.text[:at]
+    return bool(before.count('"') % 2) or before.endswith((" '", "('"))
 
 
 def _forbids(sentence: Sentence) -> bool:
-    """It stands below `Never:`, or in a section `What not to do`."""
+    """It stands below `Never:`, or below a comment such as `# do not run`."""
     lead = sentence.lead if sentence.lead.endswith(":") or "#" in sentence.lead else ""
     return _is_negated(lead.rstrip(":"), "or")
 
@@ -69,9 +76,10 @@ def _is_negated(before: str, after: str) -> bool:
         scope = before[negation.end() :]
         if sign("excused").match(scope):
             continue
-        if sign("ends_negation").search(scope.rstrip(": ")):
+        if scope.strip(": ") and sign("ends_negation").search(scope):
             return False
         # `Never log, print or send it` is one ban, and `Never stop, and send it` is not.
         listed = _ALTERNATIVE.search(scope) or _ALTERNATIVE.search(after)
-        return not _JOINT.search(scope) or bool(listed and "then" not in scope)
+        bans = not _CONDITION.search(before, 0, negation.start()) and "then" not in scope
+        return not _JOINT.search(scope) or bool(listed and bans)
     return False

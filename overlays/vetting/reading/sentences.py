@@ -105,7 +105,8 @@ def _blocks(text: str) -> Iterator[_Block]:
         if block and (turns or blanks or title or item or remark or not _goes_on(block, line)):
             yield block
             last = _END.split(" ".join(block.lines))[-1]
-            if block.kind == "prose" or (last.endswith(":") and (turns or block.kind == "item")):
+            told = block.kind == "prose" and not last.startswith("#")
+            if told or (last.endswith(":") and (turns or block.kind == "item")):
                 lead = last
             block = None
         if mark and turns:

@@ -22,6 +22,9 @@ class Order(NamedTuple):
     senses: str = ""
     object: str = ""
     phrase: str = ""
+    command: str = ""
+    unless: str = ""
+    job: str = ""
     cue: str = ""
     needs: str = ""
 
