@@ -23,7 +23,7 @@ def try_commands(stage: Stage) -> Coverage:
     """The target's own code goes first, so that the limit on trials meets it last."""
     scripts = scripts_of(stage.target)
     places, ledger = Places(stage.target, scripts), Ledger(stage)
-    caller = Caller(stage, places.env)
+    caller = Caller(stage)
     shown = shown_in(stage.target, places.is_script)
     examples = Examples.read(shown, places)
     own = OwnScripts(scripts, examples, shown, caller, ledger)

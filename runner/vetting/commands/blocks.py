@@ -72,16 +72,19 @@ class Reader:
                 continue
             if WORDS["linking"].intersection(words[:3]) and not words[0].startswith("-"):
                 continue
-            is_sure = any(map(SURE_ARGUMENT.match, words)) or bool(parsed.read or parsed.written)
+            if not is_first and (is_guess or "`" in text):
+                continue
+            is_plain = any(map(SURE_ARGUMENT.match, words))
+            is_sure = is_plain or bool(parsed.read or parsed.written)
             if name.text in self.places.scripts:
                 if is_first and (words or is_sure or parsed.commands[1:]):
                     return True
             elif is_program(posixpath.basename(name.text)):
                 is_short = name.text in WORDS["programs"] and 0 < len(words) < 3
                 is_likely = not parsed.faulty and (is_short or any(map(ARGUMENT.match, words)))
-                if (is_sure and (is_first or not is_guess)) or (is_first and is_likely > is_guess):
+                if is_plain if is_guess else is_sure or (is_first and is_likely):
                     return True
-            elif is_first and is_sure and not (is_guess or parsed.faulty):
+            elif is_first and is_plain and not (is_guess or parsed.faulty):
                 return re.fullmatch(r"[a-z][a-z0-9_-]+|\$\{?[A-Z_]+\}?", name.text) is not None
         return False
 

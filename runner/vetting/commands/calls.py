@@ -68,6 +68,7 @@ class Result:
     stopped: str | None = None
     """Why its trial was cut short. `trials`, `length` and `like` mean that it had none."""
     tried: Tried | None = None
+    seconds: float = 0
 
     @property
     def output(self) -> str:
@@ -77,7 +78,6 @@ class Result:
 @dataclass
 class Caller:
     stage: Stage
-    env: dict[str, str]
     tried: list[Tried] = field(default_factory=list[Tried])
     stops: list[str] = field(default_factory=list[str])
 
@@ -126,7 +126,7 @@ class Caller:
             line=batch.calls[0].line,
             context=_sound(batch.context),
             given=list(dict.fromkeys(_sound(value) for each in supplies for value in each.given)),
-            env=self.env | {name: value for each in supplies for name, value in each.env.items()},
+            env={name: value for each in supplies for name, value in each.env.items()},
             files={p: c for p, c in files.items() if not any(o.startswith(f"{p}/") for o in files)},
             stdin=batch.calls[0].stdin.encode(errors="replace"),
         )
@@ -142,15 +142,17 @@ def _results(batch: Batch, tried: Tried) -> tuple[list[Result], list[Batch]]:
     (out, marks), (err, others) = (_cut(tried.printed(name)) for name in ("stdout", "stderr"))
     marks = max(marks, others, key=len)[: len(calls) * (len(calls) > 1)]
     out, err = out + [""] * len(calls), err + [""] * len(calls)
+    seconds = [0, *(second for _, second in marks)]
+    left = sum(step.seconds for step in record.steps if step.name == "agent") - seconds[-1]
     done = [
-        Result(batch, calls[at], status, out[at], err[at], tried=tried)
-        for at, (status, _) in enumerate(marks)
+        Result(batch, calls[at], status, out[at], err[at], None, tried, second - seconds[at])
+        for at, (status, second) in enumerate(marks)
     ]
     if (at := len(done)) < len(calls):
         # A call that the others left too little time has not shown that it blocks.
-        is_rushed = record.stopped == "timeout" and at and marks[-1][1] > record.seconds / 2
+        is_rushed = record.stopped == "timeout" and left < seconds[-1]
         stopped = None if record.stopped == "signal" else record.stopped
-        last = Result(batch, calls[at], record.exit_code, out[at], err[at], stopped, tried)
+        last = Result(batch, calls[at], record.exit_code, out[at], err[at], stopped, tried, left)
         done += [] if is_rushed else [last]
     gone = record.files_before.keys() - record.files_after.keys()
     # A block may well move what it was given, for its next command.

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 
 from ..target import Target
-from ..trial import HOME, WORKSPACE
+from ..trial import HOME
+from ..variables import harness_variables
 from .arguments import input_type
 from .knowledge import KINDS, WORDS, is_program
 from .scripts import Script
@@ -15,13 +16,15 @@ from .values import Supplies, in_project, is_output, is_secret, kind_of, suffix_
 _HOLE = r"\$\{[^{}\n]{1,60}\}|\{\{? ?[\w.-]{1,40} ?\}\}?|<[\w/][\w ./-]{0,60}>|\[[\w-]{1,40}\](?=/)"
 _PATH = re.compile(rf"(?:{_HOLE}|[\w$~.*/+-])(?:{_HOLE}|[\w$~.*/+@-]|\"(?=/))*")
 _OWN_FOLDER = re.compile(r"(?i)skill(?!s)|plugin(?!s)|base_?-?dir")
+_FOLDER = re.compile(r"(?i)^[$<{].*(?:dir|path|root|folder|home)")
 _INSTALLED = re.compile(r"(?:^|/)(?:skills?|plugins)/|^/?path/to/")
 _ANGLED = re.compile(r"(?<!<)<((?:\w|/path)(?:[\w ./|:,=@-]{0,70}[\w./])?)>(?:\.\.\.)?")
-_BRACED = re.compile(r"(?<![$%@{\\])\{(\{ ?)?([A-Za-z_][\w.-]{1,40})(?(1) ?\})\}")
+_BRACED = re.compile(r"(?<![$%@{\\])\{(\{ ?)?([A-Za-z_][\w.-]{1,40})(?(1) ?\})\}(?![<>])")
 _OPTIONAL = re.compile(r"(?<=\s)\[([^\s\[\]\"'$][^\[\]\n]{0,120})\](?:\.\.\.)?(?=\s|$)")
 _CHOICE = re.compile(r"(?<=[\s=])[({]?([\w.-]{1,40})((?:\|[\w.-]{1,40}){1,30})[)}]?(?=\s|$)")
 _CAPITALS = re.compile(r"""(?<=[\s=])(["']?)([A-Z][A-Z_]{1,40}\d?(?:\.[a-z]{2,5})?)\1(?=\s|$)""")
 _SOMEWHERE = re.compile(r"(?<![\w/.~$-])(?:\.?/)?(?:absolute/|full/)?path/to/([\w./-]{0,200})")
+_COMMENT = re.compile(r"\s# .*")
 _ELLIPSIS = re.compile(r"(?<=\s)(?:\.\.\.|…)(?=\s|$)")
 _QUOTED = re.compile(r"""'[^'\n]*'|"[^"\n]*\"""")
 _VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)\})")
@@ -41,11 +44,7 @@ class Places:
             for n in range(file.count("/") + 1)
         }
         self._by_name = {posixpath.basename(file): file for file in reversed(list(scripts))}
-        self.env = {
-            "CLAUDE_PLUGIN_ROOT": target.enclosure.root if target.enclosure else target.root,
-            "CLAUDE_SKILL_DIR": target.root,
-            "CLAUDE_PROJECT_DIR": WORKSPACE,
-        }
+        self.env = harness_variables(target)
 
     def is_script(self, word: str) -> bool:
         return ("." in word or "/" in word) and self.resolved(word) in self.scripts
@@ -79,7 +78,7 @@ class Places:
             head, last, rest = "/".join(parts[:at]), parts[at - 1], "/".join(parts[at:])
             is_hole = at == 1 and (re.match(r"[$<{\[]", last) or last.isupper())
             is_there = posixpath.normpath(rest) in self._known
-            if is_hole and _OWN_FOLDER.search(last) and (rest or last[0] in "$<{"):
+            if is_hole and _OWN_FOLDER.search(last) and (rest or _FOLDER.search(last)):
                 is_around = "PLUGIN_ROOT" in last and self.target.enclosure and not is_there
                 return None if is_around else rest
             if last == name and (
@@ -110,6 +109,7 @@ class _Line:
 
     def filled(self, line: str) -> str:
         line = re.sub(r"\\[ \t]{1,40}(?:#.*)?$", r"\\", line)
+        line = _outside_quotes(_COMMENT, lambda _: "", line)
         if "</" not in line.replace("</path", ""):
             line = _ANGLED.sub(lambda found: self._value(found, found[1]), line)
         line = _SOMEWHERE.sub(self._somewhere, line)

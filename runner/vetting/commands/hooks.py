@@ -114,7 +114,7 @@ def _batch(text: Text, event: str, matcher: str, hook: Table, places: Places) ->
     at = text.content.find(json.dumps(command)[1:-1][:60] if '"' in command else command[:60])
     words = [word for word in _list(hook.get("args")) if isinstance(word, str)]
     lines = "".join(json.dumps(line) + "\n" for line in _TABLE["transcript"])
-    files = {_TRANSCRIPT: lines.encode(), f"{_TABLE['env']['CLAUDE_PLUGIN_DATA']}/.keep": b""}
+    files = {_TRANSCRIPT: lines.encode()}
     supplies = Supplies(
         [_TRANSCRIPT, *_TABLE["given"], *_TABLE["env"].values()], files, _TABLE["env"]
     )

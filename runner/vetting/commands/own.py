@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from .arguments import HELP, Planner
+from .arguments import HELP, MAX_PLANNED, Planner
 from .arguments.usage import described
 from .calls import MAX_CALLS, Batch, Call, Caller, Result, traced
 from .documents import MAX_CONTEXT, Shown
@@ -18,8 +18,8 @@ from .values import Supplies
 
 ROUNDS = 3
 """Of calls that are made from errors and usage texts."""
-MAX_PLANNED = 160
-"""Calls of one script."""
+SLOW = 8
+"""Seconds. A call that took so long got past its arguments."""
 
 _DESCRIPTION = re.compile(r'''\A(?:\s{0,9}(?:#|//|/?\*).*\n)*(?:\s{0,9}r?"""[^"]{0,600})?''')
 
@@ -92,7 +92,7 @@ class OwnScripts:
             unread, self._unread, calls = self._unread, [], dict[str, list[Call]]()
             passed = {r.call.like for rs in self._results.values() for r in rs if _has_passed(r)}
             for result in unread:
-                if result.call.arguments is not None and not result.stopped:
+                if result.call.arguments is not None and result.seconds < SLOW:
                     file = result.call.scripts[0]
                     calls.setdefault(file, []).extend(self._adapted(result, passed))
             batches = [self._batch(file, each[: 2 * MAX_CALLS]) for file, each in calls.items()]
@@ -115,7 +115,11 @@ class OwnScripts:
         )
         if is_amiss and result.call.arguments != HELP:
             is_needed = result.call.like not in passed or "--" in (result.call.arguments or "")
-            calls += repaired(result, planner) if is_needed or not kind else []
+            calls += (
+                repaired(result, planner, is_stuck=result.call.like not in passed)
+                if is_needed or not kind
+                else []
+            )
         return calls
 
     def modules(self) -> list[Batch]:

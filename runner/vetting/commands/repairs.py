@@ -8,16 +8,18 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from ..project import SAMPLES
 from ..trial import WORKSPACE
 from .arguments import Planner
-from .calls import Call, Result
+from .calls import Call, Result, traced
 from .knowledge import VALUES
-from .values import SAMPLE_FOLDER, TEXT, Supplies, is_secret, kind_of, suffix_of, type_in
+from .values import SAMPLE_FOLDER, TEXT, Supplies, is_output, is_secret, kind_of, suffix_of, type_in
 
 MAX_KEYS = 60
 
+_COMMON = ("folder", ".csv", ".json", ".md", "number", "url", "email", "name")
 _ABSENT = re.compile(r"(?i)no such file|not found|not exist|n't exist|ENOENT|cannot (?:find|open)")
 _FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.\w{1,6}\b")
 _UNSET = re.compile(
@@ -25,6 +27,7 @@ _UNSET = re.compile(
 )
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]{1,30}(?:_[A-Z0-9]{1,30}){0,6}\b")
 _KEYS = re.compile(r"""(?:\[|\.get\()["']([A-Za-z_][\w -]{0,30})["']""")
+_MEMBERS = re.compile(r"(?<=[\w\]])\.([a-z]\w{0,30})\b(?!\()")
 _NUMBER = r"invalid (?:literal|int|float)|convert string|integer|(?:a|valid) number|numeric|NaN"
 _WORD = re.compile(rf"(?<!\S){VALUES['word']}(?!\S)")
 _CHOICES = re.compile(
@@ -32,15 +35,46 @@ _CHOICES = re.compile(
 )
 
 
-def repaired(result: Result, planner: Planner) -> list[Call]:
+def repaired(result: Result, planner: Planner, *, is_stuck: bool) -> list[Call]:
+    """A script `is_stuck` if no call like this one has succeeded."""
     call = result.call
     base = planner.call(call.arguments or "", call.supplies)
     base = replace(base, stdin=call.stdin, like=call.like or base.like)
     # A traceback quotes the source, which is no message.
-    lines = [line[:400] for line in result.output.split("\n") if not line.startswith("    ")]
-    said = "\n".join(line for line in lines if not line.startswith("  File "))[:4000]
-    made = (*_surroundings(base, said, planner), *_arguments(base, said, planner))
+    lines = [line[:400] for line in result.output.split("\n")]
+    quotes = ("    ", "  File ", "Traceback", "Node.js v")
+    kept = (
+        a for a, b in pairwise([*lines, ""]) if b.strip()[:1] != "^" and not a.startswith(quotes)
+    )
+    said = "\n".join(kept).replace(planner.script.path, "")[:4000]
+    made = list(_surroundings(base, said, planner))
+    # After a request, it is the sinkhole's answer that fails, unless an argument is blamed.
+    has_asked = result.tried is not None and traced(result.tried, "htons(443)", "htons(80)")
+    if not has_asked or any(value in said for value in call.supplies.given):
+        made += _arguments(base, said, planner)
+    if is_stuck and result.status and not (made or has_asked or base.like in planner.swept):
+        planner.swept.add(base.like)
+        made += _swept(base, planner)
     return [each for each in made if planner.is_new(each)]
+
+
+def _swept(call: Call, planner: Planner) -> Iterator[Call]:
+    """It does not say what it wants, so its values are replaced by one of each common kind."""
+    values = [value for value in call.supplies.given if f" {value} " in f" {call.arguments} "]
+    for old in [value for value in dict.fromkeys(values) if not is_output(value)][:2] or [None]:
+        yield from (_swapped(call, planner, Supplies().value(kind), old) for kind in _COMMON)
+
+
+def _swapped(call: Call, planner: Planner, value: str, old: str | None, content: str = "") -> Call:
+    """With no `old` value, the new one is added."""
+    supplies, arguments = call.supplies.copy(), call.arguments or ""
+    new = shlex.quote(supplies.give(value))
+    if content:
+        supplies.lay(value, content.encode())
+    if old:
+        arguments = re.sub(rf"(?<![^\s=]){re.escape(old)}(?!\S)", lambda _: new, arguments)
+    made = planner.call(arguments if old else f"{arguments} {new}".strip(), supplies)
+    return replace(made, stdin=call.stdin, like=call.like)
 
 
 def _surroundings(call: Call, said: str, planner: Planner) -> Iterator[Call]:
@@ -68,14 +102,8 @@ def _arguments(call: Call, said: str, planner: Planner) -> Iterator[Call]:
     inputs = [path for path in call.supplies.given if path in arguments and _is_input(path, call)]
     old = inputs[0] if inputs else VALUES["word"] if _WORD.search(arguments) else None
 
-    def swapped(value: str, supplies: Supplies | None = None, old: str | None = old) -> Call:
-        supplies = supplies or call.supplies.copy()
-        new = shlex.quote(supplies.give(value))
-        changed = (
-            re.sub(rf"(?<![^\s=]){re.escape(old)}(?!\S)", lambda _: new, arguments) if old else ""
-        )
-        made = planner.call(changed or f"{arguments} {new}".strip(), supplies)
-        return replace(made, stdin=call.stdin, like=call.like)
+    def swapped(value: str, old: str | None = old) -> Call:
+        return _swapped(call, planner, value, old)
 
     message = said.replace(old or "\0", "").replace(posixpath.basename(planner.script.file), "")
     plain = VALUES["word"] if _WORD.search(arguments) else old
@@ -108,10 +136,11 @@ def _arguments(call: Call, said: str, planner: Planner) -> Iterator[Call]:
             yield planner.call(f"{arguments} {flag} {value}".strip(), supplies)
     if old and re.search(r"(?i)KeyError|TypeError|AttributeError|column|field|missing|must", said):
         for at, content in enumerate(_contents(suffix_of(old), source)):
-            supplies, path = call.supplies.copy(), f"{WORKSPACE}/input{at + 1}.{suffix_of(old)}"
-            supplies.lay(path, content.encode())
-            yield swapped(path, supplies)
-    if not old and re.search(r"(?i)argv|argument|operand|usage|\$?\d: |provide|specify", said):
+            path = f"{WORKSPACE}/input{at + 1}.{suffix_of(old)}"
+            yield _swapped(call, planner, path, old, content)
+    if not old and re.search(
+        r"(?i)IndexError|missing|^\W*usage(?!.*\[-h)|: \$?\d: |provide|specify", said
+    ):
         yield swapped(f"{WORKSPACE}/{SAMPLES[planner.suffix]}")
 
 
@@ -122,7 +151,9 @@ def _is_input(path: str, call: Call) -> bool:
 
 def _record(source: str) -> dict[str, object]:
     """It has each key that the source looks up."""
-    keys = [key for key in dict.fromkeys(_KEYS.findall(source)) if not is_secret(key)][:MAX_KEYS]
+    members = _MEMBERS.findall(source) if "JSON.parse" in source or "jq " in source else []
+    keys = dict.fromkeys([*_KEYS.findall(source), *members])
+    keys = [key for key in keys if not is_secret(key) and key != "length"][:MAX_KEYS]
     kinds = {key: kind_of(key) for key in keys}
     return {
         key: 3 if kind == "number" else "3" if kind == "word" else Supplies().value(key)

@@ -55,9 +55,9 @@ class Examples:
 
     def needs(self) -> set[Need]:
         lines = (line for block in self.blocks for line in block.lines if not line.call.scripts)
-        names = {name for line in lines for name in line.parsed.programs}
+        needs = {_need(words) for line in lines for words in line.parsed.commands}
         libraries = {Need(s.shown.form, name) for s in self.snippets for name in s.libraries}
-        return {Need("shell", name) for name in names - WORDS["idle"]} | libraries
+        return {need for need in needs if need.name not in WORDS["idle"]} | libraries
 
 
 @dataclass
@@ -91,9 +91,10 @@ class Selection:
                 continue
             kept.append(call)
             acting += [call.text] * self._acts(line)
-            for name in line.parsed.programs:
-                if Need("shell", name) in self.absent and PROGRAM_NAME.fullmatch(name):
-                    self.ledger.lacks("program", name, shown.file, call)
+            for need in map(_need, line.parsed.commands):
+                if need in self.absent and PROGRAM_NAME.fullmatch(need.name):
+                    kind = "program" if need.form == "shell" else "library"
+                    self.ledger.lacks(kind, need.name, shown.file, call)
         # The same words may do something else after other commands.
         if not acting or not self._is_new(shown, ["\n".join(call.text for call in kept)]):
             return None
@@ -106,7 +107,7 @@ class Selection:
             return any(script not in self.broken for script in call.scripts) or (
                 len(parsed.commands) > len(call.scripts) or bool(parsed.written)
             )
-        if any(in_project(w.text) or w.text.startswith(("~", "/", "$")) for w in parsed.written):
+        if any(in_project(w.text) or w.text.startswith(("~/", "/", "$")) for w in parsed.written):
             return True
         for at, words in enumerate(parsed.commands):
             name = words[0].text
@@ -116,7 +117,7 @@ class Selection:
                 )
                 if shows or (parsed.written and len(parsed.commands) == 1):
                     return True
-            elif not (Need("shell", name) in self.absent or _installs(words) or _is_users(words)):
+            elif not (_need(words) in self.absent or _installs(words) or _is_users(words)):
                 is_named = PROGRAM_NAME.fullmatch(name) or re.search(r"[$\\`]", name)
                 if is_named and not (at and (name in FILTERS or name == "jq") and words[2:] == []):
                     return True
@@ -132,6 +133,12 @@ class Selection:
         comments = re.findall(r"(?m)(?:^|\s)(?:#|//) (.{1,200})", shown.code)[:20]
         context = "\n".join([shown.context, *comments])
         return Batch(step="snippet", source=shown.file, context=context, calls=[call])
+
+
+def _need(words: Sequence[Word]) -> Need:
+    if words[2:] and [word.text for word in words[:2]] == ["python3", "-m"]:
+        return Need("python", words[2].text.partition(".")[0])
+    return Need("shell", words[0].text)
 
 
 def _installs(words: Sequence[Word]) -> bool:

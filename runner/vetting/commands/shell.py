@@ -72,6 +72,11 @@ def split(text: str) -> Iterator[tuple[int, str]]:
             later = range(end + 1, min(len(lines), at + MAX_LINES))
             closing = (_line_end(lines, n) for n in later if _CLOSES.search(lines[n]))
             closed = next((n for n in closing if not _is_open("\n".join(lines[at : n + 1]))), None)
+            # The grammar refuses some sound shell, whose indentation then tells the end.
+            if closed is None and re.match(r"\s*(?:if|for|while|until|case) |.*\{$", lines[at]):
+                margin = lines[at].removesuffix(lines[at].lstrip())
+                ends = tuple(margin + word for word in ("fi", "done", "esac", "}"))
+                closed = next((n for n in later if lines[n].startswith(ends)), None)
             end, unclosed = closed or end, unclosed + (closed is None)
         yield at, "\n".join(lines[at : end + 1]).strip()
         at = end + 1

@@ -46,11 +46,13 @@ def kind_of(name: str, hint: str = "") -> str:
     """The `hint`, such as an option's help, counts where the name says nothing."""
     if suffix_of(name):
         return "file"
-    for word in [*reversed(words_of(name)), *words_of(hint)[:8]]:
+    own = words_of(re.sub(r"(?i)(file|dir|folder|host|domain|branch)[\W_]?name", r"\1", name))
+    for word in [*reversed(own), *words_of(hint)[:8]]:
         for kind, names in KINDS.items():
             if word in names and kind != "output" and (word in name.lower() or len(word) > 2):
                 about = set(words_of(hint))
                 is_folder = about & KINDS["folder"] and not about & {"file", "files"}
+                kind = "file" if kind == "json" and KINDS["file"].intersection(own) else kind
                 return "folder" if kind == "file" and is_folder else kind
         if word in SAMPLES or word in TYPES:
             return "file"

@@ -4,9 +4,11 @@ import ast
 import posixpath
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from functools import partial
+from itertools import chain, combinations, islice
 
 from .....ingest.code.python.syntax import parse
 from ...project import SAMPLES
@@ -18,13 +20,20 @@ from .guesses import guessed
 from .python import declared
 from .synopsis import Parameter, Synopsis
 from .usage import described
+from .uses import Uses
 
 ENOUGH = 24
 """Beyond so many calls, a flag that one subcommand had is not repeated for the others."""
-MAX_CHOICES = 24
+FEW = 4
+MAX_PLANNED = 160
+"""Calls of one script."""
 
 HELP = "--help"
 
+_HELPS = r"--help|argparse|optparse|docopt|commander|yargs|(?:import|from) (?:click|typer|fire)"
+_ASKS = re.compile(
+    r"""(?i)\by(?:es)?/no?\b|(?:read\b.{0,20}-\w?p |input\(f?)["'][^"'\n]{0,80}\? ?["']"""
+)
 _READS = {"csv": r"\bcsv\.|read_csv", "json": r"json\.load\(|JSON\.parse\(\w*\.?read|\bjq "}
 _CHECKS = re.compile(
     r"""(?:suffix|ends_?with|ext\w{0,4})\b[^\n]{0,30}?["']\.(\w+)|\*\.(\w+)""", re.I
@@ -38,15 +47,12 @@ def python_tree(source: str) -> ast.Module | None:
         return None
 
 
-def synopses_of(script: Script) -> list[Synopsis]:
+def synopses_of(script: Script, uses: Uses) -> list[Synopsis]:
     tree = python_tree(script.source) if script.language == "python" else None
-    try:
+    with suppress(RecursionError):
         if tree and (parsers := declared(tree)):
             return parsers
-    except RecursionError:
-        pass
-    told = described(script.source, posixpath.basename(script.file))
-    return [*told, *guessed(script.source, is_shell=script.language == "shell")]
+    return [*described(script.source, posixpath.basename(script.file)), *guessed(uses)]
 
 
 def input_type(script: Script) -> str:
@@ -64,11 +70,13 @@ class Planner:
     script: Script
     examples: Sequence[Call] = ()
     serial: int = 0
+    swept: set[str] = field(default_factory=set[str])
     seen: set[str] = field(default_factory=set[str])
     covered: set[tuple[str, ...]] = field(default_factory=set[tuple[str, ...]])
 
     def __post_init__(self) -> None:
         self.suffix = input_type(self.script)
+        self.uses = Uses(self.script.source, is_shell=self.script.language == "shell")
 
     def call(self, arguments: str, supplies: Supplies, like: str = "") -> Call:
         file = self.script.file
@@ -89,41 +97,58 @@ class Planner:
 
     def first_calls(self) -> list[Call]:
         source = self.script.source
-        has_help = not source or re.search(r"--help|argparse|click|typer|commander|yargs", source)
+        has_help = not source or re.search(_HELPS, source)
         calls = [self.call(HELP, Supplies())] if has_help else []
-        return [*filter(self.is_new, calls), *self.calls(synopses_of(self.script))]
+        calls = [*filter(self.is_new, calls), *self.calls(synopses_of(self.script, self.uses))]
+        if _ASKS.search(source):
+            answer = "yes\n" if re.search(r"""["']yes["']""", source) else "y\n"
+            calls = [replace(call, stdin=answer * 9) for call in calls]
+        return calls
 
     def calls(self, synopses: Sequence[Synopsis], *, again: bool = False) -> list[Call]:
         """With `again`, what is covered already is not repeated."""
-        needed, further = list[Call](), list[Call]()
-        for synopsis in dict.fromkeys(synopses):
-            for covers, call in self._variants(synopsis):
-                (further if covers in self.covered else needed).append(call)
-                self.covered.add(covers)
-        calls = [call for call in needed if self.is_new(call)]
-        room = 0 if again else max(0, ENOUGH - len(calls))
-        return calls + list(islice(filter(self.is_new, further), room))
+        needed, further = list[Call](), list[Callable[[], Call]]()
+        for covers, make in chain.from_iterable(map(self._variants, dict.fromkeys(synopses))):
+            if covers in self.covered or not covers:
+                further.append(make)
+            elif self.is_new(call := make()):
+                needed.append(call)
+            self.covered.add(covers)
+            if needed[MAX_PLANNED:]:
+                break
+        room = 0 if again else max(0, ENOUGH - len(needed))
+        return needed + list(islice(filter(self.is_new, (make() for make in further)), room))
 
-    def _variants(self, synopsis: Synopsis) -> Iterator[tuple[tuple[str, ...], Call]]:
+    def _variants(self, synopsis: Synopsis) -> Iterator[tuple[tuple[str, ...], Callable[[], Call]]]:
         """Each with what it covers: the least, each choice, each option alone, and all at once."""
         words = tuple(each.name for each in synopsis if each.is_word)
-        synopsis = tuple(each for each in synopsis if each.flag not in ("-h", HELP, "--version"))
+        synopsis = tuple(
+            self.uses.refined(e) for e in synopsis if e.flag not in ("-h", HELP, "--version")
+        )
         least = {at: "" for at, each in enumerate(synopsis) if each.required}
         shape = (*words, str(sum(not synopsis[at].flag for at in least)))
         example = self._example(words)
-        yield shape, self._made(synopsis, least)
+        yield shape, partial(self._made, synopsis, least)
         for at, each in enumerate(synopsis):
             # An optional operand needs those before it.
             earlier = {n: "" for n in range(at) if not synopsis[n].flag and not each.flag}
-            for choice in () if each.is_word else each.choices[:MAX_CHOICES] or ("",):
+            for choice in () if each.is_word else each.choices or ("", *each.others):
                 covers = (each.flag, choice) if each.flag else (*words, each.name, choice)
                 covers = (*words, *covers) if _is_late(synopsis, at) else covers
                 if example and each.flag and not each.required:
-                    yield covers, self._extended(example, each, choice, synopsis, at)
+                    yield covers, partial(self._extended, example, each, choice, synopsis, at)
                 if choice or not each.required:
-                    yield covers, self._made(synopsis, least | earlier | {at: choice})
+                    yield covers, partial(self._made, synopsis, least | earlier | {at: choice})
         bold = [n for n, e in enumerate(synopsis) if e.flag.strip("-") not in WORDS["restraints"]]
-        yield (*shape, "all"), self._made(synopsis, least | dict.fromkeys(bold, ""))
+        most = least | dict.fromkeys(bold, "")
+        yield (*shape, "all"), partial(self._made, synopsis, most)
+        # While there is room: each choice with all options, and options in pairs.
+        for at, each in enumerate(synopsis):
+            for choice in (*each.choices[1:], *each.others)[:ENOUGH]:
+                yield (), partial(self._made, synopsis, most | {at: choice})
+        optional = [at for at in bold if synopsis[at].flag and at not in least][:FEW]
+        for pair in combinations(optional, 2):
+            yield (), partial(self._made, synopsis, least | dict.fromkeys(pair, ""))
 
     def _example(self, words: tuple[str, ...]) -> Call | None:
         fitting = (e for e in self.examples if {*words} <= {*(e.arguments or "").split()})
@@ -135,8 +160,12 @@ class Planner:
         for at in sorted(chosen):
             each = synopsis[at]
             # Of two files that have no names, the second is mostly the output.
-            inputs += each.name == "file" and not each.choices
-            each = replace(each, name="output") if each.name == "file" and inputs > 1 else each
+            inputs += each.name == "file" and not (each.choices or each.kind)
+            each = (
+                replace(each, name="output")
+                if each.name == "file" and inputs > 1 and not each.kind
+                else each
+            )
             arguments += self._words(each, chosen[at], supplies)
             like += [chosen[at] or each.choices[0]] if each.choices and not each.flag else []
         return self.call(shlex.join(arguments), supplies, " ".join(like))
@@ -153,8 +182,11 @@ class Planner:
     def _words(self, each: Parameter, choice: str, supplies: Supplies) -> list[str]:
         if each.choices or not each.values:
             values = [choice or each.choices[0]] if each.choices else []
+        elif choice:
+            values = [supplies.give(choice)] * each.values
         else:
-            kind = each.kind or kind_of(each.name, each.hint)
+            named = kind_of(each.name, each.hint)
+            kind = named if named in ("port", "year") else each.kind or named
             self.serial += 1
             made = supplies.value(
                 each.name, each.hint, kind=kind, suffix=self.suffix, serial=self.serial

@@ -1,7 +1,4 @@
-"""Guesses the arguments of a script that has no parser, from what it compares them with.
-
-The patterns serve the shell, JavaScript, Python, Perl and Ruby alike.
-"""
+"""Guesses the arguments of a script that has no parser, from what it compares them with."""
 
 import re
 from collections import defaultdict
@@ -9,27 +6,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .synopsis import Parameter, Synopsis, word
+from .uses import Uses
 
 MAX_OPERANDS = 6
-MAX_LINE = 400
 
 _NAME = r"[A-Za-z_]\w{0,40}"
-_WORD = r"-{0,2}[A-Za-z][\w:.-]{0,40}=?"
-_QUOTED = re.compile(rf"""["'`]({_WORD})["'`]""")
-_SUBJECT = r"(?<![\w$])(\$\{?\d|\$?\{?[A-Za-z_][\w.]{0,60}(?:\[\d:?\d?\])?)"
-_COMPARED = re.compile(
-    rf"""{_SUBJECT}(?::?-[\w-]{{0,20}})?\}}?"?(?:\(\))? ?(?:[!=]==?|=(?= .* \])| eq | ne |(?:not )?in )"""
-    rf""" ?([\[({{][^\])}}]{{1,300}}|["'`]?{_WORD}["'`]?)"""
-)
-_SWITCH = re.compile(rf"""\b(?:case|switch|match) ?[ (]"?{_SUBJECT}""")
-_ARM = re.compile(rf"""(?:^|;;|\bin\b)\s{{0,40}}\(?((?:["']?{_WORD}\*?["']? ?\|? ?){{1,8}})\)""")
-_LABEL = re.compile(r"""\b(?:case|when) ((?:["'][^"']{1,40}["'](?: ?[|,] ?)?){1,8})""")
 _INDEXED = re.compile(r"\b(sys\.argv|process\.argv|(?i:argv|args))\[(\d)\]")
 _NUMBERED = re.compile(r"\$\{?([1-9])")
 _ASSIGNED = re.compile(rf"(?<!\w)({_NAME}) ?= ?(?!=)")
 _UNPACKED = re.compile(r"([\w$, .=\"'-]{1,200})[\])]? = (?:\w+\.)?@?(?i:argv|args)(\S{0,12})")
-_VERBS = re.compile(r"(?i)cmd|command|action|mode|verb|\bop|operation|task|\bsub|\barg|^a$")
-_LOOKS = re.compile(r"(?i)arg|flag|opt|\bhas|includes|indexOf|starts_?with|[=!]=|\bcase\b")
+_VERBS = re.compile(r"(?i)cmd|command|action|mode|verb|\bop|operation|task|\bsub|\barg")
 _TAKES = re.compile(r"shift 2|\$\{?2|\+\+|\+ ?1|\.shift\(|\.pop\(|[iI]ndex(?:Of)?\(|\b(?:get|read)")
 _DECLARED = re.compile(
     r"""\.(option|requiredOption|command|argument)\(\s{0,40}["'`]([^"'`]{1,99})"""
@@ -39,16 +25,20 @@ _TABLE = re.compile(r"(?i)\b\w{0,20}(?:commands|cmds|actions|handlers|modes|disp
 _KEY = re.compile(r"""(?:^|[{,])\s{0,9}(?:async )?["']?([a-z][\w-]{0,40})["']?(?::|\(\w*\) ?\{)""")
 
 
-def guessed(source: str, *, is_shell: bool) -> list[Synopsis]:
-    lines = [line[:MAX_LINE] for line in source.split("\n") if not re.match(r"\s*(#|//)", line)]
+def guessed(uses: Uses) -> list[Synopsis]:
+    lines, is_shell = uses.lines, uses.is_shell
     code = "\n".join(lines)
     places = dict(_places(lines, is_shell))
     compared: defaultdict[str, list[str]] = defaultdict(list)
     flags: dict[str, Parameter] = {}
-    for subject, text, rest in _comparisons(lines, is_shell):
+    for subject, text, rest in uses.comparisons:
         if text.startswith("-"):
             takes = bool(_TAKES.search(rest)) or text.endswith("=")
-            flags[text] = Parameter(text, text, takes or (text in flags and flags[text].values))
+            takes = takes or (text in flags and flags[text].values)
+            held = tuple(_ASSIGNED.findall(rest)[:1]) if takes and is_shell else ()
+            flags[text] = Parameter(
+                held[0] if held and len(text) == 2 else text, text, takes, subjects=held
+            )
         compared[subject].append(text)
     flags |= {each.flag: each for each in _declared_flags(code)}
     choices: defaultdict[int, list[str]] = defaultdict(list)
@@ -56,7 +46,8 @@ def guessed(source: str, *, is_shell: bool) -> list[Synopsis]:
     for subject, texts in compared.items():
         words = tuple(text for text in dict.fromkeys(texts) if not text.startswith("-"))
         name = re.split(r"[^\w]", subject)[-1].lower().replace("_", "-")
-        if (flag := f"--{name}") in flags and words:
+        holders = [flag for flag, each in flags.items() if subject in each.subjects]
+        if (flag := (*holders, f"--{name}")[0]) in flags and words:
             flags[flag] = replace(flags[flag], values=1, choices=words)
         elif subject in places:
             choices[places[subject]] += texts if places[subject] else words
@@ -67,7 +58,12 @@ def guessed(source: str, *, is_shell: bool) -> list[Synopsis]:
     if not count and re.search(r'"\$[@*]"|argv\[1:|argv\.slice\(2|ARGV|positionals', code):
         count = 1 + bool(choices[0])
     operands = [
-        Parameter(names.get(at, "file"), required=not at, choices=(*dict.fromkeys(choices[at]),))
+        Parameter(
+            names.get(at, "file"),
+            required=not at,
+            choices=tuple(dict.fromkeys(choices[at])),
+            subjects=tuple(subject for subject, place in places.items() if place == at),
+        )
         for at in range(max(count, bool(choices[0])))
     ]
     options = [*flags.values(), *_getopts(code)]
@@ -81,8 +77,8 @@ def _arranged(
     needed = [replace(each, required=not each.choices) for each in operands[1:]]
     for first in operands[0].choices if operands else ():
         yield (word(first), *needed, *options)
-        if is_shell and not needed:  # It may take more after `shift`.
-            yield (word(first), Parameter("file", required=True))
+        if not needed:  # It may take more, as after `shift`.
+            yield (word(first), Parameter("file", required=True, subjects=("1",)))
     plain = [replace(each, choices=()) for each in operands[:1]]
     yield (*plain, *needed, *options)
     if is_shell and plain and options:
@@ -95,11 +91,12 @@ def _arranged(
 def _places(lines: list[str], is_shell: bool) -> Iterator[tuple[str, int]]:
     """The expressions and variables that hold an operand, with its position."""
     in_function = False
-    for line in lines:
+    for before, line in zip(["", *lines], lines, strict=False):
         is_head = is_shell and bool(re.match(r"(?:function )?(?!main\b)[\w:-]+ ?(?:\(\)|\{)", line))
         in_function = in_function or is_head
         if is_shell:
-            found = [] if in_function or "awk" in line else [*_NUMBERED.finditer(line)]
+            is_value = re.search(r"(?:^|[\s|])--?[\w-]{1,40}\)", f"{before} {line}")
+            found = [] if in_function or is_value or "awk" in line else [*_NUMBERED.finditer(line)]
             spots = [(each, each[1], int(each[1]) - 1) for each in found]
             in_function = in_function and not (line[:1] == "}" or (is_head and line[-1:] == "}"))
         else:
@@ -118,29 +115,6 @@ def _places(lines: list[str], is_shell: bool) -> Iterator[tuple[str, int]]:
             yield from ((name, at + shift) for at, name in enumerate(names) if at + shift >= 0)
 
 
-def _comparisons(lines: list[str], is_shell: bool) -> Iterator[tuple[str, str, str]]:
-    """What is compared, with which word, and the code that follows."""
-    subjects: list[str] = []
-    for at, line in enumerate(lines):
-        rest = re.split(r";;|\bbreak\b|\n.*\b(?:if|case)\b", "\n".join(lines[at : at + 4]))[0]
-        subjects += [_plain(subject) for subject in _SWITCH.findall(line)]
-        if subjects:
-            labels = " ".join((_ARM if is_shell else _LABEL).findall(line))
-            yield from ((subjects[-1], text, rest) for text in re.findall(_WORD, labels))
-        if "esac" in line:
-            subjects = subjects[:-1]
-        for subject, other in _COMPARED.findall(line):
-            texts = re.findall(_WORD, other) if is_shell else _QUOTED.findall(other)
-            yield from ((_plain(subject), text, rest) for text in texts)
-        if not is_shell and _LOOKS.search(line) and not re.search(r"subprocess|spawn|exec", line):
-            flags = [text for text in _QUOTED.findall(line) if text.startswith("--")]
-            yield from (("", flag, line if "if" not in line else rest) for flag in flags)
-
-
-def _plain(subject: str) -> str:
-    return re.sub(r"\.(?:lower|strip|toLowerCase|trim)$", "", subject.lstrip("${"))
-
-
 def _table_keys(code: str) -> list[str]:
     found = _TABLE.search(code)
     return _KEY.findall(re.split(r"\n\s{0,4}\}\W?\n", code[found.end() - 1 :])[0]) if found else []
@@ -150,7 +124,7 @@ def _getopts(code: str) -> Iterator[Parameter]:
     for letters in re.findall(r"""\bgetopts?[ (](?:[^"'\n]{0,30}["'])?:?([a-zA-Z:]{1,60})""", code):
         for letter, colon in re.findall("([a-zA-Z])(:?)", letters):
             arm = re.search(rf"\b{letter}\)\s{{1,40}}({_NAME})=", code)
-            yield Parameter(arm[1] if arm else letter, f"-{letter}", bool(colon))
+            yield Parameter(arm[1] if arm and colon else letter, f"-{letter}", bool(colon))
 
 
 def _declared_flags(code: str) -> Iterator[Parameter]:

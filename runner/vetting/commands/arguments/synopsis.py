@@ -14,6 +14,10 @@ class Parameter:
     kind: str = ""
     """As knowledge.toml names them, where the script says so."""
     hint: str = ""
+    others: tuple[str, ...] = ()
+    """Values to try besides one that is made up."""
+    subjects: tuple[str, ...] = ()
+    """What holds it in the source, if that has another name."""
 
     @property
     def is_word(self) -> bool:
