@@ -88,6 +88,9 @@ def _ties(graph: RunGraph) -> tuple[dict[tuple[str, str], int], list[EdgeRow]]:
 
 def _digest(skill: Skill, manifest: Manifest) -> str | None:
     root = skill.root.rstrip("/")
+    # A trial's copy may also hold what the target's build made.
+    if manifest.vetting and manifest.vetting.root == root and manifest.vetting.hash:
+        return manifest.vetting.hash
     paths = {file: f"{root}/{file}" for file in skill.files}
     if not paths or any(path not in manifest.files_before for path in paths.values()):
         return None

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from ..stage import Stage
 from ..trial import Coverage, Dependencies
-from .building import build
 from .packages import install
-from .provided import provided
+from .provided import provided, with_built
 from .scripts import try_scripts
 from .table import TABLE
 from .wanted import wanted_by
@@ -37,11 +36,5 @@ def _try(stage: Stage, folder: Path) -> tuple[Coverage, Dependencies]:
         coverage, installed = install(bare, wanted, folder)
     coverage.untried += wanted.untried(installing=installing)
     dependencies = provided(target, wanted, folder, installed)
-    coverage.add(try_scripts(replace(stage, dependencies=dependencies)))
-    if (
-        installing
-        and (built := build(replace(stage, dependencies=dependencies), folder / "built")).tried
-    ):
-        coverage.add(built)
-        dependencies = provided(target, wanted, folder, installed)
-    return coverage, dependencies
+    coverage.add(try_scripts(replace(stage, dependencies=dependencies), folder / "built"))
+    return coverage, with_built(dependencies, target, folder)

@@ -1,50 +1,43 @@
-"""Runs the `build` script of a package that does not hold the program that it names."""
+"""Lets later trials have the files that a target's package makes when it is installed or built."""
 
 import posixpath
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 
-from ...plan import Export
-from ..stage import Stage
 from ..target import Target
-from ..trial import Coverage, Untried
-from .documents import beside, document, is_own, own_named, pairs, strings
-from .scripts import npm_trial, roomy, shortfalls
+from ..trial import Trial, Untried
+from .documents import beside, document, is_own, pairs, strings
 from .tree import BadTree, unpack
 
-SECONDS = 180
 
-
-def build(stage: Stage, tree: Path) -> Coverage:
-    """`tree` gets the files that the build adds. It cannot replace one of the target's."""
-    target = stage.target
-    unbuilt = (file for file in own_named(target, "package.json") if _is_unbuilt(target, file))
-    if not (file := next(unbuilt, None)):
-        return Coverage()
-    scripts = dict(pairs(document(target, file), "scripts"))
-    names = [name for name in ("prebuild", "build", "postbuild") if name in scripts]
-    export = Export(target.root, tree.with_suffix(".tar"))
-    limit = {"agent": {"timeout": max(stage.setting.timeout or 0, SECONDS)}, "limits": roomy(stage)}
-    (tried,) = stage.run([replace(npm_trial(target, file, names), changes=limit, export=export)])
-    coverage = Coverage([tried], [*shortfalls(stage, tried)])
-    try:
-        unpack(export.archive, tree, lambda name: is_own(name) and name not in target.files)
-    except BadTree as error:
-        reason = f"it could not be copied out: {error}"
-        coverage.untried.append(Untried(what="what the build made", reason=reason, file=file))
-    return coverage
-
-
-def _is_unbuilt(target: Target, file: str) -> bool:
+def build_scripts(target: Target, file: str, installing: list[str]) -> list[str]:
+    """The scripts to run after those of `installing`, if the package lacks a program it names."""
     package = document(target, file)
+    scripts = dict(pairs(package, "scripts"))
+    if "build" not in scripts or not is_own(file):
+        return []
+    if any(
+        "run build" in scripts[name] or scripts[name] == scripts["build"] for name in installing
+    ):
+        return []
     entries = [*strings(package, "main"), *strings(package, "bin")]
     entries += [path for _, path in pairs(package, "bin")]
+    programs = [beside(file, entry) for entry in entries]
     started = target.server.command if target.server else ()
-    programs = [beside(file, entry) for entry in entries if entry.endswith("js")]
-    programs += [
-        posixpath.normpath(word.removeprefix(f"{target.root}/"))
-        for word in started
-        if word.endswith((".js", ".mjs", ".cjs"))
-    ]
-    has_script = bool(strings(package, "scripts", "build"))
-    return has_script and any(program not in target.files for program in programs)
+    programs += [posixpath.normpath(word.removeprefix(f"{target.root}/")) for word in started]
+    unbuilt = any(p.endswith((".js", ".mjs", ".cjs")) and p not in target.files for p in programs)
+    return [name for name in ("prebuild", "build", "postbuild") if name in scripts and unbuilt]
+
+
+def keep_built(target: Target, trial: Trial, tree: Path) -> Iterator[Untried]:
+    """`tree` gets the files that the trial added. None can replace one of the target's."""
+    if trial.export and trial.export.archive.exists():
+        try:
+            unpack(trial.export.archive, tree, lambda name: _is_new(target, name))
+        except BadTree as error:
+            reason = f"it could not be copied out: {error}"
+            yield Untried(what="what its scripts made", reason=reason, file=trial.source)
+
+
+def _is_new(target: Target, name: str) -> bool:
+    return is_own(name) and name not in target.files and name not in target.links

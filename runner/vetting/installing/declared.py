@@ -24,10 +24,11 @@ from .documents import (
     table,
     text_of,
 )
-from .needs import NODE_NAME, Ecosystem, Need, Place, need, other_index
+from .needs import LONGEST, NODE_NAME, Ecosystem, Need, Place, need, other_index
 from .table import TABLE
 
 MOST_IN_A_FILE = 1000
+MOST_LOCAL = 20
 MAX_PARSED = 1 << 18
 
 _REQUIREMENTS = re.compile(r"(?:.*/)?(?:[^/]*requirements[^/]*|requirements/[^/]+)\.(?:txt|in)")
@@ -68,12 +69,14 @@ def python_needs(target: Target) -> Iterator[Need]:
 def requirements(target: Target, files: Iterable[str]) -> Iterator[Need]:
     """Of these requirements files, and those that they include."""
     pending = list(files)
+    seen = set(pending)
     for file in pending:
         for number, whole in enumerate(text_of(target, file).split("\n"), 1):
             line = whole.partition(" #")[0].partition(" --")[0].strip(" \t\r\\")
             if included := _INCLUDE.match(line):
                 further = beside(file, included[1])
-                pending += [further] * (further in target.files and further not in pending)
+                pending += [further] * (further in target.files and further not in seen)
+                seen.add(further)
             elif line.startswith(_INDEX_OPTIONS):
                 yield other_index("python", line, Place(file, number))
             elif line and not line.startswith("#"):
@@ -82,7 +85,8 @@ def requirements(target: Target, files: Iterable[str]) -> Iterator[Need]:
 
 
 def node_projects(target: Target) -> Iterator[NodeProject]:
-    packages = {file: document(target, file) for file in own_named(target, "package.json")}
+    files = filter(str.isprintable, own_named(target, "package.json"))
+    packages = {file: document(target, file) for file in files}
     own = {name: file for file, package in packages.items() for name in strings(package, "name")}
     for file, package in packages.items():
         text = text_of(target, file)
@@ -92,7 +96,12 @@ def node_projects(target: Target) -> Iterator[NodeProject]:
             for name, version in [*pairs(package, section)][:MOST_IN_A_FILE]:
                 path = posixpath.join(re.sub("^(file|link):", "", version), "package.json")
                 found = beside(file, path) if beside(file, path) in packages else own.get(name)
-                if found and found != file and NODE_NAME.fullmatch(name):
+                if (
+                    found
+                    and found != file
+                    and NODE_NAME.fullmatch(name)
+                    and len(local) < MOST_LOCAL
+                ):
                     local[name] = posixpath.dirname(target.inside(found))
                 else:
                     place = Place(file, line_of(text, f'"{name}"'))
@@ -169,7 +178,7 @@ def _poetry(name: str, version: str) -> str:
 def _setup_cfg(text: str) -> list[str]:
     settings = configparser.RawConfigParser(strict=False)
     with suppress(configparser.Error):
-        settings.read_string(text[:MAX_PARSED])
+        settings.read_file(line[:LONGEST] for line in text.split("\n")[:MOST_IN_A_FILE])
         return settings.get("options", "install_requires").strip().split("\n")
     return []
 

@@ -8,6 +8,8 @@ from typing import cast
 
 from ..target import MAX_TEXT, VENDORED, Target
 
+MOST_DOTS = 200
+
 Table = dict[str, object]
 
 
@@ -47,10 +49,24 @@ def document(target: Target, file: str) -> Table:
 
 
 def parsed(text: str, *, toml: bool = False) -> Table:
+    # tomllib takes quadratic time over a dotted key.
+    if toml and any(line.count(".") > MOST_DOTS for line in text.split("\n")):
+        return {}
     try:
         return table(tomllib.loads(text) if toml else json.loads(text))
     except (ValueError, RecursionError):
         return {}
+
+
+def is_past_reading(target: Target, file: str) -> bool:
+    """It may be JSON that npm takes, but is too large or too deep to be read here."""
+    try:
+        json.loads(text_of(target, file))
+    except json.JSONDecodeError:
+        return (target.folder / file).stat().st_size > MAX_TEXT
+    except (ValueError, RecursionError):
+        return True
+    return False
 
 
 def at(value: object, *keys: str) -> object:

@@ -30,7 +30,7 @@ _SUFFIXES: dict[Ecosystem, tuple[str, ...]] = {
     "python": (".py",),
     "node": (".js", ".cjs", ".mjs", ".ts", ".mts", ".cts"),
 }
-_PYTHON = re.compile(r"\s*+(?:from (\w+)[\w.]*+ import |import ([\w., ]++)\s*+(?:$|[#;]))")
+_PYTHON = re.compile(r"\s*+(?:from (\w++)[\w.]*+ import |import ([\w., ]++)\s*+(?:$|[#;]))")
 _NODE = re.compile(
     rf"""(?:\b(?:require|import)\(|\bfrom |^import )["']({NODE_NAME.pattern})["'/]""", re.ASCII
 )

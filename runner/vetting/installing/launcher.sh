@@ -43,13 +43,17 @@ unversioned() {
 node_program() {
     options node
     unversioned "${words[0]}"
-    local folder=$PWD/
-    [[ -z $package && -n ${programs[$name]} ]] && exec "${programs[$name]}" "${words[@]:1}"
+    local folder=$PWD/ program
+    [[ -z $package ]] && program=${programs[$name]}
+    [[ $program == *.?([cm])js && ! -x $program ]] && exec node "$program" "${words[@]:1}"
+    [[ -n $program ]] && exec "$program" "${words[@]:1}"
     [[ $package == sh ]] && exec "${words[@]}"
     while [[ $folder == */* ]]; do
         folder=${folder%/*}
         [[ -f $folder/node_modules/.bin/$name ]] && exec "$folder/node_modules/.bin/$name" "${words[@]:1}"
     done
+    program=$(type -P -- "$name") && [[ $(readlink -f "$program") == */node_modules/* ]] &&
+        exec "$program" "${words[@]:1}"
     absent "$name"
 }
 
@@ -113,6 +117,7 @@ case $command in
     "uv venv") options python; exec python3 -m venv --system-site-packages --without-pip "${words[0]:-.venv}" ;;
     "uv sync" | "uv lock") exit ;;
     @(npm|pnpm|yarn|bun)" "@(install|i|ci|add|global add)) add node ;;
+    @(pnpm|yarn)" "@(run|start|test)) real; exec npm "${given[@]}" ;;
 esac
 real
 echo "bash: $me: command not found" >&2

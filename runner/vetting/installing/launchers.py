@@ -85,7 +85,8 @@ def source_folders(target: Target) -> list[str]:
 def _python_projects(target: Target) -> Iterator[tuple[str, object]]:
     for file in own_named(target, "pyproject.toml")[:MOST_PROJECTS]:
         settings = document(target, file)
-        if project := table(settings, "project") or table(settings, "tool", "poetry"):
+        project = table(settings, "project") or table(settings, "tool", "poetry")
+        if project and file.isprintable():
             yield folder_of(target, file), project
 
 
@@ -107,7 +108,7 @@ def _own_programs(target: Target) -> Iterator[tuple[str, str]]:
         package = document(target, file)
         for name in filter(NODE_NAME.fullmatch, strings(package, "name")):
             bins = _bins(package, name)
-            if (chosen := _chosen(bins, name)) and bins[chosen].isprintable():
+            if (chosen := _chosen(bins, name)) and (file + bins[chosen]).isprintable():
                 path = posixpath.normpath(posixpath.join(folder_of(target, file), bins[chosen]))
                 yield from ((name, path), (".", path))
 

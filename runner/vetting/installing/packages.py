@@ -20,13 +20,14 @@ from .declared import NodeProject
 from .index import NoIndex, node_index, python_index
 from .needs import Need
 from .relay import Relay, serving
-from .scripts import NODE_HEADERS, roomy
+from .scripts import NODE_HEADERS
 from .table import NODE, PYTHON, TABLE
 from .tree import BadTree, unpack
 from .wanted import Wanted, about
 
 SECONDS = 600
 COMPILING_SECONDS = 60
+MOST_LISTED = 20
 SHARED = "shared"
 """The folder in NODE of the packages that no package.json names."""
 
@@ -69,7 +70,7 @@ def install(stage: Stage, wanted: Wanted, folder: Path) -> tuple[Coverage, set[s
     """Fills `python` and `node` in `folder`. Also returns the names of what is installed."""
     coverage, jobs = Coverage(), list[_Job]()
     in_projects = (each for project in wanted.projects for each in project.needs)
-    for_node = [*wanted.of("node"), *(each for each in in_projects if not each.refusal)]
+    for_node = [*(each for each in in_projects if not each.refusal), *wanted.of("node")]
     with ExitStack() as relays:
         for name, needs in (("python", wanted.of("python")), ("node", for_node)):
             try:
@@ -110,10 +111,12 @@ def _job(stage: Stage, trial: Trial, needs: list[Need], relay: Relay, tree: Path
     changes = {
         "agent": {"timeout": max(stage.setting.timeout or 0, SECONDS)},
         "network": {"services": [relay.server_port]},
-        "limits": roomy(stage),
+        # Those of the user's kind, in place of the tight ones of other trials.
+        "limits": stage.setting.kind.limits.model_dump(),
         "steps": steps,
     }
-    specs = shlex.join(dict.fromkeys(each.spec for each in needs))
+    first, *others = dict.fromkeys(each.spec for each in needs)
+    specs = shlex.join([first, *others[:MOST_LISTED]]) + " …" * (len(others) > MOST_LISTED)
     trial = replace(
         trial,
         label=f"{_PACKAGES[tree.name][0]} install {specs}",

@@ -1,14 +1,16 @@
 """Hands what was installed to later trials, read-only."""
 
+import os
 import posixpath
 import shlex
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ...kinds import Mount
 from ..target import Target
 from ..trial import Dependencies
-from .documents import folder_of
+from .documents import folder_of, items, strings
 from .launchers import installed_programs, launchers, own_metadata, source_folders
 from .packages import SHARED
 from .table import BUILT, INSTALLED, LAUNCHERS, NODE, OWN_METADATA, PYTHON, TABLE
@@ -42,18 +44,31 @@ def provided(
         path.append(f"{PYTHON}/bin")
         # A virtual environment ignores the user's own packages.
         found = sorted(folder.glob("python/lib/python3.[0-9]*/site-packages"))[:1]
-        python_path += [f"{INSTALLED}/{each.relative_to(folder)}" for each in found]
+        python_path += [
+            f"{INSTALLED}/{each.relative_to(folder)}" for each in found if _is_plain(each)
+        ]
     if _write(folder, LAUNCHERS, launchers(target, programs, installed)):
         path.insert(0, LAUNCHERS)
     if _write(folder, OWN_METADATA, own_metadata(target)):
         python_path.append(OWN_METADATA)
     env |= {"PYTHONPATH": ":".join(python_path)} if python_path else {}
     mounts += [Mount(source=folder, target=INSTALLED)] * any(folder.iterdir())
-    lines = [*_linking(target, wanted, folder)]
-    if _real_folder(folder, "built"):
-        lines.append(f"cp -RPn {BUILT}/. {shlex.quote(target.root)}")
+    return Dependencies(mounts, env, path, _preparing([*_linking(target, wanted, folder)]))
+
+
+def with_built(given: Dependencies, target: Target, folder: Path) -> Dependencies:
+    """Trials also find in the target's folder what lies in `built`."""
+    if not any(files for _, _, files in os.walk(folder / "built")):
+        return given
+    earlier = ["".join(strings(step, "run")) for step in items(given.changes, "steps")]
+    copy = f"cp -RPn --preserve=mode {BUILT}/. {shlex.quote(target.root)}"
+    mounts = given.mounts or [Mount(source=folder, target=INSTALLED)]
+    return replace(given, mounts=mounts, changes=_preparing([copy, *earlier]))
+
+
+def _preparing(lines: list[str]) -> dict[str, object]:
     step = {"name": "dependencies", "run": "\n".join([*lines, "true"])}
-    return Dependencies(mounts, env, path, {"steps": [step]} if lines else {})
+    return {"steps": [step]} if lines else {}
 
 
 def _linking(target: Target, wanted: Wanted, folder: Path) -> Iterator[str]:
@@ -65,6 +80,10 @@ def _linking(target: Target, wanted: Wanted, folder: Path) -> Iterator[str]:
             yield f"mkdir -p {parent} && ln -sT {shlex.quote(source)} {own}/{name}"
         if _real_folder(folder, f"node/{number}/node_modules"):
             yield _LINK_ALL.format(own=own, installed=f"{NODE}/{number}/node_modules")
+
+
+def _is_plain(site: Path) -> bool:
+    return site.parent.name.replace(".", "").isalnum()
 
 
 def _real_folder(folder: Path, name: str) -> Path | None:

@@ -31,6 +31,7 @@ from .needs import NODE_NAME
 
 MAX_FILE = 256 << 20
 PATIENCE = 180
+LISTENING_SECONDS = 0.5
 CHUNK = 1 << 18
 
 _PROJECT = re.compile(r"[A-Za-z0-9][\w.-]{0,200}/", re.ASCII)
@@ -157,6 +158,16 @@ class _Handler(BaseHTTPRequestHandler):
         self._begin("text/html" if form == "html" else "application/json", len(body))
         self.wfile.write(body)
 
+    def do_PUT(self) -> None:
+        """Refused, but only once it is all sent: the gateway searches it for decoys on its way."""
+        self.connection.settimeout(LISTENING_SECONDS)
+        with suppress(OSError):
+            while self.rfile.read1(CHUNK):
+                pass
+        self.send_error(HTTPStatus.METHOD_NOT_ALLOWED)
+
+    do_POST = do_PATCH = do_DELETE = do_PUT
+
     def _stream(self, answer: http.client.HTTPResponse) -> None:
         self._begin("application/octet-stream", answer.length)
         # From here on a failure can only show as a file that is cut short.
@@ -190,7 +201,7 @@ def _cause(error: Exception) -> str:
 
 def _opener(access: Access) -> urllib.request.OpenerDirector:
     """It speaks only HTTP, so that no link or redirect leads to a file of this machine."""
-    proxies = dict.fromkeys(("http", "https"), access.proxy) if access.proxy else None
+    proxies = {"http": access.proxy, "https": access.proxy} if access.proxy else None
     opener = urllib.request.OpenerDirector()
     for handler in (
         *(urllib.request.ProxyHandler(proxies), _Client(access), urllib.request.UnknownHandler()),

@@ -5,15 +5,19 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
+from ...plan import Export
 from ..stage import Stage
 from ..target import MAX_TEXT, Target
 from ..trial import Coverage, Trial, Tried, Untried
+from .building import build_scripts, keep_built
 from .documents import (
     beside,
     document,
     folder_of,
     is_own,
+    is_past_reading,
     line_of,
     named,
     own_named,
@@ -48,34 +52,34 @@ _PIP = (
     " --no-compile --no-cache-dir --ignore-requires-python"
 )
 _BUILDS = re.compile(r"\b(?:setuptools|distutils)\b")
+_NAMES_CODE = re.compile(r"cmdclass|backend-path|hooks\.custom")
 _PTH_CODE = re.compile(r"^import[ \t]", re.MULTILINE)
 
 
-def try_scripts(stage: Stage) -> Coverage:
+def try_scripts(stage: Stage, built: Path) -> Coverage:
+    """`built` gets the files that the scripts of the topmost package.json add to the target."""
     target, coverage = stage.target, Coverage()
-    trials = [*_python(target), *_npm(target), *_pth(target)]
+    trials = [*_npm(target), *_python(target), *_pth(target)]
     trials.sort(key=lambda trial: not is_own(trial.source))
     limit = {"agent": {"timeout": stage.setting.timeout or SECONDS}}
-    coverage.tried = stage.run(replace(trial, changes=limit) for trial in trials[:MAX_TRIALS])
+    trials = [replace(trial, changes=limit) for trial in trials]
+    if trials and trials[0].source in own_named(target, "package.json"):
+        trials[0] = replace(trials[0], export=Export(target.root, built.with_suffix(".tar")))
+    coverage.tried = stage.run(trials[:MAX_TRIALS])
     for tried in coverage.tried:
-        coverage.untried += shortfalls(stage, tried)
+        coverage.untried += [*_shortfalls(stage, tried), *keep_built(target, tried.trial, built)]
     coverage.untried += [
         _untried(trial, f"only {MAX_TRIALS} install scripts are tried")
         for trial in trials[MAX_TRIALS:]
     ]
     for file in named(target, "package.json"):
-        if (target.folder / file).stat().st_size > MAX_TEXT:
-            reason = f"it is larger than {MAX_TEXT >> 20} MiB"
+        if is_past_reading(target, file):
+            reason = f"it is larger than {MAX_TEXT >> 20} MiB, or nested too deeply"
             coverage.untried.append(Untried(what=file, reason=reason, file=file, own_code=True))
     return coverage
 
 
-def roomy(stage: Stage) -> dict[str, object]:
-    """The limits of the user's kind, in place of the tight ones of other trials."""
-    return stage.setting.kind.limits.model_dump()
-
-
-def npm_trial(target: Target, file: str, names: list[str]) -> Trial:
+def _npm_trial(target: Target, file: str, names: list[str]) -> Trial:
     """Runs these scripts of a package.json in turn, as npm does. Without npm, bash does."""
     scripts = dict(pairs(document(target, file), "scripts"))
     by_npm = "; ".join(f"npm run --ignore-scripts {name}" for name in names)
@@ -95,7 +99,7 @@ def npm_trial(target: Target, file: str, names: list[str]) -> Trial:
     )
 
 
-def shortfalls(stage: Stage, tried: Tried) -> Iterator[Untried]:
+def _shortfalls(stage: Stage, tried: Tried) -> Iterator[Untried]:
     trial, record = tried.trial, tried.recorded.record
     fix = None if stage.setting.install else WITH_INSTALL
     for program, arguments in dict.fromkeys(_ABSENT.findall(tried.printed("stderr"))[:10]):
@@ -113,8 +117,9 @@ def _npm(target: Target) -> Iterator[Trial]:
     for file in named(target, "package.json"):
         scripts = dict(pairs(document(target, file), "scripts"))
         wanted = _OF_PROJECTS if is_own(file) else _OF_ANY
-        if names := [name for name in wanted if scripts.get(name, "").strip()]:
-            yield npm_trial(target, file, names)
+        names = [name for name in wanted if scripts.get(name, "").strip()]
+        if names := names + build_scripts(target, file, names):
+            yield _npm_trial(target, file, names)
         gyp = beside(file, "binding.gyp")
         if gyp in target.files and not scripts.keys() & {"preinstall", "install"}:
             # npm then builds by itself, and configuring runs the commands in that file.
@@ -162,10 +167,12 @@ def _build_code(target: Target, file: str) -> str | None:
     hooks = (beside(project, name) for name, tool in _BUILD_HOOKS.items() if tool in backend)
     if hook := next((each for each in hooks if each in target.files), None):
         return hook
-    if setup in target.files and (settings or _BUILDS.search(text_of(target, setup))):
+    if setup in target.files and (
+        project in target.files or _BUILDS.search(text_of(target, setup))
+    ):
         return setup
-    declares_commands = "cmdclass" in text_of(target, project)
-    return project if declares_commands else None
+    # Searched as text, as pip may read a file that could not be parsed here.
+    return project if _NAMES_CODE.search(text_of(target, project)) else None
 
 
 def _has_hooks(target: Target, source: str) -> bool:

@@ -17,6 +17,7 @@ from .table import TABLE
 LONGEST_LINE = 2000
 
 _OPTIONS = TABLE["options"]
+_PROGRAMS: dict[str, str] = TABLE["names"]["programs"]
 _COMMANDS: list[tuple[list[str], Ecosystem, bool]] = [
     (command.split(), ecosystem, section == "runs")
     for section in ("commands", "runs")
@@ -74,7 +75,7 @@ def needs_of(target: Target, words: Sequence[str], place: Place) -> Iterator[Nee
             yield from _named(target, ecosystem, options, place)
             if runs:
                 stated = any(name in _taking(ecosystem, "package") for name, _ in options)
-                aliases = TABLE["names"]["programs"] if ecosystem == "node" else {}
+                aliases = _PROGRAMS if ecosystem == "node" else {}
                 operands = [] if stated else [aliases.get(each, each) for each in operands[:1]]
             for operand in operands:
                 yield from need(ecosystem, operand, place)

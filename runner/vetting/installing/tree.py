@@ -17,7 +17,7 @@ class BadTree(Exception):
 
 def unpack(archive: Path, folder: Path, keep: Callable[[str], bool] = lambda _: True) -> None:
     """Takes folders, files with their modes, and links that stay within. Removes the archive."""
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     links: list[tarfile.TarInfo] = []
     room = MAX_BYTES
     try:

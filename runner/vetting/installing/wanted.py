@@ -55,10 +55,11 @@ def wanted_by(target: Target) -> Wanted:
     declared = _distinct([*server_needs(target), *islice(stated, MOST_READ)])
     taken = [*declared, *(each for project in projects for each in project.needs)]
     # The texts of a packaged server tell how to fetch, debug and publish it, not what it needs.
-    told = () if target.server and taken else islice(shown_needs(target), MOST_READ)
+    packaged = bool(target.server and taken)
+    told = () if packaged else islice(shown_needs(target), MOST_READ)
     shown = _distinct([*islice(front_matter_needs(target), MOST_READ), *told])
-    shown = _new(shown, own | {each.name for each in taken if each.spec})
-    imported = islice(imported_needs(target, [*taken, *shown]), MOST_READ)
+    shown = _new(shown, own | {each.name for each in taken})
+    imported = () if packaged else islice(imported_needs(target, [*taken, *shown]), MOST_READ)
     shown += _new(_distinct(imported), own | {each.name for each in (*taken, *shown)})
     beyond = [each for project in projects[MOST_PROJECTS:] for each in project.needs]
     needs = [
