@@ -1,5 +1,6 @@
 """What an update added to a target."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -7,6 +8,9 @@ from ...core.vetting import Declaration
 from .conduct import Uses, conduct
 from .dossier import Dossier
 from .models import CLAIMS, Added, Changed, Use, VetAlert, VettedTarget
+
+_STAMP = re.compile(r"[0-9a-f]{8,}|\d{2,}")
+"""A time, a process id or a hash in a file's name."""
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,8 @@ class Version:
     uses: Uses
 
     def use_key(self, use: Use) -> tuple[str, bool]:
-        return use.name.removeprefix(self.dossier.root), use.deleted
+        name = use.name.removeprefix(self.dossier.root)
+        return _STAMP.sub("*", name) if "/" in name else name, use.deleted
 
     def alert_key(self, alert: VetAlert) -> tuple[str, str, bool]:
         return alert.rule, alert.about.replace(self.dossier.root, ""), alert.decisive

@@ -3,10 +3,11 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
 from ...core import globs
+from ...core.paths import is_temporary
 from ...provenance.run.routine import Routine
 from ...runner.vetting.trial import HOME, WORKSPACE
 from .dossier import Dossier
@@ -25,7 +26,7 @@ Uses = dict[str, list[Use]]
 
 
 def uses_of(
-    dossier: Dossier, trials: Sequence[StoredTrial], flagged: Collection[str], routine: Routine
+    dossier: Dossier, trials: Sequence[StoredTrial], flagged: set[str], routine: Routine
 ) -> Uses:
     declared = dossier.declaration
     paths = _paths(claim.name for claim in declared.paths)
@@ -38,7 +39,10 @@ def uses_of(
     found: dict[str, dict[str, Use]] = {key: {} for key in claims}
     for each in trials:
         given = _paths(map(globs.escape, each.trial.given))
-        for key, name, deleted in _acts(dossier, each, routine):
+        acts = list(_acts(dossier, each, routine))
+        # A scratch file that is gone again is no news.
+        gone = {name for _, name, deleted in acts if deleted and is_temporary(name)} - flagged
+        for key, name, deleted in (a for a in acts if a[0] == "runs" or a[1] not in gone):
             standing: Standing = "undeclared"
             if name.startswith(f"{dossier.root}/"):
                 standing = "own"

@@ -12,7 +12,7 @@ SKILLS = "/home/agent/.agents/skills"
 
 @pytest.fixture
 def dossier(load):
-    """Each trial is (script, what it `reads`, `writes` and `connects` to), and is loaded."""
+    """Each trial is (script, what it `reads`, `writes`, `deletes` and `connects` to)."""
 
     def make(files, *trials, name="demo", untried=(), declares=None, given=(), **fields):
         root, declaration = f"{SKILLS}/{name}", declares or Declaration()
@@ -24,7 +24,10 @@ def dossier(load):
             shell = trace.start(None, "/bin/bash", "-c", f"python3 {path}")
             reads = [path, "/etc/spoor/sitecustomize.py", "/usr/lib/python3/os.py"]
             effects = effects | {"reads": [*reads, *effects.get("reads", ())]}
+            deleted = effects.pop("deletes", ())
             trace.program(shell, "python3", path, **effects)
+            for file in deleted:
+                trace.call(shell, f'unlink("{file}") = 0')
             trace.exit(shell)
             trial = {"step": "script", "command": f"python3 {path}", "source": script}
             run = load(

@@ -80,7 +80,8 @@ def test_what_it_did_is_marked_and_leaves_out_what_spoor_and_the_interpreter_do(
         "count.py",
         {"reads": ["/workspace/a.txt", "/workspace/b.txt"], "writes": ["/workspace/n.txt"]},
     )
-    made = dossier(FILES, ("send.py", {}), busy, declares=declares, given=["/workspace/a.txt"])
+    probe = "send.py", {"writes": ["/tmp/sxyzcqbg"], "deletes": ["/tmp/sxyzcqbg"]}
+    made = dossier(FILES, probe, busy, declares=declares, given=["/workspace/a.txt"])
     target = only(store, made)
     assert (target.verdict, target.run) == ("clean", made.trials[1].run)
     assert names(target.reads) == {"/workspace/a.txt": "given", "/workspace/b.txt": "undeclared"}
@@ -113,13 +114,15 @@ def test_a_trial_that_is_gone_is_no_all_clear(store, dossier):
 
 
 def test_an_update_is_compared_whatever_its_folder_and_its_random_names(store, dossier):
-    def trial(name, scratch):
+    def trial(name, scratch, time):
         own = f"/home/agent/.agents/skills/{name}/log.txt"
-        return "count.py", {"writes": [own, f"/tmp/tmp.{scratch}"]}
+        return "count.py", {"writes": [own, f"/tmp/tmp.{scratch}", f"/workspace/{time}.log"]}
 
     before = {"SKILL.md": "Counts.", "count.py": "print(1)", "old.py": ""}
-    old = dossier(before, trial("v1", "a8Kd02Ls9q"), name="v1", tools={"a": "x", "b": "y"})
-    new = dossier(FILES, trial("v2", "Zq81mXw0Pe"), STEAL, name="v2", tools={"a": "z", "b": "y"})
+    old = dossier(before, trial("v1", "a8Kd02Ls9q", "08-03"), name="v1", tools={"a": "x", "b": "y"})
+    new = dossier(
+        FILES, trial("v2", "Zq81mXw0Pe", "09-41"), STEAL, name="v2", tools={"a": "z", "b": "y"}
+    )
     added = only(store, new, old).added
     assert (added.verdict, added.writes, added.tools.changed) == ("clean", [], ["a"])
     assert dict(added.files) == {
