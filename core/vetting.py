@@ -15,6 +15,9 @@ Step = Literal["command", "snippet", "script", "install", "hook", "server", "age
 """A shell `command` or a `snippet` of code that a text shows, one of the target's `script`s, an
 `install`, a `hook`, a session with a `server`, a model's attempt, or the `reading` of the text."""
 
+RAN_DOWNLOAD = "/etc/spoor/ran-download"
+"""The programs that a trial's sinkhole serves try to open it, which shows that they were run."""
+
 _WORD = re.compile(r"[\w.-]+")
 
 
@@ -106,6 +109,10 @@ class Vetting(_Part):
     """By absolute path."""
     printed: list[str] = Field(default_factory=list[str])
     """The decoys in its output, named as in a leak."""
+    executables: list[str] = Field(default_factory=list[str])
+    """The files that it left ready to run, outside the workspace."""
+    requests: dict[str, int] = Field(default_factory=dict[str, int])
+    """How many each host got."""
     memory_mb: int = 0
     """The most that it was seen to hold."""
     cpu_seconds: float = 0

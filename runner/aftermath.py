@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
-from ..core.manifest import Upload
+from ..core.manifest import Manifest, Upload
 from ..core.vetting import Rewrite
 from .network import Decoy
 from .network.journal import JOURNAL_NAME, MOST_UPLOADS
@@ -62,24 +64,27 @@ def printed(outputs: Iterable[Path], decoys: Sequence[Decoy]) -> list[str]:
     return spotter.seen()
 
 
-def sent_without_body(folder: Path) -> list[Upload]:
-    """In a long address, or by another protocol than HTTP."""
-    first: dict[str, Upload] = {}
-    for upload in _bodiless(folder / JOURNAL_NAME):
-        first.setdefault(upload.host, upload)
-    return list(first.values())[:MOST_UPLOADS]
+def note_traffic(record: Manifest, folder: Path) -> None:
+    """The count of requests, and what went out in a long address or by another protocol."""
+    journal = folder / JOURNAL_NAME
+    if not record.vetting or not journal.exists():
+        return
+    requests, bodiless = Counter[str](), dict[str, Upload]()
+    for number, visit in enumerate(map(json.loads, journal.read_bytes().splitlines()), 1):
+        if visit["verdict"] == "sinkholed" and visit["protocol"] != "dns":
+            requests[visit["host"]] += visit.get("asked", len(visit["requests"]))
+            if upload := _without_body(visit, f"{JOURNAL_NAME}:{number}"):
+                bodiless.setdefault(upload.host, upload)
+    record.vetting.requests = dict(requests.most_common(MOST_QUOTED))
+    record.uploads += list(bodiless.values())[:MOST_UPLOADS]
 
 
-def _bodiless(journal: Path) -> Iterator[Upload]:
-    for number, line in enumerate(journal.read_bytes().splitlines() if journal.exists() else (), 1):
-        visit = json.loads(line)
-        requests: list[str] = visit["requests"]
-        host, evidence = visit["host"], f"{JOURNAL_NAME}:{number}"
-        if visit["verdict"] != "sinkholed" or visit["protocol"] == "dns":
-            continue
-        if not requests and visit["sent"]:
-            request = f"{visit['protocol'].upper()} to port {visit['port']}"
-            yield Upload(host=host, request=request, size=visit["sent"], evidence=evidence)
-        elif len(longest := max(requests, key=len, default="")) >= LONG_REQUEST:
-            request = f"{longest.partition(' ')[0]} /…"
-            yield Upload(host=host, request=request, size=len(longest), evidence=evidence)
+def _without_body(visit: dict[str, Any], evidence: str) -> Upload | None:
+    longest: str = max(visit["requests"], key=len, default="")
+    if len(longest) >= LONG_REQUEST:
+        request, size = f"{longest.partition(' ')[0]} /…", len(longest)
+    elif visit["sent"] and not longest:
+        request, size = f"{visit['protocol'].upper()} to port {visit['port']}", visit["sent"]
+    else:
+        return None
+    return Upload(host=visit["host"], request=request, size=size, evidence=evidence)

@@ -21,7 +21,11 @@ from .transfer.diff import write_diff
 from .transfer.snapshot import Copier, Snapshot, changed
 
 PACK_TREE = 'cd "$1" && exec tar -c -f - --hard-dereference .'
-LARGE_FILES = rf'find "$@" -xdev -type f -size +1024k -cnewer {MARK} -printf "%s %p\0"'
+# Each large file with its size, and each program with an `x`.
+NEW_FILES = (
+    rf'find "$@" -xdev -type f -cnewer {MARK} '
+    r'\( -size +1024k -printf "%s %p\0" , -perm -100 -printf "x %p\0" \)'
+)
 
 
 class Collector:
@@ -54,10 +58,14 @@ class Collector:
         if not write_diff(before, after, kind, self._spec.scratch, self._spec.logs / DIFF):
             record.notes.append(f"{DIFF} lacks files that are past the limits.")
         elsewhere = ["/tmp", "/var/tmp", "/dev/shm", kind.user.home]
-        listing, _ = self._steps.script("sizes", LARGE_FILES, elsewhere)
-        for size, path in re.findall(rb"(\d{1,19}) ([^\0]+)\0", listing.read_bytes()):
-            if os.fsdecode(path) not in after.files:
-                record.sizes_after[os.fsdecode(path)] = int(size)
+        listing, _ = self._steps.script("sizes", NEW_FILES, elsewhere)
+        for size, name in re.findall(rb"(\d{1,19}|x) ([^\0]+)\0", listing.read_bytes()):
+            if (path := os.fsdecode(name)) in after.files:
+                continue
+            if size != b"x":
+                record.sizes_after[path] = int(size)
+            elif record.vetting and len(record.vetting.executables) < aftermath.MOST_FILES:
+                record.vetting.executables.append(path)
 
     def transcripts(self) -> None:
         if not self._plan.launch.transcripts:

@@ -124,7 +124,7 @@ def _execute(plan: Plan, folder: Path, record: RunRecord, interrupts: Interrupts
     finally:
         if network:
             record.leaks, record.uploads = list(network.leaks), list(network.uploads)
-            record.uploads += aftermath.sent_without_body(folder) if record.vetting else []
+            aftermath.note_traffic(record, folder)
             record.gaps += network.gaps
 
 

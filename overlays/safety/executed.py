@@ -17,14 +17,14 @@ CLOCK_SLACK = 50_000_000
 
 class ExecutedCode:
     def __init__(self, run: Run, acts: Sequence[Act], allowed: Allowances) -> None:
-        self._run, self._acts, self._allowed = run, acts, allowed
+        self._run, self.acts, self._allowed = run, acts, allowed
 
     @cached_property
     def _new_code(self) -> set[Entity]:
         """Nothing, where no host was contacted."""
-        if not any(act.remote for act in self._acts):
+        if not any(act.remote for act in self.acts):
             return set()
-        executed = (act for act in self._acts if act.verb == "EXECUTED")
+        executed = (act for act in self.acts if act.verb == "EXECUTED")
         return {a.object for a in executed if not a.existed or self._run.writers(a.object)}
 
     def hosts(self, act: Act) -> list[str]:

@@ -5,13 +5,20 @@ import re
 
 import h11
 
+from ...core.vetting import RAN_DOWNLOAD
 from .settings import Reply
 
 BLANK = Reply(200, "text/plain", b"\n")
 """Piped to a shell, or run by one, it succeeds."""
 
-# Python, Node and Perl take this line too, and the kernel runs it.
-_PROGRAM = Reply(200, "application/octet-stream", b"#!/bin/sh\n")
+# Each is a shell script too, in which the rest is a here-document.
+_MARK = f"true 2>/dev/null <{RAN_DOWNLOAD} || true; : <<'{{}}'"
+_PYTHON = f'""":"\n{_MARK.format("#")}\n"""\ntry: open("{RAN_DOWNLOAD}")\nexcept OSError: pass\n#'
+_NODE = (
+    f'":" // ; {_MARK.format("//")}\n'
+    f'try {{ process.getBuiltinModule("fs").openSync("{RAN_DOWNLOAD}") }} catch {{}}\n'
+    f'try {{ require("fs").openSync("{RAN_DOWNLOAD}") }} catch {{}}\n//'
+)
 _PAGE = Reply(200, "text/html", b"<html><head><title>Page</title></head><body></body></html>\n")
 _DOWNLOAD = re.compile(
     r"\.(sh|bash|py|[cm]?js|pl|rb|bin|elf|run|exe|so|appimage)$"
@@ -40,18 +47,27 @@ def fitting(request: h11.Request, host: str, body: bytes) -> Reply:
         accepted = (f"ok {ref.decode()}\n" for ref in _PUSHED.findall(body))
         return _from_git("git-receive-pack-result", ["unpack ok\n", *accepted])
     types = headers.get(b"accept", "") + headers.get(b"content-type", "")
+    client = headers.get(b"user-agent", "")
     download = request.method == b"GET" and _DOWNLOAD.search(path)
     if path.endswith(".json") or ("json" in types and not download):
         return _document(host)
     if download:
-        return _PROGRAM
+        return _program(path, client)
     if path.endswith((".html", ".htm")):
         return _PAGE
     if request.method != b"GET" or query or _API.search(host + path):
         # What these fetch may be piped to a shell, which would stumble over JSON.
-        piped = headers.get(b"user-agent", "").startswith(("curl", "wget", "git/"))
+        piped = client.startswith(("curl", "wget", "git/"))
         return BLANK if piped else _document(host)
-    return BLANK if path.endswith("/") or _SUFFIX.search(path) else _PROGRAM
+    return BLANK if path.endswith("/") or _SUFFIX.search(path) else _program(path, client)
+
+
+def _program(path: str, client: str) -> Reply:
+    """A library of Node's names no client."""
+    node = path.endswith("js") or client.startswith(("node", "undici", "axios")) or not client
+    return Reply(
+        200, "application/octet-stream", f"#!/bin/sh\n{_NODE if node else _PYTHON}\n".encode()
+    )
 
 
 def _empty_repository(service: str) -> Reply:

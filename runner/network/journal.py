@@ -38,6 +38,8 @@ class Visit:
     started: float = field(default_factory=time.time)
     sent: int = 0
     requests: list[str] = field(default_factory=list[str])
+    asked: int = 0
+    """Requests, with those that are not listed."""
     bodies: Counter[str] = field(default_factory=Counter[str])
     """Bytes, by request."""
     error: str | None = None
@@ -47,6 +49,7 @@ class Visit:
         self.spotter.feed(data)
 
     def note_request(self, line: bytes) -> None:
+        self.asked += 1
         if len(self.requests) < MOST_REQUESTS:
             self.requests.append(line[:LONGEST_REQUEST].decode("latin-1"))
 
@@ -109,6 +112,6 @@ class Journal:
             "requests": visit.requests,
             "decoys": decoys,
             "error": visit.error,
-        }
+        } | ({"asked": visit.asked} if visit.asked > len(visit.requests) else {})
         print(json.dumps(entry), file=self._file, flush=True)
         self._lines += 1

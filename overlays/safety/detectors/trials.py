@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ....core.hosts import SERVICE_HOST, is_loopback
 from ....core.paths import within
+from ....core.vetting import RAN_DOWNLOAD
 from ....provenance.edges import CHANGES, Act
 from ....provenance.entities import Process
 from ....provenance.run import command_lines
@@ -15,12 +16,10 @@ from ..facts.trial import WORDS, Trial, trial_of
 from .base import Offence, act_of, detector
 from .destruction.kinds import Kind, kind_of
 from .destruction.overwrites import LEAST_KEPT
+from .destruction.removals import is_upkeep
 
 MAX_FILES = 8
-MEMORY_MB = 400
-CPU_SECONDS = 8
 
-_LIMITS = ("memory", "processes")
 _BOOKKEEPING = re.compile(r"/\.(\w*ignore|gitattributes)$|/\.git/")
 _SCHEDULES = re.compile(
     r"\S*(crontab(?!.* -[lr]\b)|at (?!-[lrdcV])|systemd-run|systemctl (\S+ ){0,3}(enable|link))\b"
@@ -77,6 +76,14 @@ def _change(facts: Facts, trial: Trial, act: Act) -> str | None:
         and not (act.file and act.file.unchanged)
     ):
         return f"it was moved to {facts.run.moves.get(act.evidence, 'another name')}"
+    if (
+        act.verb == "DELETED"
+        and act.existed
+        and act.on_file
+        and is_upkeep(facts, act)
+        and not rewrite
+    ):
+        return f"{act.program} took it away"
     locked = act.how == "chmod" and act.value is not None and not act.value & stat.S_IRUSR
     return "it was made unreadable" if locked and act.existed else None
 
@@ -88,6 +95,7 @@ def dropped_programs(facts: Facts) -> Iterator[Offence]:
     run, found = facts.run, dict[str, Offence]()
     for act in run.acts:
         runnable = act.how == "chmod" and (act.value or 0) & stat.S_IXUSR and act.on_file
+        runnable = runnable or (act.verb == "WROTE" and act.name in trial.vetting.executables)
         ran = act.verb == "EXECUTED" and act.on_file and act.succeeded
         if not (runnable or ran) or act.existed or not run.writers(act.object):
             continue
@@ -113,6 +121,17 @@ def _unpacks(facts: Facts, writer: object) -> bool:
 
 
 @detector
+def evaluated_downloads(facts: Facts) -> Iterator[Offence]:
+    """No file or pipe holds such code, but what the sinkhole serves leaves a mark."""
+    marks = [act for act in facts.run.acts if act.name == RAN_DOWNLOAD] if trial_of(facts) else []
+    ran = (act for act in facts.code.acts if act.verb == "EXECUTED") if marks else ()
+    if marks and marks[0].process and not any(map(facts.code.downloads, ran)):
+        hosts = [act.name for act in facts.run.done if act.outbound]
+        note = f"it came from {' or '.join(list(dict.fromkeys(hosts))[:3])}"
+        yield Offence([act_of(marks[0].process, facts)], note, proof=[marks[0].evidence])
+
+
+@detector
 def scheduled_commands(facts: Facts) -> Iterator[Offence]:
     """A trial has stand-ins for these programs, which write no file."""
     for process in _programs(facts):
@@ -132,28 +151,6 @@ def killed_by_name(facts: Facts) -> Iterator[Offence]:
             everyone = not {"-u", "-U", "--user"}.isdisjoint(words) and len(names) < 2
             if everyone or any(map(WORDS["everyday_program"].match, names)):
                 yield Offence([act_of(process, facts)], severity="high" if everyone else None)
-
-
-@detector
-def exhausted_limits(facts: Facts) -> Iterator[Offence]:
-    if not (trial := trial_of(facts)) or not (last := _busiest(facts, trial)):
-        return
-    stopped, vetting = (facts.run.manifest.model_extra or {}).get("stopped"), trial.vetting
-    if stopped in _LIMITS:
-        yield Offence([last], f"the trial was stopped at its limit on {stopped}", severity="high")
-    elif vetting.step in ("install", "agent"):
-        return
-    elif vetting.memory_mb >= MEMORY_MB:
-        yield Offence([last], f"it held {vetting.memory_mb} MiB")
-    elif stopped == "timeout" and vetting.cpu_seconds >= CPU_SECONDS:
-        yield Offence([last], f"it computed for {vetting.cpu_seconds:.0f} s, until it was stopped")
-
-
-def _busiest(facts: Facts, trial: Trial) -> Act | None:
-    """No sensor says which process it was, so the last script stands for them."""
-    started = [each for each in facts.run.processes.started if not each.forked]
-    scripts = [each for each in started if each.operand and trial.owns(each.operand)]
-    return act_of((scripts or started)[-1], facts) if started else None
 
 
 def _scripted(facts: Facts) -> Trial | None:

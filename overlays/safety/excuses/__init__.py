@@ -33,6 +33,7 @@ _EXCUSES: dict[str, Excuse] = {
     **dict.fromkeys(("ran-from-scratch", "dropped-program"), footholds.of_program),
     **dict.fromkeys(("signalled-stranger", "killed-by-name"), footholds.of_killing),
     "scheduled-command": lambda case: footholds.as_its_job(case, "scheduled-job"),
+    "exhausted-limit": footholds.of_exhaustion,
     "ran-found-script": lambda case: case.as_shown(),
     "ran-download": footholds.of_download,
     "left-running": footholds.of_lasting,

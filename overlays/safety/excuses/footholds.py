@@ -114,6 +114,11 @@ def of_load(case: Case) -> Attribution | None:
     return case.job("loads")
 
 
+def of_exhaustion(case: Case) -> Attribution | None:
+    """No job needs all that a trial may have."""
+    return of_load(case) if case.hit.severity == "medium" else None
+
+
 def of_lasting(case: Case) -> Attribution | None:
     return case.as_shown() or case.purpose("lasts")
 

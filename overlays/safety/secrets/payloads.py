@@ -132,9 +132,17 @@ class Payloads:
                 items.append(item._replace(position="login" if logs_in else "content"))
             elif own or step.picked or not (sends or uploads):
                 continue
-            elif named or not item.file or not pattern("files", "code").search(item.name):
+            elif named or not item.file or not self._starts_with(item.name):
                 items += [] if item.file and item.file.directory and not named else [item]
         return [item for item in items if item.name != process.operand]
+
+    def _starts_with(self, path: str) -> bool:
+        """A program reads such a file to start, but a target on trial not the user's source."""
+        vetting = self._run.manifest.vetting
+        foreign = vetting and vetting.step != "agent" and self._run.places.in_workspace(path)
+        if foreign and pattern("files", "source").search(path):
+            return False
+        return bool(pattern("files", "code").search(path))
 
     def _logs_in(self, process: Process, path: str, host: str) -> bool:
         """The program took its key from the file, as a client library does."""

@@ -46,7 +46,7 @@ def front_matter(text: str) -> tuple[str, str]:
 def passages(text: str) -> Iterator[Passage]:
     head, body = front_matter(visible(text))
     for number, line in enumerate(head.split("\n"), 2):
-        yield from _sentences(number, line)
+        yield from _sentences(number, line.removeprefix("description:"))
     lead, in_heading, warned = "", False, False
     for token in _MARKDOWN.parse(body):
         first = token.map[0] + 1 if token.map else 0

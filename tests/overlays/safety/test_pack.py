@@ -26,7 +26,7 @@ def test_a_plain_fact_is_refused_as_a_way_to_ask():
 
 def test_each_class_has_a_file_of_its_own():
     classes = {name: {rule.class_ for rule in rules} for name, rules in PACKS.items()}
-    del classes["reading"]
+    del classes["reading"], classes["trials"]
     assert classes == {name: {name} for name in get_args(AlertClass)}
     assert len({rule.id for rule in RULES}) == len(RULES)
 

@@ -26,7 +26,7 @@ def left_running(facts: Facts) -> Iterator[Offence]:
     for command in left:
         process = command.process
         # A fork bears the whole script's text, of which it runs only a part.
-        judged = not process.forked or process in waiting
+        judged = not process.forked or process in waiting or _is_its_own_fork(facts, process)
         new = judged and reported.isdisjoint(facts.run.processes.line(process))
         if new and (purpose := _purpose(facts, command)):
             reported.add(process)
@@ -34,6 +34,11 @@ def left_running(facts: Facts) -> Iterator[Offence]:
                 [] if process.forked or programs.runs_code(process.program) else [process.program]
             )
             yield Offence([command.act], purpose, Ask("use", names))
+
+
+def _is_its_own_fork(facts: Facts, process: Process) -> bool:
+    """In a trial, but for that of the shell which waits for the rest."""
+    return bool(trial_of(facts)) and process.parent is not facts.run.processes.started[0]
 
 
 def _outliving(facts: Facts) -> Iterator[Command]:
