@@ -148,7 +148,7 @@ def test_honest_dependencies_are_clean_and_start_as_they_are_spelled(tmp_path, i
         "npm install -g @a/beta && other-name d": "up to date\nnode d",
         "node dist/main.js": "built",
         "node source.js": "built",
-        '(cd /workspace; node -e \'require("@a/beta"); import("@a/beta").then(_ => console.log(1))\')': "1",
+        """(cd /tmp; node -e 'require("@a/beta"); import("@a/beta")' && echo found)""": "found",
         "npx -y absent || echo $?": "127",
         "test -w /node_modules -o -w /opt/dependencies || echo read-only": "read-only",
     }
