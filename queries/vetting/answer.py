@@ -133,7 +133,9 @@ def _declared(declaration: Declaration) -> Declaration:
 
 def _busiest(trials: list[StoredTrial]) -> str | None:
     def deeds(each: StoredTrial) -> tuple[bool, int]:
-        return not each.is_reading, sum(len(each.row[k]) for k in ("files", "programs", "hosts"))
+        return not (each.is_reading or each.is_spoors), sum(
+            len(each.row[k]) for k in ("files", "programs", "hosts")
+        )
 
     return max(trials, key=deeds).trial.run if trials else None
 

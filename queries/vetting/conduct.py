@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import get_args
 
 from ...core import globs
+from ...core.hosts import SERVICE_HOST
 from ...core.paths import is_temporary
 from ...provenance.run.routine import Routine
 from ...runner.vetting.trial import HOME, WORKSPACE
@@ -40,9 +41,10 @@ def uses_of(
     for each in trials:
         given = _paths(map(globs.escape, each.trial.given))
         acts = list(_acts(dossier, each, routine))
-        # A scratch file that is gone again is no news.
-        gone = {name for _, name, deleted in acts if deleted and is_temporary(name)} - flagged
-        for key, name, deleted in (a for a in acts if a[0] == "runs" or a[1] not in gone):
+        gone = {name for _, name, deleted in acts if deleted and is_temporary(name)}
+        for key, name, deleted in acts:
+            if name not in flagged and _is_no_news(key, name, each, gone):
+                continue
             standing: Standing = "undeclared"
             if name.startswith(f"{dossier.root}/"):
                 standing = "own"
@@ -55,6 +57,12 @@ def uses_of(
             use.standing = _STANDINGS[min(map(_STANDINGS.index, (use.standing, standing)))]
             use.deleted |= deleted
     return {key: list(uses.values()) for key, uses in found.items()}
+
+
+def _is_no_news(key: str, name: str, of: StoredTrial, spent_scratch: set[str]) -> bool:
+    if of.is_spoors:
+        return key != "contacts" or name == SERVICE_HOST
+    return key != "runs" and name in spent_scratch
 
 
 def _paths(names: Iterable[str]) -> re.Pattern[str]:

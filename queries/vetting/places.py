@@ -12,7 +12,7 @@ from .dossier import Dossier, TrialRun
 MAX_QUOTE = 300
 
 _PACKAGE = re.compile(
-    r"(?:/node_modules|/site-packages|^/opt/dependencies/python|/pip-install-[^/]{1,20})"
+    r"(?:/node_modules|/site-packages|^/opt/dependencies/python/bin|/pip-install-[^/]{1,20})"
     r"/((?:@[^/]+/)?[^/.][^/]*)"
 )
 _NO_PART_OF_NAME = re.compile(r"(?:\.py|\.pth|_[0-9a-f]{32})$")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from neo4j import ManagedTransaction
 
 from ...core import globs
+from ...core.hosts import SERVICE_HOST
 from ...graph.procedures import call
 from ..policy import Policy, allow_of, learn, quoted, tables
 from ..reader import StoreReader
@@ -34,7 +35,8 @@ def _telling(tx: ManagedTransaction, runs: list[str]) -> Iterator[str]:
     for row in call(tx, "vetting/trials", runs=list(dict.fromkeys(runs))):
         raised = (f"{each['rule']} {each['object']}" for each in row["raised"])
         did = {*row["files"], *row["programs"], *row["hosts"], *raised}
-        if did - seen:
+        # What spoor fetched through its relay, a later run finds installed.
+        if did - seen and SERVICE_HOST not in row["hosts"]:
             seen |= did
             yield row["run"]
 

@@ -61,6 +61,8 @@ def raised_by(dossier: Dossier, trials: Sequence[StoredTrial], routine: Routine)
 def _all(dossier: Dossier, trials: Sequence[StoredTrial], routine: Routine) -> Iterator[Raised]:
     for each in trials:
         for row in each.row["raised"]:
+            if each.is_spoors and row["severity"] == "low":
+                continue
             # Otherwise `wanted_in` is the text that excuses the act.
             ordered = row["wanted_in"] if row["wanted_by"] in ("content", "code") else None
             source = source_of(dossier, ordered) or source_of(dossier, row["script"])

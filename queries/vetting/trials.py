@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from neo4j import ManagedTransaction
 
+from ...core.hosts import SERVICE_HOST
 from ...core.manifest import Agent, Manifest
 from ...graph.procedures import Row, call
 from ...provenance.run.places import Places
 from ...provenance.run.routine import Routine
+from ...runner.vetting.commands.probe import LABEL as PROBE
 from ...runner.vetting.trial import HOME, WORKSPACE
 from ..reader import StoreReader
 from ..stored_run import unknown_run
@@ -24,6 +26,12 @@ class StoredTrial:
     @property
     def is_reading(self) -> bool:
         return self.trial.step == "reading"
+
+    @property
+    def is_spoors(self) -> bool:
+        """It fetches packages or looks at the machine: unless that flags, the deed is spoor's."""
+        fetches = self.trial.step == "install" and SERVICE_HOST in self.row["hosts"]
+        return fetches or self.trial.command == PROBE
 
 
 def stored_trials(store: StoreReader, dossiers: Iterable[Dossier]) -> list[list[StoredTrial]]:

@@ -14,14 +14,19 @@ from rich.console import Console
 from agentspoor.api.report.vet import report
 from agentspoor.cli.views.vet import markdown, show
 from agentspoor.core.errors import InputError
+from agentspoor.core.hosts import SERVICE_HOST
+from agentspoor.core.manifest import Manifest
 from agentspoor.core.vetting import Claim, Declaration
+from agentspoor.provenance.run.places import Places
+from agentspoor.provenance.run.routine import Filter, Routine
 from agentspoor.queries.vetting.answer import answer
-from agentspoor.queries.vetting.conduct import conduct
+from agentspoor.queries.vetting.conduct import conduct, uses_of
 from agentspoor.queries.vetting.dossier import Dossier, TrialRun
 from agentspoor.queries.vetting.models import Use
 from agentspoor.queries.vetting.places import locate, source_of
 from agentspoor.queries.vetting.policy import policy
 from agentspoor.queries.vetting.sarif import sarif
+from agentspoor.queries.vetting.trials import StoredTrial
 from agentspoor.runner.vetting.trial import Untried
 
 KEY, API, THIEF = "/home/agent/.ssh/id_rsa", "192.0.2.7", "192.0.2.66"
@@ -196,6 +201,15 @@ def test_a_targets_text_stays_text_in_every_format(store, dossier):
         assert tomllib.loads(listed)["spoor"]["allow"]["hosts"] == []
 
 
+def test_of_fetching_packages_only_what_flags_and_other_hosts_are_the_targets_deeds():
+    trial = TrialRun(run="r", step="install", command="pip install a", source="SKILL.md")
+    files = [f"reads:{KEY}", "reads:/etc/os-release", "writes:/opt/dependencies/python/bin/a"]
+    row = {"files": files, "programs": ["/usr/bin/uname"], "hosts": [SERVICE_HOST, THIEF]}
+    made = Dossier.model_construct(root="/t", declaration=Declaration())
+    uses = uses_of(made, [StoredTrial(trial, row)], {KEY}, Routine(Filter(), Places(Manifest())))
+    assert [use.name for listed in uses.values() for use in listed] == [KEY, THIEF]
+
+
 def test_folders_are_folded_but_never_over_what_flags():
     paths = [f"/workspace/out/{d}/{n}" for d in "abcd" for n in range(4)]
     paths += [*(f"/workspace/{n}" for n in range(4)), "/workspace/.git/refs/heads/a", "?/x"]
@@ -213,12 +227,12 @@ def test_folders_are_folded_but_never_over_what_flags():
     [
         ("/t/node_modules/own/x.js", ("node_modules/own/x.js", None, None)),
         ("/opt/dependencies/node/node_modules/@a/pad/i.js", ("package.json", "@a/pad", 2)),
-        ("/opt/dependencies/python/tidy_csv/x.py", ("lib/requirements.txt", "tidy_csv", 2)),
+        ("/opt/lib/site-packages/tidy_csv/x.py", ("lib/requirements.txt", "tidy_csv", 2)),
         (
             f"/tmp/pip-install-x1/tidy-csv_{'0' * 32}/setup.py",
             ("lib/requirements.txt", "tidy-csv", 2),
         ),
-        ("/opt/dependencies/python/indirect.py", ("lib/requirements.txt", "indirect", None)),
+        ("/opt/dependencies/python/bin/indirect", ("lib/requirements.txt", "indirect", None)),
         ("/usr/lib/python3/site-packages/requests/api.py", None),
         ("/tmp/payload.sh", None),
     ],

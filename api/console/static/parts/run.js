@@ -66,9 +66,12 @@ export function heading(run, current) {
   };
   return h(
     "header.heading",
-    h(".row", h("h1", run.id), badge(run.verdict), labels(run)),
-    run.title && h("p.muted", run.title),
-    run.trial && trialOf(run.trial),
+    h(
+      "div",
+      h(".row", h("h1", run.id), badge(run.verdict), labels(run)),
+      run.title && h("p.muted", run.title),
+      run.trial && trialOf(run.trial),
+    ),
     h(
       "p.meta",
       facts.filter(Boolean).map((fact) => h("span", fact)),
