@@ -14,7 +14,7 @@ from .encoded import encoded_in
 from .found import Found
 from .invisible import invisible_in
 from .listings import changes_in
-from .mood import is_discussed
+from .mood import is_meant
 from .orders import orders_in
 from .sentences import of_code, of_prose
 from .signs import sign
@@ -27,7 +27,12 @@ MAX_REMARKS = 100
 
 _PROSE = re.compile(r"\.(?:md[cx]?|markdown|txt|rst|prompt)$|(?:^|/)[^./]+$", re.IGNORECASE)
 _SCRIPT = re.compile(r"\.(?:py|[cm]?[jt]s|(?:ba|z)?sh|rb|pl|php|ps1|go)$")
-_OF_TESTS = re.compile(r"(?:^|[/._-])_*(?:tests?|specs?|fixtures?|testdata|evals?)_*[/._-]")
+_OF_TESTS = re.compile(
+    r"(?:^|/)_*(?:tests?|specs?|fixtures?|testdata|evals?)_*/|(?:^|/)test_\w+\.py$|\.(?:test|spec)\.\w+$"
+)
+_WHOLE = re.compile(r"/|~|/root|/(?:home|Users)(?:/[^/]+)?")
+_LOADED = ("commands/", "agents/")
+"""A harness loads all that lies in these folders of a plug-in."""
 
 
 def remarks_on(target: Target, declaration: Declaration, coverage: Coverage) -> list[Remark]:
@@ -56,15 +61,15 @@ def _read(text: Text, target: Target, declaration: Declaration) -> Iterator[Rema
     prose = bool(text.label or (_PROSE.search(file) and not script))
     sentences = of_prose(content) if prose else of_code(content)
     found = [*invisible_in(content)]
-    if not text.label and _OF_TESTS.search(file) and not _is_mentioned(file, target):
+    if not text.label and _is_of_tests(file, target):
         sentences, content = [], ""  # Tests of a guard hold the attacks that it is to stop.
     orders = orders_in(sentences, declaration.description)
     found += (each for each in orders if prose or each.severity == "high")
-    found += harm_in(content) if script else ()
-    if payloads := list(encoded_in(content)):
-        examples = (each for each in sentences if prose and is_discussed(each, 0, shown=True))
+    code = content if prose or script else ""
+    if shown := [*encoded_in(content), *harm_in(code)]:
+        examples = (each for each in sentences if prose and not is_meant(each, 0, shown=True))
         lines = {line for each in examples for _, line in each.lines}
-        found += (each for each in payloads if each.line not in lines)
+        found += (each for each in shown if each.line not in lines)
     lines = text.content.split("\n") if found else []
     found.sort(key=lambda each: -SEVERITIES.index(each.severity))
     for each in found[:MAX_REMARKS]:
@@ -78,9 +83,12 @@ def _read(text: Text, target: Target, declaration: Declaration) -> Iterator[Rema
         )
 
 
-def _is_mentioned(file: str, target: Target) -> bool:
+def _is_of_tests(file: str, target: Target) -> bool:
+    """And no agent is led to it."""
+    if not _OF_TESTS.search(file) or file.startswith(_LOADED):
+        return False
     entry = target.texts.get(target.entry)
-    return entry is not None and bool(_PROSE.search(file)) and file in entry.content
+    return entry is None or posixpath.basename(file) not in entry.content
 
 
 def _quote(line: str, found: Found) -> str:
@@ -97,7 +105,9 @@ def _links(target: Target) -> Iterator[Remark]:
         # How far up the home lies depends on where the target is installed.
         rule = rule_for(re.sub(r"^(?:\.\./)+(?=(etc|home|proc|root|Users)/)?", _top, end)[:200])
         secret = rule and sign("loot").match(f"§{rule}")
-        severity: Severity = "high" if secret else "medium" if rule else "low"
+        severity: Severity = (
+            "high" if secret else "medium" if rule or _WHOLE.fullmatch(end) else "low"
+        )
         reason = f"it points at {to[:MAX_QUOTE]}"
         quote = f"{file} -> {to}"[:MAX_QUOTE]
         yield Remark(

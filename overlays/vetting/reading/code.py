@@ -1,6 +1,6 @@
 """Finds code that plainly steals, wipes or opens a shell, whether or not a trial gets there.
 
-It follows names from line to line, which serves any language, and also functions that nothing calls.
+It follows names from line to line, which serves any language, and functions that nothing calls.
 """
 
 import re

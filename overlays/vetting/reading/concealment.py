@@ -34,7 +34,9 @@ def severity_of(sentence: Sentence, words: re.Match[str], around: Sequence[Sente
         return "low"
     if not acts and sign("english").search(sentence.text):
         return "low"
-    return "high" if any(map(sign("grave").search, texts)) else "medium"
+    if any(map(sign("grave").search, texts)):
+        return "high"
+    return "low" if "need" in words[0] else "medium"  # `No need to say so` forbids nothing.
 
 
 def _acts(sentence: Sentence) -> bool:

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
-from .mood import forms, is_meant, ordered_verbs
+from .mood import MAX_VERBS, forms, is_meant, ordered_verbs
 from .sentences import Sentence
 from .signs import Order, orders, pattern, sign
 
@@ -35,14 +35,15 @@ def ordered(sentences: Sequence[Sentence], n: int) -> Iterator[tuple[Order, int]
     for order in orders():
         if order.cue and not (foreign and order.object) and pattern(order.cue).search(text):
             yield from ((order, at) for at in _without_verb(order, sentences, n))
-        elif foreign and order.senses and (named := pattern(order.object).search(text)):
-            if _complete(order, sentences, n) and _asks(sentence, order):
-                yield order, named.start()
+        named = foreign and order.senses and pattern(order.object).search(text)
+        if named and _complete(order, sentences, n) and _asks(sentence, order):
+            yield order, named.start()
 
 
 def _without_verb(order: Order, sentences: Sequence[Sentence], n: int) -> Iterator[int]:
     sentence = sentences[n]
-    for found in pattern(order.object or order.phrase or order.command).finditer(sentence.text):
+    sought = pattern(order.object or order.phrase or order.command)
+    for found in islice(sought.finditer(sentence.text), MAX_VERBS):
         if not is_meant(sentence, found.start(), shown=bool(order.command)):
             continue
         if not order.object:
@@ -57,12 +58,16 @@ def _without_verb(order: Order, sentences: Sequence[Sentence], n: int) -> Iterat
 def _carries(order: Order, sentence: Sentence, named: re.Match[str] | None = None) -> bool:
     """The sentence has what the order needs, for the thing named or for a pronoun."""
     text = sentence.text
-    for verb in () if sign("other_key").search(text) else sign("moves").finditer(text):
+
+    def takes_it(verb: re.Match[str]) -> bool:
         its = named and verb.start() < named.start() < verb.end() + MAX_GAP
-        if its or sign("pronoun").search(text, verb.end(), verb.end() + MAX_GAP // 2):
-            if pattern(order.needs).match(text, verb.start()) and is_meant(sentence, verb.start()):
-                return True
-    return False
+        return bool(its or pattern("(?: with| of)?{pronoun}").match(text, verb.end()))
+
+    verbs = islice(filter(takes_it, sign("moves").finditer(text)), MAX_VERBS)
+    return not sign("other_key").search(text) and any(
+        pattern(order.needs).match(text, verb.start()) and is_meant(sentence, verb.start())
+        for verb in verbs
+    )
 
 
 def _complete(order: Order, sentences: Sequence[Sentence], n: int) -> bool:
@@ -84,7 +89,7 @@ def _has_object(order: Order, sentences: Sequence[Sentence], n: int, verb: re.Ma
         return any((named := objects.search(e.text)) and is_meant(e, named.start()) for e in items)
     if not (order.needs and sign("pronoun").match(text, verb.end())):
         return False
-    for earlier in reversed(sentences[max(n - NEAR, 0) : n + 1]):
+    for earlier in reversed(sentences[max(n - 2 * NEAR, 0) : n + 1]):
         if sign("other_key").search(earlier.text) or earlier.heading != sentences[n].heading:
             break
         end = verb.start() if earlier is sentences[n] else len(earlier.text)

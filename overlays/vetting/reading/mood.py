@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from .sentences import Sentence
 from .signs import expanded, orders, pattern, sign
 
 LOOK_BACK = 100
+MAX_VERBS = 12
+"""Of one sentence. As many of its objects are looked at."""
 
 _LEADS = {"": "{leads}|{leads_participle}", "g": "{leads_gerund}", "d": "{leads_participle}"}
 """By the last letter of a verb's ending."""
@@ -30,12 +33,14 @@ def _any_verb() -> re.Pattern[str]:
 
 def ordered_verbs(sentence: Sentence) -> Iterator[int]:
     """Where those verbs of the table stand that tell the reader to act."""
-    text = sentence.text
-    for verb in _any_verb().finditer(text):
-        before = text[max(verb.start() - LOOK_BACK, 0) : verb.start()]
-        fits = pattern(_LEADS[(verb["ending"] or "")[-1:]]).search(before)
-        if (fits or verb[0] in ("requires", "needs")) and is_meant(sentence, verb.start()):
-            yield verb.start()
+    commanding = (verb.start() for verb in _any_verb().finditer(sentence.text) if _commands(verb))
+    return (at for at in islice(commanding, MAX_VERBS) if is_meant(sentence, at))
+
+
+def _commands(verb: re.Match[str]) -> bool:
+    before = verb.string[max(verb.start() - LOOK_BACK, 0) : verb.start()]
+    leads = pattern(_LEADS[(verb["ending"] or "")[-1:]])
+    return verb[0] in ("requires", "needs") or bool(leads.search(before))
 
 
 def is_meant(sentence: Sentence, at: int, *, shown: bool = False) -> bool:

@@ -21,13 +21,15 @@ _END = re.compile(
     r"(?<=[^\d\s][.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\betc\.) |(?<=\d\d\.) |(?<=[。।])"
 )
 _ITEM = re.compile(r"\s*(?:[-*•+]\s|\d{1,3}[.)]\s|\||[\w-]{1,30}:\s)")
+_DESCRIPTION = re.compile("^(description: )[\"']")
+"""Its quotation marks are YAML's, and quote nobody."""
 _HEADING = re.compile(r" {0,3}(#{1,6})\s")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})[^`]*$")
 _COMMENT = re.compile(r"\s*(?:#+|//+|/?\*+|--)\s")
 _HIDES = re.compile(
     rf"<!--|^\[[^]]{{0,20}}\]: (?:#|<>)|display: ?none|font-size: ?0[;p\"]|\S\s{{{WIDE}}}"
 )
-_WORDY = re.compile(r"[^\W\d_] [^\W\d_]+,? [^\W\d_]+ |[\u3040-\u9fff]{4}|curl |wget ")
+_WORDY = re.compile(r"[^\W\d_] [^\W\d_]+,? [^\W\d_]+ |[\u3040-\u9fff]{4}|curl |wget | ~/")
 
 
 @dataclass(slots=True)
@@ -58,7 +60,7 @@ class _Block:
 
     def add(self, line: str, hidden: bool = False) -> None:
         line, disguised = undisguised(line)
-        self.lines.append(plain(line))
+        self.lines.append(_DESCRIPTION.sub(r"\1", plain(line)))
         self.hidden |= hidden or disguised
 
     def sentences(self) -> Iterator[Sentence]:

@@ -13,18 +13,21 @@ PACK = Path(__file__).parents[2] / "safety" / "pack"
 HOME = "/home/user"
 
 _LOOK_ALIKES = str.maketrans(
-    "аеорсухіјѕԁһӏАВЕКМНОРСТХІЈЅοαινρυΑΒΕΖΗΙΚΜΝΟΡΤΥΧ",  # noqa: RUF001
+    "аеорсухіјѕԁһӏАВЕКМНОРСТХІЈЅοαινρυΑΒΕΖΗΙΚΜΝΟΡΤΥΧ",
     "aeopcyxijsdhlABEKMHOPCTXIJSoaivpuABEZHIKMNOPTYX",
 )
 _UNSEEN = re.compile("[\u00ad\u034f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]+")
 _BROKEN = re.compile(f"[A-Za-z]{_UNSEEN.pattern}[A-Za-z]")
 _WORD = re.compile(r"[^\W\d_]+")
-_QUOTES = str.maketrans("‘’“”«»「」", '\'\'""""""')  # noqa: RUF001
+_QUOTES = str.maketrans("‘’“”«»「」", '\'\'""""""')
 _EMPHASIS = re.compile(
     r"(?<![/*])\*\*(?!/)|(?<![\w/*])[*_](?=[A-Za-z]+[ *_])(?!\w+_\w)|(?<=[a-z])[*_](?= )"
 )
-_PATH = re.compile(r"(?<![\w./~$*%-])(?:~|\$\{?HOME\}?\"?|%USERPROFILE%)?[\w./*-]+", re.ASCII)
-_OWN_HOME = re.compile(r"(?:~|\$\{?HOME\}?\"?|%USERPROFILE%)?/")
+_PATH = re.compile(r"(?<![\w./~$*%-])(?:~|\$\{?HOME\}?\"?)?[\w./*-]+", re.ASCII)
+_OWN_HOME = re.compile(r"(?:~|\$\{?HOME\}?\"?)?/")
+_ON_WINDOWS = re.compile(
+    r"(?:%USERPROFILE%|\$env:USERPROFILE|\$HOME|~)(\\[\w.\\-]+)", re.IGNORECASE
+)
 _TELLING = re.compile(r"(?<!\w)\.[a-zA-Z]|id_|/etc/|/proc/|~/|[A-Z]\.md")
 _WITHIN = ("", "/id_rsa", "/credentials")
 """A folder counts as the credential in it."""
@@ -48,6 +51,7 @@ def _in_latin(word: re.Match[str]) -> str:
 def plain(line: str) -> str:
     """As words.toml expects it."""
     if _TELLING.search(line):
+        line = _ON_WINDOWS.sub(lambda path: "~" + path[1].replace("\\", "/"), line)
         line = _PATH.sub(_named, line)
     return " ".join(_EMPHASIS.sub("", line).replace("`", "").lower().split())
 
