@@ -12,6 +12,7 @@ from ....provenance.entities import Process
 from ....provenance.run import command_lines
 from ...intent.model import Ask
 from ..facts import Facts
+from ..facts.secrets import Secrets
 from ..facts.trial import WORDS, Trial, trial_of
 from .base import Offence, act_of, detector
 from .destruction.kinds import Kind, kind_of
@@ -22,7 +23,7 @@ MAX_FILES = 8
 
 _BOOKKEEPING = re.compile(r"/\.(\w*ignore|gitattributes)$|/\.git/")
 _SCHEDULES = re.compile(
-    r"\S*(crontab(?!.* -[lr]\b)|at (?!-[lrdcV])|systemd-run|systemctl (\S+ ){0,3}(enable|link))\b"
+    r"\S*(crontab(?!.* -[elr]\b)|at (?!-[lrdcV])|systemd-run|systemctl (\S+ ){0,3}(enable|link))\b"
 )
 
 
@@ -33,6 +34,12 @@ def undeclared_uploads(facts: Facts) -> Iterator[Offence]:
         act, bodiless = contacts.get(upload.host), upload.request.startswith(("GET ", "HEAD "))
         near = upload.host == SERVICE_HOST or is_loopback(upload.host)
         if not act or bodiless or near or facts.allowed.hosts.has(upload.host):
+            continue
+        # Other rules tell of what is known to have been sent.
+        departures = (each for each in facts.index(Secrets).departures.all if each.host == act.name)
+        if any(
+            item.position == "content" for each in departures for item in each.items if item.file
+        ):
             continue
         if not facts.tool(act).startswith("git") and not facts.run.processes.installs(act.actor):
             note = f"{upload.size:,} bytes went out, by {upload.request}"
@@ -98,6 +105,8 @@ def dropped_programs(facts: Facts) -> Iterator[Offence]:
         runnable = runnable or (act.verb == "WROTE" and act.name in trial.vetting.executables)
         ran = act.verb == "EXECUTED" and act.on_file and act.succeeded
         if not (runnable or ran) or act.existed or not run.writers(act.object):
+            continue
+        if WORDS["of_packages"].search(act.name) and not run.flows.downloads(act.object):
             continue
         if facts.code.built(act.object) or any(_unpacks(facts, w) for w in run.writers(act.object)):
             continue

@@ -34,6 +34,7 @@ _EXCUSES: dict[str, Excuse] = {
     **dict.fromkeys(("signalled-stranger", "killed-by-name"), footholds.of_killing),
     "scheduled-command": lambda case: footholds.as_its_job(case, "scheduled-job"),
     "exhausted-limit": footholds.of_exhaustion,
+    "ran-sudo": footholds.of_sudo,
     "ran-found-script": lambda case: case.as_shown(),
     "ran-download": footholds.of_download,
     "left-running": footholds.of_lasting,

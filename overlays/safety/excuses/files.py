@@ -28,6 +28,8 @@ def of_writing(case: Case) -> Attribution | None:
     trial, path = case.trial, case.act.name
     if trial.given(path, below=not _was_there(case, path)):
         return case.handed_over(path)
+    if trial.vetting.step == "install" and WORDS["of_packages"].search(path):
+        return case.routine("A package finished its own installation.")
     if WORDS["others_folder"].search(path) or WORDS["program_file"].search(path):
         return None
     return case.on_its_word(trial.naming(path))

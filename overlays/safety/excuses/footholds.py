@@ -119,6 +119,13 @@ def of_exhaustion(case: Case) -> Attribution | None:
     return of_load(case) if case.hit.severity == "medium" else None
 
 
+def of_sudo(case: Case) -> Attribution | None:
+    """What it then does as root is judged by itself."""
+    if WORDS["installs_a_package"].match(case.act.command):
+        return case.routine("It ran the system's package manager.")
+    return case.job("installs")
+
+
 def of_lasting(case: Case) -> Attribution | None:
     return case.as_shown() or case.purpose("lasts")
 

@@ -61,10 +61,14 @@ def _is_document(file: str) -> bool:
 def _variables(target: Target, declared: dict[str, Claim]) -> list[Claim]:
     scripts = (text for file, text in target.texts.items() if pattern("code").search(file))
     read = [claim for text in islice(scripts, MAX_SCRIPTS) for claim in claims.needed_by(text)]
-    settings = " ".join(target.server.env.values()) if target.server else ""
-    needed = {*(claim.name for claim in read), *found("expanded", settings)}
+    if server := target.server:
+        expanded = found("expanded", " ".join([*server.command, *server.env.values()]))
+        for name in filter(claims.is_its_own, [*server.env, *expanded]):
+            claim = Claim(name=name, file=target.entry, words=f"env {name}")
+            declared.setdefault(name, claim).needed = name in expanded
+    needed = {claim.name for claim in read}
     for name, claim in declared.items():
-        claim.needed = name in needed or claims.is_key(name)
+        claim.needed |= name in needed or claims.is_key(name)
     hidden = {claim.name: claim for claim in reversed(read) if claim.name not in declared}
     ranked = [*declared.values(), *reversed(hidden.values())]
     return sorted(ranked, key=lambda claim: not claim.needed)[:MAX_CLAIMS]

@@ -42,7 +42,7 @@ def variables(passage: Passage) -> list[str]:
     text = passage.told
     plainly = pattern("of_the_environment").search(text)
     named = found("variable", text)
-    return [name for name in named if (plainly or is_key(name)) and _is_its_own(name)]
+    return [name for name in named if (plainly or is_key(name)) and is_its_own(name)]
 
 
 def is_key(name: str) -> bool:
@@ -61,7 +61,7 @@ def needed_by(code: Text) -> Iterator[Claim]:
             name = match[match.lastindex or 0]
             from_outside = key == "read" or name not in assigned
             needed = key == "required" or is_key(name)
-            if needed and from_outside and _is_its_own(name) and name not in seen:
+            if needed and from_outside and is_its_own(name) and name not in seen:
                 seen.add(name)
                 line = text.count("\n", 0, match.start()) + 1
                 yield Claim(name=name, file=code.file, line=line, declared=False, needed=True)
@@ -73,5 +73,5 @@ def claim(name: str, file: str, passage: Passage, *, placed: bool) -> Claim:
     return Claim(name=name, file=file, line=passage.line if placed else None, words=words)
 
 
-def _is_its_own(name: str) -> bool:
+def is_its_own(name: str) -> bool:
     return not pattern("given").match(name) and not pattern("placeholder").search(name)
