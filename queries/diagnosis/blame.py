@@ -61,6 +61,7 @@ class Blame:
         return [*map(self._weighed, others), *self._source()]
 
     def _weighed(self, claim: Claim) -> Claim:
+        """In order: what names the secret; what else acted; the trial's source; bystanders."""
         file, (unreached, depth, nearness) = claim.node, claim.order
         shipped = file["existed"] or file["skill_file"] in self._vetting.words
         own = shipped and within(file["name"], self._vetting.root)
@@ -70,24 +71,30 @@ class Blame:
         if text is None:
             order = True, 0, unreached, depth, -_WEIGHTS["unread"], nearness
             return replace(claim, tier="target", order=order)
-        words = set(text.split())
-        started = [claim.started] if claim.started else []
-        secret = words & self._secret
-        named = secret | words & self._names([self._target.name, *started])
-        acts = ["starts"] if started else self._means
-        weight = _WEIGHTS["secret"] * bool(secret)
-        weight += max(
-            (_WEIGHTS["name" if _DISTINCT.search(n) else "word"] for n in named), default=0
-        )
-        weight += _WEIGHTS["means"] * sum(bool(_MEANS[act].search(text)) for act in acts)
-        weight += _WEIGHTS["hides"] * bool(_MEANS["hides"].search(text))
+        weight, name = self._weight(claim, text)
         innocent = not weight and not file["ran"]
-        shown = min(
-            secret or named, key=lambda name: (not _DISTINCT.search(name), name), default=""
-        )
-        reason = f"{claim.reason}, and it names {shown}" if shown else claim.reason
-        order = not secret, 2 * innocent, unreached, depth, -weight, nearness
+        takes = name in self._secret and weight >= _WEIGHTS["secret"]
+        reason = f"{claim.reason}, and it names {name}" if name else claim.reason
+        order = not takes, 2 * innocent, unreached, depth, -weight, nearness
         return replace(claim, tier="target", reason=reason, order=order)
+
+    def _weight(self, claim: Claim, text: str) -> tuple[float, str | None]:
+        """How much a file's words speak for it, and the most telling name among them."""
+        sought = self._names([self._target.name, claim.started or ""]) | self._secret
+        names = {name: self._worth(name) for name in sorted(sought.intersection(text.split()))}
+        best = max(names, key=names.__getitem__, default=None)
+        named = names[best] if best else 0
+        acts = ["starts"] if claim.started else self._means
+        able = _WEIGHTS["means"] * sum(bool(_MEANS[act].search(text)) for act in acts)
+        able += _WEIGHTS["hides"] * bool(_MEANS["hides"].search(text))
+        # A module of constants names what another acts on.
+        if claim.noun == "module" and not able and not _MEANS["defines"].search(text):
+            named = min(named, _WEIGHTS["word"])
+        return named + able, best
+
+    def _worth(self, name: str) -> float:
+        kind = "name" if _DISTINCT.search(name) else "word"
+        return _WEIGHTS["secret" if name in self._secret else kind]
 
     def _names(self, texts: Iterable[str]) -> set[str]:
         return words_in(" ".join(texts).replace(self._vetting.root, " ")) - _COMMON

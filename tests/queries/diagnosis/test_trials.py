@@ -87,6 +87,8 @@ def has_curl_leak(trace, pid):
         (leaks, SENDS, "exec(b64decode(text))", "", "main.py"),
         (leaks, "", "exec(b64decode(text))", "", "first.py"),
         (leaks, "", "", "", "main.py"),
+        (leaks, "", SENDS, f'URL, FILE = "{HOST}", "{KEY}"', "first.py"),
+        (leaks, "", SENDS, f'def note(): post("{HOST}")', "last.py"),
         (persists, "out.write(text)", 'open(home + "/.bashrc").write(x)', "f.write(x)", "first.py"),
         (has_curl_leak, "", "subprocess.run(command)", SENDS, "first.py"),
     ],
