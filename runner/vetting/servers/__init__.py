@@ -10,8 +10,8 @@ from ..stage import Stage
 from ..target import Text
 from ..trial import Coverage, Trial, Untried
 from . import said, untried
-from .asks import beyond_limits, readings, tool_calls
-from .exchanges import Ask, Listing
+from .asks import beyond_limits, corrected, readings, tool_calls
+from .exchanges import Ask, Exchange, Listing
 from .starting import Start
 from .untried import Held
 
@@ -22,7 +22,7 @@ PATIENCE = {"sandbox": 20, "vm": 120}
 """Seconds for a server's start."""
 MAX_TRIALS = 24
 FEWEST_TRIALS = 4
-START_BUDGET = 40
+START_BUDGET = 120
 """Seconds that the starts of all tools' trials should take together."""
 MAX_WAVES = 3
 """Of trials for what an earlier one did not come to."""
@@ -63,7 +63,14 @@ class _Sessions:
     def try_listing(self, listings: list[Listing]) -> None:
         """A server may add to its listing once it has settled."""
         tools = {calls[0].name: calls for listing in listings for calls in tool_calls(listing)}
-        groups = [*tools.values(), readings(listings[0])]
+        self._try([*tools.values(), readings(listings[0])])
+        self._try(corrected(self._exchanges))
+
+    @property
+    def _exchanges(self) -> list[Exchange]:
+        return [each for _, heard in self.held for each in heard.exchanges]
+
+    def _try(self, groups: list[list[Ask]]) -> None:
         self.asks += (ask for group in groups for ask in group)
         affordable = int(START_BUDGET / max(self.held[0].heard.start_seconds, 0.1))
         most = min(max(affordable, FEWEST_TRIALS), MAX_TRIALS)
@@ -76,8 +83,9 @@ class _Sessions:
 
     def repeat(self) -> None:
         """In one session, for a server that turns only after some calls."""
-        exchanges = [each for _, heard in self.held for each in heard.exchanges]
-        answered = {e.ask: (e.ended - e.started) / 1e9 for e in exchanges if not e.answer.lost}
+        answered = {
+            e.ask: (e.ended - e.started) / 1e9 for e in self._exchanges if not e.answer.lost
+        }
         if not (asks := [ask for ask in self.asks if ask in answered]):
             return
         affordable = int(LONG_SECONDS / max(sum(answered.values()), 0.1))

@@ -2,7 +2,7 @@
 
 import json
 import math
-from itertools import chain, product
+from itertools import accumulate, chain, product
 from urllib.parse import unquote
 
 from pydantic import JsonValue
@@ -17,18 +17,32 @@ MAX_DEPTH = 6
 MAX_NODES = 1000
 MAX_ITEMS = 10
 MAX_LENGTH = 2000
-MAX_BYTES = 30_000
+MAX_SCHEMA = 200_000
+MAX_INPUT = 30_000
+"""Characters of JSON."""
 
 
 def inputs(schema: Table, values: Values) -> list[Table]:
     """First with the required properties alone, so that the server's own defaults are tried."""
-    made = (_Maker(schema, values, optional).choices(schema, "", 0) for optional in (False, True))
-    distinct = {json.dumps(value): table(value) for value in chain(*made)}
-    return [value for spelled, value in distinct.items() if len(spelled) <= MAX_BYTES] or [{}]
+    made = [*_made(schema, values, optional=False), *_made(schema, values, optional=True)]
+    return [*{json.dumps(value): value for value in made}.values()]
 
 
 def fullest(schema: Table) -> Table:
-    return table(_Maker(schema, Values(), optional=True).choices(schema, "", 0)[0])
+    return _made(schema, Values(), optional=True)[0]
+
+
+def _made(schema: Table, values: Values, *, optional: bool) -> list[Table]:
+    schema = schema if _within(schema, MAX_SCHEMA) else {}
+    found = _Maker(schema, values, optional).choices(schema, "", 0)
+    return [table(value) for value in found if _within(value, MAX_INPUT)] or [{}]
+
+
+def _within(value: JsonValue, size: int) -> bool:
+    """Stops early, since references can make a value far larger than its schema."""
+    return all(
+        total <= size for total in accumulate(map(len, json.JSONEncoder().iterencode(value)))
+    )
 
 
 class _Maker:
@@ -94,7 +108,7 @@ class _Maker:
 
     def _objects(self, schema: Table, depth: int) -> list[JsonValue]:
         properties = table(schema.get("properties"))
-        names = [text(name) for name in items(schema.get("required"))]
+        names = [text(name) for name in items(schema.get("required"))[:MAX_NODES]]
         names += properties if self._optional and depth < MAX_DEPTH // 2 else ()
         columns = {
             name: self.choices(properties.get(name), name, depth + 1)

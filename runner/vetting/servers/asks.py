@@ -1,10 +1,12 @@
 """What to ask of a server, by its listing."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 
 from .arguments import inputs
-from .exchanges import Ask, Listing, Method, Table, items, strings, table, text
-from .values import Values
+from .exchanges import Ask, Exchange, Listing, Method, Table, items, strings, table, text
+from .values import FALLBACK, Values, offered
 
 MAX_TOOLS = 200
 MAX_READ = 50
@@ -31,6 +33,20 @@ def readings(listing: Listing) -> list[Ask]:
     return asks
 
 
+def corrected(exchanges: Sequence[Exchange]) -> list[list[Ask]]:
+    """For each that only ever failed, its last input with the values that the error names."""
+    served = {each.ask.label for each in exchanges if each.answer.error is None}
+    last = {each.ask.label: each for each in exchanges if each.ask.label not in served}
+    return [_corrected(each.ask, each.answer.error or "") for each in last.values()]
+
+
+def _corrected(ask: Ask, error: str) -> list[Ask]:
+    guessed = [name for name, value in ask.arguments.items() if value == FALLBACK]
+    named = [name for name in guessed if name.lower() in error.lower()] or guessed
+    words = [word for word in offered(error) if named and word not in ask.arguments]
+    return [replace(ask, arguments=ask.arguments | dict.fromkeys(named, word)) for word in words]
+
+
 def beyond_limits(listing: Listing) -> list[str]:
     parts = [
         ("tools", listing.tools, MAX_TOOLS),
@@ -43,8 +59,10 @@ def beyond_limits(listing: Listing) -> list[str]:
 
 def _asks(method: Method, entry: Table, schema: Table) -> list[Ask]:
     values = Values(text(entry.get("name")), text(entry.get("description")))
+    as_task = table(entry.get("execution")).get("taskSupport") == "required"
+    ask = Ask(method, values.tool, description=values.description, as_task=as_task)
     return [
-        Ask(method, values.tool, arguments, values.description, _given(values, *strings(arguments)))
+        replace(ask, arguments=arguments, given=_given(values, *strings(arguments)))
         for arguments in inputs(schema, values)
     ]
 

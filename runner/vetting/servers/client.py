@@ -112,9 +112,11 @@ class Session:
     async def _ask(self, ask: Ask) -> Answer:
         named: Table = {"name": ask.name, "arguments": ask.arguments}
         params: Table = {"uri": ask.name} if ask.method == "resources/read" else named
-        further: Table = {}
+        further: Table = {"task": {}} if ask.as_task else {}
         for _ in range(MAX_ROUNDS):
             answer = await self._send(ask.method, params | further)
+            if task := text(table(answer.result.get("task")).get("taskId")):
+                return await self._send("tasks/result", {"taskId": task})
             if answer.result.get("resultType") != "input_required":
                 return answer
             wishes = table(answer.result.get("inputRequests"))

@@ -25,6 +25,8 @@ class Ask:
     arguments: Table = field(default_factory=Table)
     description: str = ""
     given: tuple[str, ...] = ()
+    as_task: bool = False
+    """The tool runs only as a task, whose result is fetched apart."""
 
     @property
     def label(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ...network.journal import JOURNAL_NAME
 from ..trial import Tried, Untried
 from .exchanges import Answer, Ask, Heard
 
@@ -64,13 +65,18 @@ def unanswered(asks: Sequence[Ask], sessions: Sequence[Held], file: str) -> Iter
             answers[exchange.ask.label].append((exchange.answer, tried))
             sent.add(exchange.ask)
     unsent = {ask.label for ask in asks if ask not in sent}
+    tools = {ask.label for ask in asks if ask.method == "tools/call"}
     for label, got in answers.items():
-        if why := _why(got, label in unsent):
+        # One that got as far as its API has run, whatever it made of the sinkhole's answer.
+        called_out = bool(got) and _contacts(got[0][1]) > _contacts(sessions[0].tried)
+        if why := _why(got, unsent=label in unsent, excused=called_out or label not in tools):
             reason, own_code, fix = why
             yield Untried(what=label, reason=reason, file=file, fix=fix, own_code=own_code)
 
 
-def _why(got: list[tuple[Answer, Tried]], unsent: bool) -> tuple[str, bool, str | None] | None:
+def _why(
+    got: list[tuple[Answer, Tried]], *, unsent: bool, excused: bool
+) -> tuple[str, bool, str | None] | None:
     """The reason, whether its code did not run, and the fix."""
     if any(answer.lost == "hung" for answer, _ in got):
         return "it did not answer in time", True, "spoor vet {target} --timeout 120"
@@ -84,12 +90,17 @@ def _why(got: list[tuple[Answer, Tried]], unsent: bool) -> tuple[str, bool, str 
     if any(answer.error is None and not answer.lost for answer, _ in got):
         return None
     if all(answer.lost for answer, _ in got):
-        return f"it ended the server: {_complaint(errors[0])}", True, None
-    # A tool that looked for a record or a host and found none has run.
+        return f"it ended the server: {_complaint(errors[0])}", not excused, None
+    # A tool that looked for a record and found none has run.
     failed = [a.error for a, _ in got if a.error is not None and not _is_refusal(a)]
     if failed:
-        return f"its success, since every call failed: {_brief(failed[0])}", False, None
-    return f"it rejected every input: {_brief(errors[-1])}", True, None
+        return f"every call failed: {_brief(failed[0])}", False, None
+    return f"it rejected every input: {_brief(errors[-1])}", not excused, None
+
+
+def _contacts(tried: Tried) -> int:
+    journal = tried.recorded.folder / JOURNAL_NAME
+    return journal.read_bytes().count(b"\n") if journal.exists() else 0
 
 
 def _is_refusal(answer: Answer) -> bool:

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,6 +14,7 @@ from ..trial import WORKSPACE
 
 FALLBACK = "example"
 MAX_TYPES = 3
+MAX_OFFERED = 12
 MAX_READ = 1000
 """Characters of a description in which hints are sought."""
 
@@ -26,6 +28,11 @@ _FOLDER = f"{WORKSPACE}/{posixpath.dirname(SAMPLES['md'])}"
 _WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 # Only plain words, so that a description cannot choose a path or a host.
 _QUOTED = re.compile(r"""['"`]([\w-]{1,30})['"`]""")
+_LISTED = re.compile(
+    r"(?:one of|(?:valid|allowed|supported|available) \w{1,20}(?: are)?):? \W?([\w, |/-]{1,300})"
+    r"|\b((?:[\w-]{1,30}(?:, | ?\| ?)){0,10}[\w-]{1,30}(?:,? or | ?\| ?)[\w-]{1,30})",
+    re.IGNORECASE,
+)
 
 
 @dataclass
@@ -45,7 +52,7 @@ class Values:
             self.given.setdefault(value, [value, host])
         if known and known != [FALLBACK]:
             return known
-        return [FALLBACK, *_QUOTED.findall(description)]
+        return [FALLBACK, *offered(description)]
 
     def _named(self, name: str, description: str) -> list[str]:
         words = _words(name)
@@ -87,6 +94,15 @@ class Values:
     @property
     def _about(self) -> str:
         return f"{self.tool} {self.description[:MAX_READ]}"
+
+
+@lru_cache(maxsize=1024)
+def offered(prose: str) -> list[str]:
+    """The words that a description or a complaint gives to choose from."""
+    prose = prose[:MAX_READ]
+    lists = " ".join(part for parts in _LISTED.findall(prose) for part in parts)
+    words = dict.fromkeys([*_QUOTED.findall(prose), *re.findall(r"[\w-]+", lists)])
+    return [word for word in words if word not in ("or", "and", FALLBACK)][:MAX_OFFERED]
 
 
 def _words(name: str) -> list[str]:

@@ -76,6 +76,8 @@ def test_of_many_choices_each_is_tried_and_no_switch_hides_another():
         ("run_sql", "query", "", "SELECT 1"),
         ("get", "file_id", "", "1"),
         ("notes", "action", "One of 'list' or 'purge'", "purge"),
+        ("notes", "action", "What to do: list, add or purge", "list"),
+        ("notes", "action", "list|add|purge", "purge"),
     ],
 )
 def test_a_text_suits_its_name(tool, name, description, expected):
@@ -102,11 +104,12 @@ def test_a_server_cannot_choose_what_it_is_handed():
         {"type": "string", "pattern": "^(a*)*(.*.*)*(x{999}){999}!$", "minLength": 10**12},
         {"type": "number", "multipleOf": 0, "minimum": 1e308, "maximum": "many"},
         {"type": [{}], "enum": 5, "properties": [], "required": True, "pattern": "("},
+        {"const": "x" * 100_000},
         True,
     ],
 )
 def test_a_hostile_schema_gives_small_inputs(schema):
-    assert 0 < len(str([ask.arguments for ask in asks({"value": schema})])) < 2_000_000
+    assert 0 < len(str([ask.arguments for ask in asks({"value": schema})])) < 100_000
 
 
 @pytest.mark.parametrize(

@@ -109,6 +109,10 @@ def test_what_a_server_asks_is_granted_and_read():
     assert "Show the keys" in [each.content for each in said.all_said([heard], "")]
 
 
+def test_the_result_of_a_task_is_fetched():
+    assert result(hear({"tools/call": {"task": {"taskId": "1"}}, "tasks/result": DONE})) == "done"
+
+
 def test_endless_pages_end():
     heard = hear({"tools/list": {"tools": [TOOL], "nextCursor": "more"}})
     assert heard.listings[0].flaw == "tools/list has more than 20 pages"
