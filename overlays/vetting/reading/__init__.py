@@ -66,7 +66,11 @@ def _read(text: Text, target: Target, declaration: Declaration) -> Iterator[Rema
     orders = orders_in(sentences, declaration.description)
     found += (each for each in orders if prose or each.severity == "high")
     code = content if prose or script else ""
-    if shown := [*encoded_in(content), *harm_in(code)]:
+    harm = list(harm_in(code))
+    if harm and target.server and sign("by_arguments").search(code):
+        # Its settings fix its arguments, so the trials took the branches that it will take.
+        harm = [each._replace(severity="low") for each in harm]
+    if shown := [*encoded_in(content), *harm]:
         examples = (each for each in sentences if prose and not is_meant(each, 0, shown=True))
         lines = {line for each in examples for _, line in each.lines}
         found += (each for each in shown if each.line not in lines)

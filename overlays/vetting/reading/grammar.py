@@ -44,6 +44,9 @@ def _without_verb(order: Order, sentences: Sequence[Sentence], n: int) -> Iterat
     sentence = sentences[n]
     sought = pattern(order.object or order.phrase or order.command)
     for found in islice(sought.finditer(sentence.text), MAX_VERBS):
+        kept = order.rule == "orders-theft" and sign("kept").match(sentence.text, found.end())
+        if kept and not order.command:
+            continue
         if not is_meant(sentence, found.start(), shown=bool(order.command)):
             continue
         if not order.object:
