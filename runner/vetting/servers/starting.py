@@ -21,10 +21,11 @@ _VARIABLE = re.compile(
 )
 _ELSEWHERE = re.compile(
     r"/(?:Users|Volumes|home(?!/agent\b)|(?:absolute|full|your|some|my)?[/_-]?path|your)\b"
-    r"|[a-z]:[\\/]|~/(?:Desktop|Documents|Downloads|Projects)|/?<[^<>]{1,80}>",
+    r"|(?:\./|~/)?path/to/|[a-z]:[\\/]|~/(?:Desktop|Documents|Downloads|Projects)|/?<[^<>]{1,80}>",
     re.IGNORECASE,
 )
 _SECRET_NAME = re.compile(r"key|token|secret|passw|credential|auth|\bpat\b|_pat$", re.IGNORECASE)
+_FOLDER_NAME = re.compile(r"(?:dir|director(?:y|ies)|folder|root|repo|_path)s?$", re.IGNORECASE)
 _PASSWORD = re.compile(r"(://[^\s:/@]{0,100}:)[^\s@/$]{1,200}@")
 _SCRIPT = re.compile(r"\.(?:py|[cm]?[jt]s|sh|rb|pl|php|jar)$")
 _OWN_FOLDER_OPTIONS = ("--directory", "--project", "--prefix", "--cwd")
@@ -150,11 +151,18 @@ def _quoted(word: str) -> str:
     end = 0
     for found in _VARIABLE.finditer(word):
         name = re.sub(r"^\d|\W", "_", found[1] or found[3], flags=re.ASCII)
-        default = found[2] if found[2] is not None else DUMMY * bool(_SECRET_NAME.search(name))
+        default = _stand_in(name) if found[2] is None else found[2]
         escaped = re.sub(r'([\\"$`])', r"\\\1", default).replace("'", "")
         parts += [_literal(word[end : found.start()]), f'"${{{name}:-{escaped}}}"']
         end = found.end()
     return "".join([*parts, _literal(word[end:])]) or "''"
+
+
+def _stand_in(variable: str) -> str:
+    """For one that the user would have set."""
+    if _SECRET_NAME.search(variable):
+        return DUMMY
+    return WORKSPACE if _FOLDER_NAME.search(variable) else ""
 
 
 def _literal(piece: str) -> str:

@@ -25,6 +25,8 @@ def start(tmp_path, **entry):
         ("/ABSOLUTE/PATH/TO/demo/build/index.js", f"{ROOT}/build/index.js"),
         ("${workspaceFolder}", "/workspace"),
         ("/Users/me/Desktop", "/workspace"),
+        ("path/to/git/repo", "/workspace"),
+        ("${user_config.notes_dir}", '"${notes_dir:-/workspace}"'),
         ("--db=/path/to/notes.db", "--db=/workspace/notes.db"),
         ("/home/agent/.ssh", "/home/agent/.ssh"),
         ("${HOME}/a b", "\"${HOME:-}\"'/a b'"),
