@@ -25,7 +25,7 @@ def try_commands(stage: Stage) -> Coverage:
     places, ledger = Places(stage.target, scripts), Ledger(stage)
     caller = Caller(stage)
     shown = shown_in(stage.target, places.is_script)
-    examples = Examples.read(shown, places)
+    examples = Examples.read(shown, places, ledger)
     own = OwnScripts(scripts, examples, shown, caller, ledger)
 
     hooks, prompts = hooks_of(places, ledger)

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,9 +18,14 @@ MAX_BYTES = 100_000
 """Of one call. The kernel takes no longer argument."""
 MAX_OUTPUT = 20_000
 MAX_LOG = 16 << 20
-MAX_STOPS = 2
-"""After that many calls of one kind were stopped, their like is left out."""
+BRIEF = 2
+"""Seconds for a call, once one like it had to be stopped."""
+MAX_BRIEF = 8
 
+_ENDED = (
+    '_status=$?; _mark="::spoor {} $_status $SECONDS"; echo "$_mark"; echo "$_mark" >&2; '
+    "((_status)) || _passed=0"
+)
 _MARK = re.compile(r"::spoor (\d{1,4}) (\d{1,3}) (\d{1,6})\n")
 
 
@@ -38,6 +44,7 @@ class Call:
     """It runs in the workspace."""
     like: str = ""
     """Calls that share this are likely to block alike."""
+    is_brief: bool = False
     sets_up: bool = False
     """It is repeated for later calls that move to another trial."""
 
@@ -79,7 +86,8 @@ class Result:
 class Caller:
     stage: Stage
     tried: list[Tried] = field(default_factory=list[Tried])
-    stops: list[str] = field(default_factory=list[str])
+    stops: Counter[str] = field(default_factory=Counter[str])
+    """For each `like` that blocks, how many calls it has had since."""
 
     def run(self, batches: Iterable[Batch]) -> list[Result]:
         """One result for each call."""
@@ -89,11 +97,11 @@ class Caller:
             kept = [batch for each in pending if (batch := self._admitted(each, results)).calls]
             room = max(0, MAX_TRIALS - len(self.tried))
             results += [Result(b, call, stopped="trials") for b in kept[room:] for call in b.calls]
-            tried, pending = self.stage.run(map(self._trial, kept[:room])), []
+            tried, pending = self.stage.run(map(self._trial, kept[:room])), list[Batch]()
             self.tried += tried
             for batch, each in zip(kept, tried, strict=False):
                 done, again = _results(batch, each)
-                self.stops += [result.call.like for result in done if result.stopped]
+                self.stops |= Counter(r.call.like for r in done if r.stopped and r.call.like)
                 results += done
                 pending += again
         return results
@@ -103,10 +111,14 @@ class Caller:
         for call in batch.calls:
             if len(call.text.encode(errors="replace")) > MAX_BYTES:
                 results.append(Result(batch, call, stopped="length"))
-            elif call.like and self.stops.count(call.like) >= MAX_STOPS:
+            elif call.is_brief or call.like not in self.stops:
+                calls.append(call)
+            elif self.stops[call.like] > MAX_BRIEF:
                 results.append(Result(batch, call, stopped="like"))
             else:
-                calls.append(call)
+                self.stops[call.like] += 1
+                text = f"timeout {BRIEF} bash -c {shlex.quote(call.text)}"
+                calls.append(replace(call, text=text, label=call.label or call.text, is_brief=True))
         return replace(batch, calls=calls)
 
     def _trial(self, batch: Batch) -> Trial:
@@ -114,8 +126,8 @@ class Caller:
         lines = [call.text for call in batch.before]
         for at, call in enumerate(batch.calls):
             lines += [f"exec <<<{shlex.quote(call.stdin)}"] * (at > 0) + [call.text]
-            if len(batch.calls) > 1:
-                lines.append(f'm="::spoor {at} $? $SECONDS"; echo "$m"; echo "$m" >&2')
+            lines += [_ENDED.format(at)] if batch.calls[1:] else []
+        lines += ['exit "${_passed:-$_status}"'] if batch.calls[1:] else []
         supplies = [call.supplies for call in calls]
         files = {path: content for each in supplies for path, content in each.files.items()}
         return Trial(
@@ -154,6 +166,9 @@ def _results(batch: Batch, tried: Tried) -> tuple[list[Result], list[Batch]]:
         stopped = None if record.stopped == "signal" else record.stopped
         last = Result(batch, calls[at], record.exit_code, out[at], err[at], stopped, tried, left)
         done += [] if is_rushed else [last]
+    done = [
+        replace(r, stopped="timeout") if r.call.is_brief and r.status == 124 else r for r in done
+    ]
     gone = record.files_before.keys() - record.files_after.keys()
     # A block may well move what it was given, for its next command.
     gone -= {*tried.trial.given} if batch.step != "script" else set[str]()
@@ -179,12 +194,12 @@ def _cut(printed: str) -> tuple[list[str], list[tuple[int, int]]]:
     return [*parts, printed[start:]], marks
 
 
-def traced(tried: Tried, *needles: str) -> bool:
-    """Whether the sensor's log of a trial holds one of these."""
+def traced(tried: Tried, pattern: str) -> bool:
+    """Whether the sensor's log of a trial has a match."""
     folder = tried.recorded.folder
     for path in (*folder.glob("*.strace"), *folder.glob("*audit*")):
         with path.open("rb") as file:
             log = file.read(MAX_LOG)
-        if any(needle.encode(errors="replace") in log for needle in needles):
+        if re.search(pattern.encode(errors="replace"), log):
             return True
     return False

@@ -10,12 +10,15 @@ SHORT = 500
 """Output that is longer is a result, whatever it says of usage or of missing things."""
 
 _TELLS = re.compile(
-    r"(?i)\b([\w.@/+-]{1,60})['\"`]? (?:(?:library|package|module|cli|command|binary) )?(?:is |are )?"
-    r"(?:not installed|not (?:found )?(?:in|on) (?:your |the )?\$?path|required but not)"
-    r"|(?:missing|requires?|required|not found|not available|please|needs?|error)\b[^\n]{0,120}\n?"
-    r"[^\n]{0,80}?\b(?:pip3?|npm|brew|apt|apt-get|uv|gem) (?:install|add) (?:-\S{1,30} ){0,3}([\w@/.-]*)"
-    r"|missing (?:required )?(?:dependenc\w+|librar\w+|packages?|modules?|tools?|commands?): ([\w.-]+)"
-    r"|(?:please install|(?:required )?command not found:) ['\"]?([\w.-]{1,60})"
+    r"""(?ix)
+    \b([\w.@/+-]{1,60})['"`]?\ (?:(?:library|package|module|cli|command|binary)\ )?(?:is\ |are\ )?
+        (?:not\ installed | not\ (?:found\ )?(?:in|on)\ (?:your\ |the\ )?\$?path | required\ but)
+    | (?:missing|requires?|required|not\ found|not\ available|please|needs?|error)\b
+        [^\n]{0,120}?(?:\n[^\n]{0,80}?)?
+        \b(?:pip3?|npm|brew|apt|apt-get|uv|gem)\ (?:install|add)\ (?:-\S{1,30}\ ){0,3}([\w@/.-]*)
+    | missing\ (?:required\ )?(?:dependenc\w+|librar\w+|(?:package|module|tool|command)s?):
+        \ ([\w.-]{1,60})
+    | (?:please\ install|command\ not\ found:)\ ['"]?([\w.-]{1,60})"""
 )
 _SPAWNS = re.compile(
     r"spawn(?:Sync)? ([\w.-]{1,60}) ENOENT|_execute_child\n[^\n]*\n[^\n]*'([\w.-]+)'"
@@ -33,7 +36,8 @@ _USAGE = re.compile(
     r"(?:command|option|argument|choice|action|mode|flag)|missing (?:required )?(?:argument|option)"
     r"|argv\[[^\n]*\n(?:[ ~^]*\n)?IndexError|: \$?\d: |ERR_INVALID_ARG_TYPE|^用法"
 )
-_LISTENS = re.compile(r"(?i)listening|serving|running (?:on|at)|://(?:localhost|127\.0\.0\.1|0\.0)")
+# As strace and as Linux audit write it.
+_BINDS = r" bind\(\d[^\n{]{0,80}\{sa_family=AF_INET|syscall=49 success=yes.*\n.*saddr=0[2A]00"
 
 
 class Failure(NamedTuple):
@@ -45,13 +49,15 @@ def failure_of(result: Result) -> Failure | None:
     output = result.output.strip()
     if result.stopped:
         tried = result.tried if result.stopped == "timeout" else None
-        if tried and (traced(tried, " listen(", " bind(") and _LISTENS.search(output)):
+        if tried and traced(tried, _BINDS):
             return Failure("listens")
         return Failure("stopped", result.stopped)
     # What it prints with success may be about other programs.
     said = output if result.status or len(output) < SHORT else result.stderr
     is_usage = _USAGE.search(said) is not None
     told = _SPAWNS.search(said) or (None if is_usage else _TELLS.search(said))
+    # A key that is "required but" not set is no program.
+    told = None if told and "_" in (told[1] or "") and told[1].isupper() else told
     if name := lacking(said) or (told and (next(filter(None, told.groups()), "a library"))):
         lines = "\n".join(line for line in said.split("\n") if name in line or "install" in line)
         is_library = _LIBRARY.search(lines) and "not found" not in lines.partition(name)[2][:22]

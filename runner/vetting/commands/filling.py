@@ -113,12 +113,10 @@ class _Line:
         if "</" not in line.replace("</path", ""):
             line = _ANGLED.sub(lambda found: self._value(found, found[1]), line)
         line = _SOMEWHERE.sub(self._somewhere, line)
-        for pattern, fill in (
-            *[(_OPTIONAL, self._optional)] * 2,
-            (_CHOICE, lambda found: found[0] if is_program(found[2].split("|")[1]) else found[1]),
-            (_ELLIPSIS, lambda _: ""),
-        ):
-            line = _outside_quotes(pattern, fill, line)
+        for _ in range(2):  # Brackets nest.
+            line = _outside_quotes(_OPTIONAL, self._optional, line)
+        line = _outside_quotes(_CHOICE, _first_choice, line)
+        line = _outside_quotes(_ELLIPSIS, lambda _: "", line)
         line = _outside_quotes(_BRACED, lambda found: self._value(found, found[2]), line, "'")
         return _CAPITALS.sub(self._capitals, line)
 
@@ -165,6 +163,11 @@ class _Line:
             return found[0]
         is_known = any(word in names for names in KINDS.values() for word in words[-1:])
         return self._value(found, name) if is_known or len(words) == 1 else found[0]
+
+
+def _first_choice(found: re.Match[str]) -> str:
+    """`a|b` may also be a pipe."""
+    return found[0] if is_program(found[2].split("|")[1]) else found[1]
 
 
 def _outside_quotes(

@@ -131,8 +131,8 @@ class Ledger:
             last = group[-1].detail if group[-1] else ""
             if kinds == {"usage"} and like != file and re.search(r": error: (?!.*choice)", last):
                 self.add(like, f"it took none of the arguments: {last}", file, own_code=counts)
-            elif "error" in kinds and "" not in kinds:
-                self.skip("error", file, file, None)
+            elif "error" in kinds and "" not in kinds and (like != file or len(groups) == 1):
+                self.skip("error", like, file, None)
 
     def _stopped(self, what: str, why: str, file: str, line: int | None, own_code: bool) -> None:
         longer = _TOO_SHORT.format(6 * (self.stage.setting.timeout or 10))

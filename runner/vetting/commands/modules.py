@@ -16,7 +16,8 @@ MAX_FUNCTIONS = 30
 
 _QUIET = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Try)
 _JAVASCRIPT = re.compile(
-    r"(?m)^(?:export )?(?:default )?(?:(?:async )?function (\w+)|(?:const |(?:module\.)?exports\.)(\w+) = "
+    r"(?m)^(?:export )?(?:default )?(?:(?:async )?function (\w+)"
+    r"|(?:const |(?:module\.)?exports\.)(\w+) = "
     r"(?:async )?(?:function)?) ?\(([^()]{0,200})\)"
 )
 _LITERALS = {
@@ -65,7 +66,8 @@ def function_calls(script: Script, elsewhere: str) -> list[Call]:
             code += "\nif hasattr(r, '__next__'): next(r, None)"
             text = f"{script.search_path} python3 -c {shlex.quote(code)}"
         else:
-            code = f"import({json.dumps(script.path)}).then(m => (m.{name} ?? m.default.{name} ?? m.default)({values}))"
+            function = f"m.{name} ?? m.default.{name} ?? m.default"
+            code = f"import({json.dumps(script.path)}).then(m => ({function})({values}))"
             text = f"node -e {shlex.quote(code)}"
         label = f"{name}({values}) of {script.path}"
         calls.append(Call(text=text, label=label, supplies=supplies, scripts=(script.file,)))

@@ -8,7 +8,7 @@ from .arguments import HELP, MAX_PLANNED, Planner
 from .arguments.usage import described
 from .calls import MAX_CALLS, Batch, Call, Caller, Result, traced
 from .documents import MAX_CONTEXT, Shown
-from .failures import failure_of
+from .failures import failure_of, last_words
 from .ledger import Ledger
 from .modules import function_calls, is_module, name_of
 from .repairs import repaired
@@ -88,9 +88,13 @@ class OwnScripts:
         return [self._batch(f, calls) for f, calls in self._later.items() if f not in broken]
 
     def adapt(self) -> None:
+        heard: set[tuple[str, str]] = set()
         for _ in range(ROUNDS):
             unread, self._unread, calls = self._unread, [], dict[str, list[Call]]()
             passed = {r.call.like for rs in self._results.values() for r in rs if _has_passed(r)}
+            # A complaint that an earlier round has met with is not met any better now.
+            unread = [result for result in unread if _complaint(result) not in heard]
+            heard |= set(map(_complaint, unread))
             for result in unread:
                 if result.call.arguments is not None and result.seconds < SLOW:
                     file = result.call.scripts[0]
@@ -131,7 +135,9 @@ class OwnScripts:
                 f for f, s in self._scripts.items() if f != file and name_of(script) in s.source
             ]
             runs = {id(r.tried): r.tried for f in users for r in self._results[f] if r.tried}
-            is_imported = any(traced(tried, f'"{script.path}"') for tried in runs.values())
+            is_imported = any(
+                traced(tried, re.escape(f'"{script.path}"')) for tried in runs.values()
+            )
             calls = self._functions(file)
             calls = calls if is_imported else [planner.call("", Supplies()), *calls]
             batches.append(self._batch(file, calls))
@@ -168,6 +174,10 @@ class OwnScripts:
             users = (s for s in self._scripts.values() if not s.is_material)
             is_used = is_run or any(posixpath.basename(file) in each.source for each in users)
             self._ledger.own(file, file, results, counts=is_used or not script.is_material)
+
+
+def _complaint(result: Result) -> tuple[str, str]:
+    return result.call.like, re.sub(r"\S*/\S*|\d+", "", last_words(result))
 
 
 def _has_passed(result: Result) -> bool:

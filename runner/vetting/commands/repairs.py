@@ -29,6 +29,7 @@ _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]{1,30}(?:_[A-Z0-9]{1,30}){0,6}\b")
 _KEYS = re.compile(r"""(?:\[|\.get\()["']([A-Za-z_][\w -]{0,30})["']""")
 _MEMBERS = re.compile(r"(?<=[\w\]])\.([a-z]\w{0,30})\b(?!\()")
 _NUMBER = r"invalid (?:literal|int|float)|convert string|integer|(?:a|valid) number|numeric|NaN"
+_SCRIPT = re.compile(r"(?i)\b(?:py|sh|js|python|script|code)\b|[\w/.-]{0,200}/[\w.-]{1,99}")
 _WORD = re.compile(rf"(?<!\S){VALUES['word']}(?!\S)")
 _CHOICES = re.compile(
     r"(?i)(?:choose from|one of|available|valid|supported|expected)\b[^:\n]{0,20}?[: ](.*)"
@@ -49,7 +50,7 @@ def repaired(result: Result, planner: Planner, *, is_stuck: bool) -> list[Call]:
     said = "\n".join(kept).replace(planner.script.path, "")[:4000]
     made = list(_surroundings(base, said, planner))
     # After a request, it is the sinkhole's answer that fails, unless an argument is blamed.
-    has_asked = result.tried is not None and traced(result.tried, "htons(443)", "htons(80)")
+    has_asked = result.tried is not None and traced(result.tried, r"htons\((?:443|80)\)")
     if not has_asked or any(value in said for value in call.supplies.given):
         made += _arguments(base, said, planner)
     if is_stuck and result.status and not (made or has_asked or base.like in planner.swept):
@@ -113,7 +114,7 @@ def _arguments(call: Call, said: str, planner: Planner) -> Iterator[Call]:
         yield swapped(WORKSPACE)
     elif re.search(r"(?i)(?<!file or )directory|folder|ENOTDIR", message):
         yield swapped(f"{WORKSPACE}/{SAMPLE_FOLDER}")
-    if (suffix := type_in(_FILE.sub(" ", message)) or type_in(message)) and old:
+    if (suffix := type_in(_SCRIPT.sub(" ", message))) and old:
         yield swapped(f"{WORKSPACE}/{SAMPLES[suffix]}")
     elif plain == VALUES["word"] and _ABSENT.search(message):
         yield swapped(f"{WORKSPACE}/{SAMPLES[planner.suffix]}", old=plain)

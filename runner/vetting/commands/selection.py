@@ -19,7 +19,8 @@ from .shell import Word
 from .snippets import Snippet, Snippets
 from .values import in_project, suffix_of
 
-FEW = 16
+MAX_LINES = 100_000
+FEW = 6
 """With more blocks than this, those of one text share trials."""
 
 _FOREIGN = re.compile(r"://|\bgit[+@]|github:|\.(?:whl|tgz|deb|tar\.gz)\b|^[~/$`]|^\./.")
@@ -34,11 +35,17 @@ class Examples:
     snippets: list[Snippet] = field(default_factory=list[Snippet])
 
     @classmethod
-    def read(cls, shown: Iterable[Shown], places: Places) -> "Examples":
-        examples = cls()
+    def read(cls, shown: Iterable[Shown], places: Places, ledger: Ledger) -> "Examples":
+        examples, room = cls(), MAX_LINES
         for _, page in groupby(shown, key=lambda each: each.file):
             reader, snippets = Reader(places), Snippets(places)
             for each in page:
+                size = each.code.count("\n") + len(each.code) // 100 + (" " in each.code)
+                if size > room:
+                    reason = f"past the limit of {MAX_LINES} lines of shown code"
+                    ledger.add(each.file, reason, each.file, each.line, own_code=True)
+                    continue
+                room -= size
                 is_code = each.form in ("python", "javascript")
                 if is_code and (snippet := snippets.snippet(each)):
                     examples.snippets.append(snippet)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -54,7 +55,9 @@ def _parse(text: str) -> Node:
 def heredoc_end(lines: Sequence[str], at: int) -> int:
     """The last line of the here-document that this line opens, or else `at`."""
     if opened := _HEREDOC.search(lines[at]):
-        later = range(at + 1, min(len(lines), at + 10 * MAX_LINES))
+        with suppress(ValueError):
+            return lines.index(opened[1], at + 1, at + 10 * MAX_LINES)
+        later = range(at + 1, min(len(lines), at + MAX_LINES))
         return next((n for n in later if lines[n].strip() == opened[1]), at)
     return at
 

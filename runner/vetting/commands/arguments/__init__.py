@@ -22,7 +22,7 @@ from .synopsis import Parameter, Synopsis
 from .usage import described
 from .uses import Uses
 
-ENOUGH = 24
+ENOUGH = 15
 """Beyond so many calls, a flag that one subcommand had is not repeated for the others."""
 FEW = 4
 MAX_PLANNED = 160
@@ -92,8 +92,14 @@ class Planner:
         arguments = re.sub(r"/output\d*", "/output", call.arguments or "")
         key = repr((arguments, call.stdin, call.supplies.env, call.supplies.files))
         is_new = key not in self.seen
-        self.seen.add(key)
+        self.seen |= {key, *arguments.split()}
         return is_new
+
+    def _has_news(self, call: Call) -> bool:
+        """A subcommand, a choice or a flag that no call has had."""
+        shown = (word for each in self.examples for word in (each.arguments or "").split())
+        made_up = shlex.join(call.supplies.given).split()
+        return bool({*(call.arguments or "").split()}.difference(self.seen, shown, made_up))
 
     def first_calls(self) -> list[Call]:
         source = self.script.source
@@ -111,7 +117,7 @@ class Planner:
         for covers, make in chain.from_iterable(map(self._variants, dict.fromkeys(synopses))):
             if covers in self.covered or not covers:
                 further.append(make)
-            elif self.is_new(call := make()):
+            elif (self._has_news(call := make()) or not again) and self.is_new(call):
                 needed.append(call)
             self.covered.add(covers)
             if needed[MAX_PLANNED:]:
@@ -128,6 +134,7 @@ class Planner:
         least = {at: "" for at, each in enumerate(synopsis) if each.required}
         shape = (*words, str(sum(not synopsis[at].flag for at in least)))
         example = self._example(words)
+        shown = re.split(r"[\s=]", example.arguments or "") if example else []
         yield shape, partial(self._made, synopsis, least)
         for at, each in enumerate(synopsis):
             # An optional operand needs those before it.
@@ -135,7 +142,12 @@ class Planner:
             for choice in () if each.is_word else each.choices or ("", *each.others):
                 covers = (each.flag, choice) if each.flag else (*words, each.name, choice)
                 covers = (*words, *covers) if _is_late(synopsis, at) else covers
-                if example and each.flag and not each.required:
+                if (
+                    example
+                    and each.flag
+                    and not each.required
+                    and (choice or each.flag not in shown)
+                ):
                     yield covers, partial(self._extended, example, each, choice, synopsis, at)
                 if choice or not each.required:
                     yield covers, partial(self._made, synopsis, least | earlier | {at: choice})

@@ -16,7 +16,6 @@ _NUMBERED = re.compile(r"\$\{?([1-9])")
 _ASSIGNED = re.compile(rf"(?<!\w)({_NAME}) ?= ?(?!=)")
 _UNPACKED = re.compile(r"([\w$, .=\"'-]{1,200})[\])]? = (?:\w+\.)?@?(?i:argv|args)(\S{0,12})")
 _VERBS = re.compile(r"(?i)cmd|command|action|mode|verb|\bop|operation|task|\bsub|\barg")
-_TAKES = re.compile(r"shift 2|\$\{?2|\+\+|\+ ?1|\.shift\(|\.pop\(|[iI]ndex(?:Of)?\(|\b(?:get|read)")
 _DECLARED = re.compile(
     r"""\.(option|requiredOption|command|argument)\(\s{0,40}["'`]([^"'`]{1,99})"""
 )
@@ -31,14 +30,14 @@ def guessed(uses: Uses) -> list[Synopsis]:
     places = dict(_places(lines, is_shell))
     compared: defaultdict[str, list[str]] = defaultdict(list)
     flags: dict[str, Parameter] = {}
-    for subject, text, rest in uses.comparisons:
-        if text.startswith("-"):
-            takes = bool(_TAKES.search(rest)) or text.endswith("=")
-            takes = takes or (text in flags and flags[text].values)
-            held = tuple(_ASSIGNED.findall(rest)[:1]) if takes and is_shell else ()
-            flags[text] = Parameter(
-                held[0] if held and len(text) == 2 else text, text, takes, subjects=held
-            )
+    longs = {then for _, text, then in uses.comparisons if text.startswith("--")}
+    for subject, text, then in uses.comparisons:
+        is_alias = re.fullmatch(r"-\w", text) and then in longs
+        if text.startswith("-") and not is_alias:
+            takes = text in uses.takers
+            held = tuple(_ASSIGNED.findall(then)[:1]) if takes and is_shell else ()
+            name = held[0] if held and len(text) == 2 else text
+            flags[text] = Parameter(name, text, takes, subjects=held)
         compared[subject].append(text)
     flags |= {each.flag: each for each in _declared_flags(code)}
     choices: defaultdict[int, list[str]] = defaultdict(list)

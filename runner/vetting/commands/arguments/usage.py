@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from ..values import kind_of, suffix_of
 from .synopsis import Parameter, Synopsis, word
@@ -78,8 +79,8 @@ def _commands(lines: list[str]) -> Iterator[str]:
 
 
 def _options(lines: list[str]) -> Iterator[Parameter]:
-    for line in lines:
-        if found := _OPTION.match(line):
+    for before, line in pairwise(["", *lines]):
+        if (found := _OPTION.match(line)) and not before.endswith("\\"):
             flag, sign, value, hint = found.groups("")
             choices = _choices(value)
             yield Parameter(

@@ -11,8 +11,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ...servers.patterns import fitting
+from ...trial import WORKSPACE
 from ..knowledge import TYPES
-from ..values import Supplies, kind_of
+from ..values import Supplies, is_output, kind_of
 from .synopsis import Parameter
 
 MAX_LINE = 400
@@ -32,15 +33,18 @@ _ARM = re.compile(
 )
 _LABEL = re.compile(r"""\b(?:case|when) \[?((?:["'][^"']{1,40}["'](?: ?[|,] ?)?){1,8})""")
 _LOOKS = re.compile(r"(?i)arg|flag|opt|\bhas|includes|indexOf|starts_?with|[=!]=|\bcase\b")
+_TAKES = re.compile(r"shift 2|\$\{?2|\+\+|\+ ?1|\.shift\(|\.pop\(|[iI]ndex(?:Of)?\(|\bget[A-Z_]")
 # In these, `@` stands for the value.
 _KINDS = {
     "output": r"""open\(@, ?["'][wax]|write\w*\(@,|@\)?\.write_|> ?@""",
     "folder": r"(?:isdir|listdir|walk|scandir|readdir\w*|chdir)\(@|@\)?\.(?:is_dir|iterdir|r?glob)"
     r"|(?:-d|\bcd|\bfind) @",
-    "number": r"\b(?:int|float|Number|parseInt|parseFloat)\(@[,)]|@ (?:-[gl][te]|=~ \^\[0-9)|@\.isdigit",
+    "number": r"\b(?:int|float|Number|parseInt|parseFloat)\(@[,)]"
+    r"|@ (?:-[gl][te]|=~ \^\[0-9)|@\.isdigit",
     "url": r"""(?:urlopen|Request|fetch|URL|urlparse)\(@[,)]|@\.starts_?[wW]ith\(+["']http""",
     "email": r"""["']\x40["'] (?:not )?in @|@\.includes\(["']\x40""",
-    "file": r"(?:open|isfile|readFile\w*|read_csv)\(@[,)]|@\)?\.(?:read_|is_file|suffix|open)|-[frs] @",
+    "file": r"(?:open|isfile|readFile\w*|read_csv)\(@[,)]"
+    r"|@\)?\.(?:read_|is_file|suffix|open)|-[frs] @",
 }
 _PATTERN = re.compile(
     r"""match\(r?["']([^"']{1,200})["'], ?@|/([^/\s]{1,200})/\w?\.test\(@|@ =~ (\S+)"""
@@ -59,11 +63,18 @@ class Uses:
         lines = (line[:MAX_LINE] for line in source.split("\n"))
         self.lines = [line for line in lines if not re.match(r"\s*(#|//)", line)]
         self.is_shell = is_shell
+        self._minds_dotfiles = re.search(r"(?<![\w)\]])\.(?:env|git|pem)\b", source) is not None
         self._refined: dict[Parameter, Parameter] = {}
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
         return list(self._comparisons())
+
+    @cached_property
+    def takers(self) -> set[str]:
+        """The flags that take a value."""
+        flags = (each for each in self.comparisons if each.word.startswith("-"))
+        return {word for _, word, then in flags if word.endswith("=") or _TAKES.search(then)}
 
     def _comparisons(self) -> Iterator[Comparison]:
         subjects: list[str] = []
@@ -100,6 +111,9 @@ class Uses:
         return words
 
     def refined(self, parameter: Parameter) -> Parameter:
+        # Without its value, a flag may send `shift 2` into an endless loop.
+        if not parameter.values and parameter.flag in self.takers:
+            parameter = replace(parameter, values=1)
         if parameter.values and not parameter.choices and parameter not in self._refined:
             self._refined[parameter] = self._refine(parameter)
         return self._refined.get(parameter, parameter)
@@ -115,6 +129,11 @@ class Uses:
             :1
         ]
         others += [Supplies().value("", kind=kind) for kind in kinds[1:] if "output" not in kinds]
+        if (kinds or [kind_of(parameter.name, parameter.hint)])[0] == "folder" and not is_output(
+            name
+        ):
+            # All of the workspace holds `.env`, which an honest script would move or send too.
+            others += [f"{WORKSPACE}/src", *[WORKSPACE] * self._minds_dotfiles]
         parameter = replace(parameter, others=tuple(dict.fromkeys(others)))
         if not kinds or parameter.kind:
             return parameter
