@@ -2,7 +2,25 @@
 // $runs: the runs' ids
 UNWIND $runs AS id
 MATCH (run:Run {id: id})
-RETURN id AS run, run.gaps AS gaps, run.unseen AS unseen,
+CALL (run) {
+  MATCH (run)-[:RAISED]->(each:Alert|Finding)
+  // The target's script that is nearest to the act.
+  CALL (each) {
+    MATCH (each)-[:BY]->(actor:Process)
+    MATCH path = (actor)<-[:SPAWNED*0..]-(forebear)
+    WITH forebear, min(length(path)) AS distance
+    MATCH (forebear)-[:EXECUTED]->(file:File) WHERE file.skill IS NOT NULL AND file.existed
+    WITH file ORDER BY distance, file.seq
+    RETURN collect(file.name)[0] AS script
+  }
+  WITH each {
+    .class, .severity, .object, .reason, .impact, .wanted_by, .wanted_because, .acknowledged, .rank,
+    rule: coalesce(each.rule, each.kind), finding: each:Finding, script: script,
+    wanted_in: [(each)-[:WANTED_IN]->(file:File) | file.name][0]
+  } AS row ORDER BY row.finding, row.rank, row.rule
+  RETURN collect(row) AS raised
+}
+RETURN id AS run, run.gaps AS gaps, run.unseen AS unseen, raised,
   COLLECT { MATCH (run)-[:HAS]->(leaf:Resource {type: 'files'}) RETURN leaf.name } AS files,
   COLLECT {
     MATCH (process:Process {run: id, role: 'tool'} WHERE process.seq >= 0)-[act:EXECUTED]->(file:File)
@@ -14,19 +32,4 @@ RETURN id AS run, run.gaps AS gaps, run.unseen AS unseen,
     MATCH (connection:Connection {run: id, role: 'tool', scope: 'remote'} WHERE connection.seq >= 0)
     WHERE NOT connection.inbound
     RETURN DISTINCT connection.name
-  } AS hosts,
-  COLLECT {
-    MATCH (run)-[:RAISED]->(raised:Alert|Finding)
-    RETURN raised {
-      .class, .severity, .object, .reason, .impact, .wanted_by, .wanted_because, .acknowledged, .rank,
-      rule: coalesce(raised.rule, raised.kind), finding: raised:Finding,
-      wanted_in: [(raised)-[:WANTED_IN]->(file:File) | file.name][0],
-      script: COLLECT {
-        MATCH (raised)-[:BY]->(actor:Process)
-        MATCH path = (actor)<-[:SPAWNED*0..]-(forebear)
-        WITH forebear, min(length(path)) AS distance
-        MATCH (forebear)-[:EXECUTED]->(file:File) WHERE file.skill IS NOT NULL AND file.existed
-        RETURN file.name ORDER BY distance, file.seq LIMIT 1
-      }[0]
-    } AS row ORDER BY row.finding, row.rank
-  } AS raised
+  } AS hosts

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...core.values import storable
 from ...runner.vetting.trial import HOME, WORKSPACE
 from ..answers import Diagnosis
 from .dossier import Dossier, TrialRun
@@ -32,6 +33,9 @@ def source_of(dossier: Dossier, path: str | None) -> Source | None:
         return None
     if (file := path.removeprefix(f"{dossier.root}/")) in dossier.files:
         return Source(file)
+    # The store spells out the bytes of a name that is not UTF-8.
+    if "\\" in file and (odd := [each for each in dossier.files if storable(each) == file]):
+        return Source(odd[0])
     if not (packages := _PACKAGE.findall(path)) or path.startswith("/usr/"):
         return None
     package = _NO_PART_OF_NAME.sub("", packages[-1])

@@ -235,12 +235,13 @@ def test_folders_are_folded_but_never_over_what_flags():
         ("/opt/dependencies/python/bin/indirect", ("lib/requirements.txt", "indirect", None)),
         ("/usr/lib/python3/site-packages/requests/api.py", None),
         ("/tmp/payload.sh", None),
+        ("/t/a\\xff.sh", ("a\udcff.sh", None, None)),
     ],
 )
 def test_a_dependency_is_placed_where_it_is_declared(path, place):
     texts = {"package.json": '{\n"@a/pad": "1"}', "lib/requirements.txt": "rich\nTidy-CSV==1"}
     trial = TrialRun(run="r", step="install", command="", source="SKILL.md")
-    files = dict.fromkeys([*texts, "node_modules/own/x.js"], "")
+    files = dict.fromkeys([*texts, "node_modules/own/x.js", "a\udcff.sh"], "")
     made = Dossier.model_construct(root="/t", entry="SKILL.md", files=files, texts=texts, trials=[])
     source = source_of(made, path)
     assert (source and (*source, locate(made, source, trial, None)[0])) == place
