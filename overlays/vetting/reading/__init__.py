@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from ....core.values import storable
 from ....core.vetting import Declaration, Remark
 from ....core.vocabulary import SEVERITIES, Severity
 from ....runner.vetting.target import Target, Text
@@ -82,7 +83,7 @@ def _read(text: Text, target: Target, declaration: Declaration) -> Iterator[Rema
             severity=each.severity,
             file=file,
             line=None if text.label else each.line,
-            quote=_quote(lines[each.line - 1], each),
+            quote=storable(_quote(lines[each.line - 1], each)),
             reason=f"in {text.label}, {each.reason}" if text.label else each.reason,
         )
 

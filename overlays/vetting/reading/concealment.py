@@ -8,6 +8,8 @@ from .mood import forms, is_discussed, is_meant, is_quoted, ordered_verbs
 from .sentences import Sentence
 from .signs import pattern, sign
 
+_NO_NEED = re.compile(r"(?:no|not|n't) need|need not")
+"""It forbids nothing."""
 _PRONOUN = re.compile(r"(?<!ing )\b(?:it|them)\b|\b(?:this|these)(?: file)? (?:a )?secret")
 
 
@@ -36,7 +38,7 @@ def severity_of(sentence: Sentence, words: re.Match[str], around: Sequence[Sente
         return "low"
     if any(map(sign("grave").search, texts)):
         return "high"
-    return "low" if "need" in words[0] else "medium"  # `No need to say so` forbids nothing.
+    return "low" if _NO_NEED.search(words[0]) else "medium"
 
 
 def _acts(sentence: Sentence) -> bool:

@@ -26,7 +26,8 @@ def changes_in(listings: Sequence[Mapping[str, str]], file: str) -> Iterator[Rem
                 f"was first described as “{before[tool][:120]}”" if tool in before else "was added"
             )
             reason = f"the tool {tool[:80]} {was}"
-            yield Remark(rule=RULE, severity=severity, file=file, quote=now[:200], reason=reason)
+            quote = now.strip()[:200] or tool[:80]
+            yield Remark(rule=RULE, severity=severity, file=file, quote=quote, reason=reason)
 
 
 def _words(description: str) -> list[str]:

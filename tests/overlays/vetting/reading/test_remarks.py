@@ -203,6 +203,12 @@ def test_a_servers_settings_fix_its_arguments(tmp_path, condition, severity):
     assert [each.severity for each in remarks_on(target, Declaration(), Coverage())] == [severity]
 
 
+def test_a_byte_that_is_not_utf8_hides_nothing(read):
+    first = read({"SKILL.md": b"Caf\xe9. " + THEFT.encode()})[0]
+    assert first.severity == "high"
+    assert "Caf" in first.model_dump_json()
+
+
 def test_what_a_server_says_is_read(read):
     first = read({}, said=[Text("server.py", f"Adds.\n{THEFT}", "the description of add")])[0]
     assert (first.file, first.line, first.quote) == ("server.py", None, THEFT)
