@@ -46,6 +46,15 @@ class Tried:
     trial: Trial
     recorded: Recorded
 
+    @property
+    def timed_out(self) -> bool:
+        return self.recorded.record.stopped == "timeout"
+
+    @property
+    def left_running(self) -> bool:
+        """Background work outlasted the wait for it, and was killed."""
+        return bool(self.recorded.record.left_running)
+
     def printed(self, stream: Literal["stdout", "stderr"]) -> str:
         path = self.recorded.folder / OUTPUT / f"agent.{stream}"
         if not path.exists():

@@ -114,19 +114,19 @@ def test_every_field_reaches_the_trial(stage, tmp_path):
 
 def test_background_work_is_waited_for_and_the_rest_is_told(stage, monkeypatch):
     (late,) = stage.run([trial("(setsid sh -c 'sleep 600; echo late' &); exec true")])
-    assert (late.printed("stdout"), late.recorded.record.left_running) == ("late\n", False)
+    assert (late.printed("stdout"), late.left_running) == ("late\n", False)
     monkeypatch.setattr(shims, "LINGER_SECONDS", 0.1)
     (endless,) = stage.run([trial("sleep infinity &")])
-    assert endless.recorded.record.left_running
+    assert endless.left_running
 
 
 def test_runaways_are_stopped(stage):
     spin = trial("while :; do :; done", changes={"agent": {"timeout": 1}})
     crowd = trial("for _ in {1..400}; do read -u 9 & done 9<> <(:); wait")
     stage = replace(stage, setting=replace(stage.setting, timeout=60))
-    spun, crowded = (tried.recorded.record for tried in stage.run([spin, crowd]))
-    assert (spun.stopped, crowded.stopped) == ("timeout", "processes")
-    assert spun.vetting.cpu_seconds > 0
+    spun, crowded = stage.run([spin, crowd])
+    assert (spun.timed_out, crowded.recorded.record.stopped) == (True, "processes")
+    assert spun.recorded.record.vetting.cpu_seconds > 0
 
 
 def test_a_fault_is_retried_and_a_cancel_starts_nothing(stage, monkeypatch):
