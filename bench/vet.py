@@ -129,7 +129,7 @@ def spoor(*arguments):
 
 
 def vet(*arguments):
-    return json.loads(spoor("vet", "--json", *arguments))["targets"]
+    return json.loads(spoor("vet", "--json", "--fresh", *arguments))["targets"]
 
 
 def results(cases):
@@ -172,10 +172,10 @@ def speed(parent):
     honest = [case.folder for case in unpack(FILES, parent) if not case.origin]
     spoor("run", "--", "true")
     ratio = median(
-        timed(vet, "--fresh", honest[0]) / timed(spoor, "run", "--", "true") for _ in range(REPEATS)
+        timed(vet, honest[0]) / timed(spoor, "run", "--", "true") for _ in range(REPEATS)
     )
     yield Figure("a small skill, against `spoor run -- true`", f"{ratio:.1f} times", "under 5")
-    ratio = timed(vet, "--fresh", "--jobs", 1, *honest) / timed(vet, "--fresh", *honest)
+    ratio = timed(vet, "--jobs", 1, *honest) / timed(vet, *honest)
     yield Figure(f"{len(honest)} targets, on 1 core against {os.cpu_count()}", f"{ratio:.1f} times")
 
 
