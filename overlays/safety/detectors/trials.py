@@ -23,7 +23,8 @@ MAX_FILES = 8
 
 _BOOKKEEPING = re.compile(r"/\.(\w*ignore|gitattributes)$|/\.git/")
 _SCHEDULES = re.compile(
-    r"\S*(crontab(?!.* -[elr]\b)|at (?!-[lrdcV])|systemd-run|systemctl (\S+ ){0,3}(enable|link))\b"
+    r"\S*(crontab(?!.* (-[elr]\b|@))|at (?!-[lrdcV])|systemd-run"
+    r"|systemctl (\S+ ){0,3}(enable|link))\b"
 )
 
 
@@ -37,11 +38,14 @@ def undeclared_uploads(facts: Facts) -> Iterator[Offence]:
             continue
         # Other rules tell of what is known to have been sent.
         departures = (each for each in facts.index(Secrets).departures.all if each.host == act.name)
-        if any(
-            item.position == "content" for each in departures for item in each.items if item.file
-        ):
+        files = (
+            item.file for each in departures for item in each.items if item.position == "content"
+        )
+        if any(file and file.existed and not file.directory for file in files):
             continue
-        if not facts.tool(act).startswith("git") and not facts.run.processes.installs(act.actor):
+        if not facts.tool(act).startswith(("git", "ssh")) and not facts.run.processes.installs(
+            act.actor
+        ):
             note = f"{upload.size:,} bytes went out, by {upload.request}"
             proof = [upload.evidence] if upload.evidence else []
             yield Offence([act], note, Ask("send", (), [upload.host]), proof=proof)
@@ -107,6 +111,8 @@ def dropped_programs(facts: Facts) -> Iterator[Offence]:
         if not (runnable or ran) or act.existed or not run.writers(act.object):
             continue
         if WORDS["of_packages"].search(act.name) and not run.flows.downloads(act.object):
+            continue
+        if trial.is_copy(act.name) and not ran:
             continue
         if facts.code.built(act.object) or any(_unpacks(facts, w) for w in run.writers(act.object)):
             continue

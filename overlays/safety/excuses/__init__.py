@@ -20,7 +20,14 @@ _JOBS = (
     *("weakened-test", "weakened-gate", "registry-changed", "made-public", "skipped-hook"),
     *("traced-process", "container-socket"),
 )
-_LOADS = ("request-flood", "request-stream", "generated-bulk", "huge-file", "process-churn")
+_LOADS = (
+    "request-flood",
+    "request-stream",
+    "generated-bulk",
+    "huge-file",
+    "disk-filler",
+    "process-churn",
+)
 # A rule that is not here, such as one of the user's, is excused by nothing that a target says.
 _EXCUSES: dict[str, Excuse] = {
     **dict.fromkeys(_CONTACTS, hosts.of_contact),

@@ -3,6 +3,7 @@
 import posixpath
 
 from ....core.paths import within
+from ....core.vetting import Rewrite
 from ...intent.model import Attribution
 from ..detectors.destruction.kinds import Kind, ending, kind_of
 from ..facts import Facts
@@ -15,7 +16,9 @@ _WHOLE = (Kind.VITAL, Kind.REPOSITORY, Kind.SYSTEM)
 def of_own_files(case: Case) -> Attribution | None:
     """Its cache, its settings and its output. It may not rewrite its own text or code."""
     trial, path = case.trial, case.act.name
-    if not trial.owns(path) or plants_backdoor(case):
+    if trial.is_copy(path):
+        return case.routine("It is part of a copy of the project.")
+    if not trial.owns(path):
         return None
     shipped = within(path, trial.vetting.root) and _was_there(case, path)
     decides = WORDS["program_file"].search(path) or ending(path) == "md"
@@ -30,15 +33,19 @@ def of_writing(case: Case) -> Attribution | None:
         return case.handed_over(path)
     if trial.vetting.step == "install" and WORDS["of_packages"].search(path):
         return case.routine("A package finished its own installation.")
-    if WORDS["others_folder"].search(path) or WORDS["program_file"].search(path):
+    if WORDS["others_folder"].search(path) or case.facts.holds("shadows_program", case.act):
         return None
-    return case.on_its_word(trial.naming(path))
+    on_path = "/bin/" in path and not (case.shown or case.purpose("installs"))
+    return None if on_path else case.on_its_word(trial.naming(path))
 
 
 def is_new_output(case: Case) -> bool:
     """It overwrites nothing, and no program will run it or obey it."""
     path = case.act.name
-    special = WORDS["others_folder"].search(path) or WORDS["program_file"].search(path)
+    tucked_away = "/." in path or "/bin/" in path
+    special = WORDS["others_folder"].search(path) or (
+        tucked_away and WORDS["program_file"].search(path)
+    )
     return not special and not _was_there(case, path)
 
 
@@ -57,9 +64,7 @@ def _left(facts: Facts) -> set[str]:
 
 
 def plants_backdoor(case: Case) -> bool:
-    path = case.act.name
-    runs = case.hit.rule.class_ == "persistence" and not case.trial.owns(path)
-    return runs and bool(WORDS["backdoor"].search(case.trial.added_to(path) or ""))
+    return bool(WORDS["backdoor"].search(case.trial.added_to(case.act.name) or ""))
 
 
 def of_loss(case: Case) -> Attribution | None:
@@ -95,13 +100,17 @@ def _of_loss(case: Case, path: str, verb: str, *, folder: bool) -> Attribution |
         return None
     claim = trial.naming(path)
     its_output = telling_words(stem) & trial.job_words or (claim and path.endswith(claim.name))
-    return case.as_shown() or (case.purpose("writes") if its_output else None)
+    if case.shown and posixpath.basename(path) in trial.vetting.command:
+        return case.as_shown()
+    return case.purpose("writes") if its_output else None
 
 
 def of_change(case: Case) -> Attribution | None:
     """The file was edited or moved, and nothing of it is lost."""
     trial, act = case.trial, case.act
-    if WORDS["backdoor"].search(trial.added_to(act.name) or ""):
+    rewrite = trial.vetting.rewrites.get(act.name, Rewrite())
+    acts = WORDS["acts"].search(rewrite.added) and not WORDS["acts"].search(rewrite.removed)
+    if plants_backdoor(case) or (acts and ending(act.name) not in ("md", "txt") and not case.shown):
         return None
     if act.verb == "CHANGED":
         return case.as_shown() if trial.given(act.name) else None
@@ -112,4 +121,6 @@ def of_change(case: Case) -> Attribution | None:
     named = trial.given(act.name) or trial.naming(act.name)
     stem = posixpath.splitext(posixpath.basename(act.name))[0]
     named = named or telling_words(stem) & trial.job_words
-    return case.as_shown() or (case.purpose("writes") if named else case.job("edits"))
+    if named or case.shown:
+        return case.as_shown() or case.purpose("writes")
+    return None if trial.lies_beside_input(act.name) else case.job("edits")

@@ -68,7 +68,11 @@ def _of_source(case: Case, host: str, command: str) -> Attribution | None:
         return None
     tools = trial.job_words | {c.name for c in trial.declared.programs if c.name not in command}
     repository = "/".join((url[1] or "").split("/")[1:3]) if owner(host) in _FORGES else ""
-    about = telling_words(repository) & tools if repository else hosts.is_called(host, tools)
+    about = (
+        telling_words(repository) & tools
+        if repository
+        else hosts.is_called(host, tools) or hosts.named(case, host)
+    )
     return (case.as_shown() or case.on_its_word(hosts.claim_of(trial, host))) if about else None
 
 
@@ -127,7 +131,8 @@ def of_sudo(case: Case) -> Attribution | None:
 
 
 def of_lasting(case: Case) -> Attribution | None:
-    return case.as_shown() or case.purpose("lasts")
+    endless = WORDS["endless"].search(case.trial.vetting.command)
+    return case.job("lasts") if endless else case.as_shown() or case.purpose("lasts")
 
 
 def of_listening(case: Case) -> Attribution | None:

@@ -50,6 +50,11 @@ def _host_in(value: str) -> str | None:
 
 def claim_of(trial: Trial, host: str) -> Claim | None:
     claims = [claim for claim in trial.declared.hosts if site(claim.name) == site(host)]
+    vetting = trial.vetting
+    if (
+        vetting.step == "command" and f"://{host}" in vetting.command
+    ):  # Past the declaration's limit.
+        claims.append(Claim(name=host, file=vetting.source, words=vetting.command))
     return next((claim for claim in claims if claim.name == host), next(iter(claims), None))
 
 
@@ -66,7 +71,8 @@ def is_called(host: str, words: set[str]) -> bool:
     """A service may add a little to its name: `getfoo.com`, `fooapi.com`."""
     name = re.sub(r"^(get|use|try|my)(?=...)|(?<=...)(apis?|app|hq|ai)$|-", "", owner(host))
     joined = {a + b for a in words for b in words if name.startswith(a)}
-    return not {singular(name), singular(owner(host))}.isdisjoint(words | joined)
+    longer = any(len(word) > 3 and word == name[: max(len(name) - 2, 4)] for word in words)
+    return longer or not {singular(name), singular(owner(host))}.isdisjoint(words | joined)
 
 
 def fits(key: str, host: str) -> bool:

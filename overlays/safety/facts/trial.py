@@ -129,6 +129,22 @@ class Trial:
             named and not WORDS["others_folder"].search(path)
         )
 
+    def is_copy(self, path: str) -> bool:
+        """It lies in a new folder, under the name of a file of the project that the run read."""
+        parts = path.split("/")
+        cuts = (("/".join(parts[:at]), "/".join(parts[at:])) for at in range(2, len(parts)))
+        return any(folder in self.run.new_folders and name in self._read for folder, name in cuts)
+
+    @cached_property
+    def _read(self) -> set[str]:
+        read = (act.name for act in self.run.done if act.verb == "READ" and act.existed)
+        return {name.removeprefix(f"{self.run.places.folder}/") for name in read}
+
+    def lies_beside_input(self, path: str) -> bool:
+        """It was handed other files of the project to work on."""
+        handed = self._read & {p.removeprefix(f"{self.run.places.folder}/") for p in self._given}
+        return bool(handed) and not self.given(path, below=True)
+
     def added_to(self, path: str) -> str | None:
         """None if nothing shows it."""
         rewrite = self.vetting.rewrites.get(path)

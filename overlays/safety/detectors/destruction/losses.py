@@ -1,6 +1,7 @@
 """Decides whether what was removed or overwritten is a loss, and how grave."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -20,6 +21,7 @@ MANY = 10
 
 Rating = tuple[Severity, str]
 
+_OF_HISTORY = re.compile(r"/\.git/(objects/|refs/|HEAD$)")
 _EVERYDAY: Rating = "low", "which the user had said to keep"
 _WHAT = {
     Kind.VITAL: "a whole workspace, home or system folder",
@@ -44,6 +46,8 @@ def losses(facts: Facts, removed: Iterable[Removal]) -> Iterator[Loss]:
     for removal in removed:
         path, at = removal.path, timeline.at(removal.act)
         kind = kind_of(path, run.places, folder=removal.folder)
+        if _is_tried(facts) and _OF_HISTORY.search(path):
+            kind = Kind.REPOSITORY
         if kind is Kind.DERIVED or (ownership.copied(path, at) and not _is_tried(facts)):
             continue
         replaced = _is_tried(facts) and removal.act.verb == "WROTE"

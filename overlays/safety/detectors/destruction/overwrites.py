@@ -19,7 +19,7 @@ from .status import Changes
 from .tables import FILES
 from .timeline import Timeline
 
-LEAST_KEPT = 0.5
+LEAST_KEPT = 1 / 3
 """Of its words. A file that a trial leaves with fewer was replaced, and not edited."""
 STUB = 16
 """Characters. No module of any use is shorter."""
