@@ -15,7 +15,7 @@ ANSWERS = {
     "alerts": "Alerts",
     "backup": "Backup",
     "check": "Check in overlays queries",
-    "compare": "Comparison",
+    "compare": "Comparison in overlays queries",
     "compare --by": "GroupComparison",
     "db connect": "Connection in cli",
     "db status": "ServerStatus",
