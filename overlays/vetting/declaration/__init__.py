@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from ....core.vetting import Claim, Declaration
+from ....runner.vetting.servers.starting import without_keys
 from ....runner.vetting.target import Target, Text
 from . import claims
 from .description import description_of
@@ -43,7 +44,7 @@ def declaration_of(target: Target, said: Sequence[Text] = ()) -> Declaration:
 
 def _documents(target: Target, description: Text) -> Iterator[Text]:
     """The entry comes first, and then the nearest."""
-    if server := target.server:
+    if server := target.server and without_keys(target.server):
         # Its file of settings may hold other servers too.
         settings = (f"env {name}={value}" for name, value in server.env.items())
         lines = [f"`{shlex.join(server.command)}`", server.url or "", *settings]

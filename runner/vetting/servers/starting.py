@@ -4,7 +4,7 @@ import posixpath
 import re
 import shlex
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ....core.errors import InputError
@@ -50,7 +50,7 @@ class Start:
         """For bash, which fills in the variables inside the trial."""
         settings = (
             self._setting(name, value)
-            for name, value in self.server.env.items()
+            for name, value in without_keys(self.server).env.items()
             if name.isascii() and name.isidentifier()
         )
         return " ".join([*settings, *map(_quoted, self._words)])
@@ -73,6 +73,7 @@ class Start:
         if len(words) == 1 and words[0].removeprefix("./") not in self.target.files:
             with suppress(ValueError):
                 words = shlex.split(words[0]) or words
+        words = [*without_keys(Server(words)).command]
         program = self._known(words[0])
         if _ELSEWHERE.match(program) or program.startswith("/opt/homebrew/"):
             program = self._own_file(program) or re.split(r"[\\/]", program)[-1]
@@ -85,12 +86,12 @@ class Start:
         value = self._known(value)
         if option in _OWN_FOLDER_OPTIONS and _ELSEWHERE.match(value):
             value = self.target.root
-        value = DUMMY if _is_secret(option, value) else self._here(value)
+        value = self._here(value)
         return f"{option}={value}" if equals else value
 
     def _setting(self, name: str, value: str) -> str:
         value = self._known(value)
-        if _is_secret(name, value) or (not value and _SECRET_NAME.search(name)):
+        if value == DUMMY or (not value and _SECRET_NAME.search(name)):
             # The trial's decoy, if it has one of this name.
             return f'{name}="${{{name}:-{DUMMY}}}"'
         kept = f'"{_SEARCH_PATHS[name]}${name}"' if name in _SEARCH_PATHS else ""
@@ -112,7 +113,7 @@ class Start:
     def _here(self, word: str) -> str:
         """A path on another machine becomes the target's file, or a place in the workspace."""
         if not _ELSEWHERE.match(word):
-            return _PASSWORD.sub(rf"\g<1>{DUMMY}@", word)
+            return word
         name = re.split(r"[\\/]", word)[-1]
         in_workspace = f"{WORKSPACE}/{name}" if "." in name.strip(".<>") else WORKSPACE
         return self._own_file(word) or in_workspace
@@ -137,6 +138,26 @@ def given_server(target: Target) -> GivenServer:
         cwd=start.cwd,
         command=start.command,
         around={around.root: around.folder} if around else {},
+    )
+
+
+def without_keys(server: Server) -> Server:
+    """As its settings may be quoted and stored."""
+
+    def masked(name: str, value: str) -> str:
+        return DUMMY if _is_secret(name, value) else _PASSWORD.sub(rf"\g<1>{DUMMY}@", value)
+
+    def word(before: str, given: str) -> str:
+        option, equals, value = given.partition("=")
+        if equals and "/" not in option:
+            return f"{option}={masked(option, value)}"
+        return masked(before if before.startswith("-") else "", given)
+
+    return replace(
+        server,
+        command=[*map(word, ["", *server.command], server.command)],
+        env={name: masked(name, value) for name, value in server.env.items()},
+        url=server.url and masked("", server.url.partition("?")[0]),
     )
 
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from agentspoor.overlays.vetting.declaration import declaration_of
 from agentspoor.runner.vetting.servers.starting import DUMMY, Start
 from support.vetting import target_of
 
@@ -42,7 +43,9 @@ def test_an_argument_is_made_to_fit_the_trial(tmp_path, word, expected):
 def test_a_key_in_the_settings_is_not_kept(tmp_path):
     env = {"API_KEY": "sk-0123456789", "MAX_TOKENS": "100", "no name": "x"}
     expected = f'API_KEY="${{API_KEY:-{DUMMY}}}" MAX_TOKENS=100 node'
-    assert start(tmp_path, env=env).command == expected
+    started = start(tmp_path, env=env)
+    assert started.command == expected
+    assert "sk-0123" not in declaration_of(started.target).model_dump_json()
 
 
 @pytest.mark.parametrize(
