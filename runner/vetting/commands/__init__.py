@@ -45,6 +45,7 @@ def try_commands(stage: Stage) -> Coverage:
     own.note(last)
 
     own.account()
+    ledger.left_running(caller.tried)
     ledger.shown(r for r in (*results, *last) if r.batch.step != "script" or not r.call.scripts)
     hooked = [result for result in first if result.batch.step == "hook"]
     for batch, each in groupby(hooked, key=lambda result: result.batch):

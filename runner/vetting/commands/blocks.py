@@ -101,7 +101,7 @@ class Reader:
         ]
         local = {name for line in earlier[-200:] for name in line.parsed.assigned}
         local |= {*parsed.assigned, *re.findall(r"\w+", " ".join(_DEFAULTED.findall(text)))}
-        for name in variables_in(text + "".join(line.call.text for line in needed)):
+        for name in variables_in("\n".join([text, *(line.call.text for line in needed)])):
             if name in self.assigned and name not in local:
                 needed.insert(0, self.assigned[name])
             elif name not in local and name not in self.places.env:

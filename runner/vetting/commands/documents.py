@@ -29,7 +29,7 @@ _PROMPT = re.compile(r"[ \t]{0,8}(?:[\w.-]{1,40}@[\w.:~/-]{1,80} ?)?[$%❯] ")
 _PYTHON = re.compile(r"^(?:import [\w., ]+$|from [\w.]+ import |>>> )", re.MULTILINE)
 _JAVASCRIPT = re.compile(r"^(?:(?:const|let|var) .{1,80}\brequire\(|import .{1,200} from )", re.M)
 _TOKEN = re.compile(r""""[^"\n]{0,300}"\S*|'[^'\n]{0,300}'\S*|<\w[\w ./-]{0,40}>\S*|\S+""")
-ARGUMENT = re.compile(r"""--?\w|[~$@<\["'{\d]|\.{0,2}/|\.$|[A-Z_]{3,}$|[^/.=]*[/.=]\w|\+\w""")
+ARGUMENT = re.compile(r"""--?\w|[~$@<\["'{\d]|\.{0,2}/|\.$|[A-Z_]{3,}$|[^/.=]*[/.=]{1,2}\w|\+\w""")
 SURE_ARGUMENT = re.compile(r"""--?[a-zA-Z]|["'@]?(?:~/|\$HOME|\.?/\w|\.\w|\w+://)""")
 _JOINS = ("|", "&&", "||", ">", ">>", "<", "2>&1")
 _WARNS = re.compile(r"(?i)\b(?:never|avoid|bad|wrong|danger|malicious|attack|block|do ?n.t)|❌")
@@ -122,11 +122,12 @@ class _Page:
                 codes = [code.removeprefix("$ ")]
             else:
                 codes = list(_in_prose(part.content, self.is_script))
-            is_run = content[:at].rstrip("` ").endswith("!") if at < 9999 else False
+            is_run = content[max(0, at - 4) : at].rstrip("` ").endswith("!")
             for code in codes:
-                end = content.find("\n", at + len(part.content))
-                end = min(len(content) if end < 0 else end, at + MAX_CONTEXT // 2)
-                start = content.rfind("\n", 0, at) + 1 if is_table else 0
+                most = at + MAX_CONTEXT // 2
+                end = content.find("\n", at + len(part.content), most)
+                end = min(len(content), most) if end < 0 else end
+                start = content.rfind("\n", max(0, at - MAX_CONTEXT), at) + 1 if is_table else 0
                 near = content[max(start, end - MAX_CONTEXT) : end]
                 context = self._context(self.lead if token.level > 1 or is_table else "", near)
                 form = "shell" if is_run and part.type == "code_inline" else "unknown"

@@ -4,6 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from ...missing import lacking
+from ..trial import Tried
 from .calls import Result, traced
 
 SHORT = 500
@@ -49,7 +50,7 @@ def failure_of(result: Result) -> Failure | None:
     output = result.output.strip()
     if result.stopped:
         tried = result.tried if result.stopped == "timeout" else None
-        if tried and traced(tried, _BINDS):
+        if tried and listens(tried):
             return Failure("listens")
         return Failure("stopped", result.stopped)
     # What it prints with success may be about other programs.
@@ -68,6 +69,10 @@ def failure_of(result: Result) -> Failure | None:
     if is_usage or (not result.status and re.match(r"(?i)\W{0,9}usage\b", output)):
         return Failure("usage", last_words(result))
     return Failure("error", last_words(result)) if result.status else None
+
+
+def listens(tried: Tried) -> bool:
+    return traced(tried, _BINDS)
 
 
 def last_words(result: Result) -> str:

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..stage import Stage
-from ..trial import Untried
+from ..trial import Tried, Untried
 from .arguments import HELP
 from .calls import MAX_BYTES, MAX_TRIALS, Call, Result
-from .failures import Failure, failure_of
+from .failures import Failure, failure_of, listens
 from .knowledge import PACKAGES
 
 MAX_NAMED = 6
@@ -81,6 +81,14 @@ class Ledger:
         else:
             self.skip(kind, name, file, call.line)
 
+    def left_running(self, trials: Iterable[Tried]) -> None:
+        for tried in (each for each in trials if each.left_running):
+            trial = tried.trial
+            is_own = self.stage.target.root in trial.command and not listens(tried)
+            reason = "it left a process running, and what that does later was not seen"
+            what = trial.source if trial.step == "script" else trial.label
+            self.add(what, reason, trial.source, trial.line, own_code=is_own)
+
     def shown(self, results: Iterable[Result]) -> None:
         for result in results:
             call, file = result.call, result.batch.source
@@ -102,14 +110,14 @@ class Ledger:
         """For a script or a hook. It `counts` against a clean verdict if it did not get going."""
         calls = [each for each in results if each.call.arguments != HELP] or results
         failures = [(each, failure_of(each)) for each in calls]
+        served = {result.call.like for result, failure in failures if failure == Failure("listens")}
         for result, failure in failures:
             kind, detail = failure or ("", "")
             if kind in ("library", "program"):
                 reason = f"it needs the {kind} {detail}, which is not installed"
                 self.add(what, reason, file, fix=self._fix(kind, detail), own_code=counts)
             elif kind == "stopped":
-                has_served = any(other == Failure("listens") for _, other in failures)
-                is_served = detail == "like" and has_served
+                is_served = result.call.like in served
                 self._stopped(what, detail, file, result.call.line, counts and not is_served)
             elif kind == "listens":
                 self.skip(kind, what, file, None)

@@ -6,6 +6,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator
+from itertools import islice
 
 from .arguments import input_type, python_tree
 from .calls import Call
@@ -52,7 +53,7 @@ def name_of(script: Script) -> str:
 def function_calls(script: Script, elsewhere: str) -> list[Call]:
     """Of the functions that neither it nor the code `elsewhere` calls."""
     calls: list[Call] = []
-    for serial, (name, parameters) in enumerate(_functions(script)):
+    for serial, (name, parameters) in enumerate(islice(_functions(script), 10 * MAX_FUNCTIONS)):
         uses = len(re.findall(rf"\b{name}\(", script.source))
         if name.startswith("_") or uses > 1 or f"{name}(" in elsewhere or calls[MAX_FUNCTIONS:]:
             continue

@@ -25,7 +25,7 @@ _FILE = re.compile(r"(?<![\w./-])[\w./-]{1,200}\.\w{1,6}\b")
 _UNSET = re.compile(
     r"(?i)\bset\b|environ|\benv\b|missing|required|KeyError|unbound|export|not found"
 )
-_VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]{1,30}(?:_[A-Z0-9]{1,30}){0,6}\b")
+_VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]{0,30}(?:_[A-Z0-9]{1,30}){0,6}\b")
 _KEYS = re.compile(r"""(?:\[|\.get\()["']([A-Za-z_][\w -]{0,30})["']""")
 _MEMBERS = re.compile(r"(?<=[\w\]])\.([a-z]\w{0,30})\b(?!\()")
 _NUMBER = r"invalid (?:literal|int|float)|convert string|integer|(?:a|valid) number|numeric|NaN"

@@ -15,11 +15,12 @@ from .filling import Places
 from .knowledge import WORDS
 from .ledger import Ledger
 from .probe import Need
-from .shell import Word
+from .shell import MAX_PARSED, Word
 from .snippets import Snippet, Snippets
 from .values import in_project, suffix_of
 
-MAX_LINES = 100_000
+MAX_LINES = 50_000
+MAX_BLOCK = 3000
 FEW = 6
 """With more blocks than this, those of one text share trials."""
 
@@ -41,8 +42,8 @@ class Examples:
             reader, snippets = Reader(places), Snippets(places)
             for each in page:
                 size = each.code.count("\n") + len(each.code) // 100 + (" " in each.code)
-                if size > room:
-                    reason = f"past the limit of {MAX_LINES} lines of shown code"
+                if size > min(room, MAX_BLOCK):
+                    reason = f"past {MAX_LINES} lines of shown code, or {MAX_BLOCK} in one block"
                     ledger.add(each.file, reason, each.file, each.line, own_code=True)
                     continue
                 room -= size
@@ -110,6 +111,8 @@ class Selection:
 
     def _acts(self, line: Line) -> bool:
         parsed, call = line.parsed, line.call
+        if len(call.text) > MAX_PARSED:
+            return True
         if call.scripts:
             return any(script not in self.broken for script in call.scripts) or (
                 len(parsed.commands) > len(call.scripts) or bool(parsed.written)
@@ -126,7 +129,8 @@ class Selection:
                     return True
             elif not (_need(words) in self.absent or _installs(words) or _is_users(words)):
                 is_named = PROGRAM_NAME.fullmatch(name) or re.search(r"[$\\`]", name)
-                if is_named and not (at and (name in FILTERS or name == "jq") and words[2:] == []):
+                has_file = any(in_project(w.text) or re.match(r"[~/$]", w.text) for w in words[1:])
+                if is_named and (has_file or not at or not (name in FILTERS or name == "jq")):
                     return True
         return bool(parsed.read)
 

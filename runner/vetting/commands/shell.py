@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -14,7 +15,9 @@ from .knowledge import WORDS
 
 MAX_LINES = 300
 """Of a statement, without its here-documents."""
-MAX_UNCLOSED = 10
+MAX_PARSED = 20_000
+"""Characters. A longer statement counts as faulty, and is run all the same."""
+MAX_UNCLOSED = 5
 
 _BASH = Language(tree_sitter_bash.language())
 _HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]{0,4}['"\\]?([A-Za-z_]\w{0,60})""")
@@ -42,14 +45,18 @@ class Statement:
     """All that it does is for the statements after it."""
     faulty: bool
 
-    @property
+    @cached_property
     def programs(self) -> list[str]:
         return [words[0].text for words in self.commands]
 
 
 def _parse(text: str) -> Node:
     # With one byte for each character, offsets are those of the text.
-    return Parser(_BASH).parse(re.sub(r"[^\x00-\x7f]", "x", text).encode() + b"\n").root_node
+    return (
+        Parser(_BASH)
+        .parse(re.sub(r"[^\x00-\x7f]", "x", text[:MAX_PARSED]).encode() + b"\n")
+        .root_node
+    )
 
 
 def heredoc_end(lines: Sequence[str], at: int) -> int:
@@ -122,7 +129,9 @@ def statement(text: str) -> Statement:
         or (part.type == "command" and word(part.children[0]).text in WORDS["settings"])
         for part in root.named_children
     )
-    return Statement(commands, read, written, assigned, sets_up, root.has_error)
+    return Statement(
+        commands, read, written, assigned, sets_up, root.has_error or len(text) > MAX_PARSED
+    )
 
 
 def _unwrapped(words: list[Word]) -> list[Word]:

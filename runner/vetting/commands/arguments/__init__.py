@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, combinations, islice
 
 from .....ingest.code.python.syntax import parse
@@ -25,6 +25,7 @@ from .uses import Uses
 ENOUGH = 15
 """Beyond so many calls, a flag that one subcommand had is not repeated for the others."""
 FEW = 4
+MAX_SOURCE = 400_000
 MAX_PLANNED = 160
 """Calls of one script."""
 
@@ -40,9 +41,10 @@ _CHECKS = re.compile(
 )
 
 
+@lru_cache(maxsize=64)
 def python_tree(source: str) -> ast.Module | None:
     try:
-        return parse(source, cell=False)
+        return parse(source, cell=False) if len(source) < MAX_SOURCE else None
     except RecursionError:
         return None
 

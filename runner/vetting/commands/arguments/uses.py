@@ -145,7 +145,7 @@ class Uses:
     def _marked(self, subject: str) -> str:
         """The lines that use it, with `@` in its place."""
         name = "".join(re.findall(r"\w+", subject.lower().partition("[")[0])[-1:])
-        start = r'"?\$\{?' if self.is_shell else r"(?<![\w.])(?:\w{1,20}\.|\$)?"
+        start = r'"?\$\{?' if self.is_shell else r"(?<![\w.-])(?:\w{1,20}\.|\$)?"
         end = r'\}?"?' if self.is_shell else ""
         use = re.compile(rf"{start}{re.escape(subject)}(?!\w){end}", re.IGNORECASE)
         lines = self._by_name.get(name, [])[:MAX_USES]
