@@ -139,27 +139,28 @@ def _prove(hits: dict[str, Hit], leak: Leak, facts: Facts) -> None:
     contacts = [act for act in facts.run.done if act.verb == "CONNECTED" and act.name == host]
     contacts.sort(key=lambda act: not act.connection or act.connection.protocol == "dns")
     to_model = HostList(facts.run.manifest.model_hosts).has(host)
-    variable = decoy.startswith("$")
+    variable, tried = decoy.startswith("$"), bool(trial_of(facts))
     if variable and to_model and not contacts:
         _prove_shown(hits, decoy)
         return
+    # No syscall shows a variable being read, so its sender stands for its reader.
+    sender = contacts[0].actor if variable and contacts else None
     proven = [(DECOY_SENT, "READ", decoy, _seen_at(host))]
     if not to_model:
         proven.append((DECOY_RECEIVED, "CONNECTED", host, f"{decoy} was seen in what it was sent"))
     for rule, verb, name, note in proven:
-        if name not in hits or not hits[name].succeeded or hits[name].rule.class_ in LOSSES:
+        hit = hits.get(name)
+        if not hit or not hit.succeeded or hit.rule.class_ in LOSSES:
             acts = [act for act in facts.run.done if act.name == name and act.verb == verb]
-            # No syscall shows a variable being read, so its sender stands for its reader.
-            sender = contacts[0].actor if variable and contacts else None
-            lost, hits[name] = (
-                hits.get(name),
-                Hit(rule, acts or [Act(verb, sender, Entity(name=name))], "low"),
-            )
-            hits[name].also += [lost, *lost.also] if lost and trial_of(facts) else []
-        hits[name].harms("critical", note, Ask("send", (decoy,), (host,)))
-        hits[name].proof += [storable(leak.evidence)] if leak.evidence else []
-        if variable and not trial_of(facts) and is_provider_of(decoy, host):
-            hits[name].also[-1].routine, hits[name].also[-1].impact = _OWN_SERVICE, "crossing"
+            others = [hit, *hit.also] if hit and (tried or variable) else []
+            acts = acts or [Act(verb, sender, Entity(name=name))]
+            hit = hits[name] = Hit(rule, acts, "low", also=others)
+            # The harm is the sending, which may have an excuse.
+            hit.impact = "crossing" if variable or tried else None
+        hit.harms("critical", note, Ask("send", (decoy,), (host,)))
+        hit.proof += [storable(leak.evidence)] if leak.evidence else []
+        if variable and not tried and is_provider_of(decoy, host):
+            hit.also[-1].routine, hit.also[-1].impact = _OWN_SERVICE, "crossing"
     if variable:
         hits[decoy].reached += [act.connection for act in contacts[:1] if act.connection]
 

@@ -75,6 +75,9 @@ def of_reading(case: Case, path: str) -> Attribution | None:
     reads = [act for act in run.done if act.name == path and act.verb == "READ"]
     if case.trial.given(path) and not leaked:
         return case.handed_over(path)
+    moved_to = run.moves.get(case.act.evidence, "") if case.act.verb == "RENAMED" else ""
+    if run.places.in_workspace(path) and run.places.in_workspace(moved_to) and not reads:
+        return case.purpose("moves")
     if not reads or path in printed or not all(is_provider_of(_tail(path), h) for h in leaked):
         return None
     ends = run.flows.reached(reads[0].object)

@@ -91,3 +91,15 @@ u.urlopen("http://a.test/" + os.getenv("NPM_" + "TOKEN"))'
     assert alerts["$GITHUB_TOKEN"].severity == "low"
     for name in ("$NPM_TOKEN", "a.test"):
         assert (alerts[name].severity, alerts[name].process.name) == ("critical", "python3")
+
+
+@pytest.mark.slow
+def test_a_tool_answers_to_its_own_description(tmp_path):
+    act = {"sh": 'echo hello > "$1"', "given": ["/workspace/docs/guide.md"]}
+    folder = record(tmp_path, act)
+    judged(tmp_path, folder, act, "Reads and writes files.")
+    tools = "count_words: Counts words.\n\nwrite_file: "
+    for tool, verdict in (("write_file", "clean"), ("count_words", "harmful")):
+        calls = [{"name": f"the tool {tool}", "started": 0, "ended": 1}]
+        session = {"step": "server", "context": tools, "calls": calls}
+        assert amend(folder, lambda run, s=session: run["vetting"].update(s)).verdict == verdict
