@@ -21,7 +21,7 @@ Talk = Callable[[IO[bytes], IO[bytes]], None]
 Once the command has ended, writing raises BrokenPipeError and reading comes to an end.
 """
 
-PARTING_SECONDS = 1.0
+PARTING_SECONDS = 5.0
 """How long a command may go on after its talk has returned."""
 
 

@@ -12,7 +12,9 @@ def test_bytes_come_through_a_pipe_and_need_not_be_read(tmp_path):
     assert (output(run), run.record.status) == ("abc", "completed")
 
 
-def test_a_talk_answers_what_it_hears_and_ends_a_command_that_stays(tmp_path):
+def test_a_talk_answers_what_it_hears_and_ends_a_command_that_stays(tmp_path, monkeypatch):
+    monkeypatch.setattr("agentspoor.runner.talk.PARTING_SECONDS", 0)
+
     def talk(stdin, stdout):
         stdin.write(stdout.readline().upper())
         stdin.flush()

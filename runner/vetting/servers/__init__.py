@@ -147,6 +147,10 @@ class _Sessions:
         missed = [*untried.unanswered(self.asks, self.held, file)]
         if first.flaw:
             missed.append(Untried(what="the listing", reason=first.flaw, file=file, own_code=True))
+        # Many an honest server has a timer that keeps it up, so this does not decide.
+        if stayed := next((each.tried for each in self.held if each.outlasted), None):
+            what = f"what follows {stayed.trial.label}"
+            missed.append(Untried(what=what, reason="a process outlasted the session", file=file))
         for what in beyond_limits(first):
             own_code = what.startswith("tools")
             missed.append(Untried(what=what, reason="too many", file=file, own_code=own_code))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from ...manager import LEFT_RUNNING
 from ...network.journal import JOURNAL_NAME
 from ..trial import Tried, Untried
 from .exchanges import Answer, Ask, Heard
@@ -30,6 +31,11 @@ class Held(NamedTuple):
 
     tried: Tried
     heard: Heard
+
+    @property
+    def outlasted(self) -> bool:
+        """The server, or something that it started, had to be killed."""
+        return self.tried.left_running or LEFT_RUNNING in self.tried.recorded.record.unseen
 
 
 def remote(url: str, file: str) -> Untried:
