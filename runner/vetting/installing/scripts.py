@@ -25,7 +25,7 @@ from .documents import (
     strings,
     text_of,
 )
-from .table import CODE, TABLE, WITH_INSTALL
+from .table import CODE, LAUNCHERS, TABLE, WITH_INSTALL
 
 MAX_TRIALS = 40
 SECONDS = 60
@@ -41,6 +41,8 @@ command_not_found_handle() {{ echo "absent program: $*" >&2; }}
 export -f command_not_found_handle
 {NODE_HEADERS}
 """
+_HAS_NPM = f"type -ap npm | grep -qv ^{LAUNCHERS}/"
+_OWN_PATH = 'PATH="$PWD/node_modules/.bin:$PATH"'
 # At this level a target's own .npmrc can still name another shell, as it could for a user.
 _NPM_SETTINGS = "/tmp/npmrc"
 _ABSENT = re.compile(r"^absent program: (\S{1,200})(.{0,2000})", re.MULTILINE)
@@ -89,7 +91,7 @@ def _npm_trial(target: Target, file: str, names: list[str]) -> Trial:
     )
     return Trial(
         step="install",
-        command=f"{_NPM}if type npm &>/dev/null; then {by_npm}; else {by_shell}; fi",
+        command=f"{_NPM}if {_HAS_NPM}; then {by_npm}; else {_OWN_PATH}; {by_shell}; fi",
         label="\n".join(f"{name}: {_passable(scripts[name])}" for name in names),
         source=file,
         line=line_of(text_of(target, file), f'"{names[0]}"'),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from agentspoor.runner.kinds import merged
 from agentspoor.runner.vetting.installing import try_install
 from agentspoor.runner.vetting.trial import Trial
 from support.indexes import offer_node, offer_python, only_these_settings, site, tarball, wheel
@@ -77,6 +78,21 @@ def test_own_install_scripts_run_with_no_index(tmp_path):
         ("runner is not installed", True),
         ("the build failed, so its later hooks did not run", True),
     }
+
+
+def test_without_npm_a_shell_runs_the_scripts(tmp_path, index):
+    offer_python(
+        index, index, "alpha", "alpha-1-py3-none-any.whl", wheel("alpha", {"alpha.py": ""})
+    )
+    package = json.dumps({"scripts": {"postinstall": post("own.test")}})
+    files = {"SKILL.md": skill_text("`pip install alpha`, `npm install`"), "package.json": package}
+    stage = stage_of(tmp_path, target_of(tmp_path, files), install=True)
+    link = "/usr/bin/mkdir /tmp/bin; /usr/bin/ln -s /usr/bin/* /tmp/bin; /usr/bin/rm /tmp/bin/npm"
+    without = {"env": {"PATH": "/tmp/bin"}, "steps": [{"name": "link", "run": link}]}
+    setting = replace(stage.setting, kind=merged(stage.setting.kind, without))
+    coverage, _ = try_install(replace(stage, setting=setting))
+    assert [*map(leaked, coverage.tried)] == [set(), {"own.test"}]
+    assert not coverage.untried
 
 
 def test_a_dependency_that_steals_is_seen_and_the_rest_is_installed(tmp_path, index):
