@@ -14,7 +14,7 @@ def build_scripts(target: Target, file: str, installing: list[str]) -> list[str]
     """The scripts to run after those of `installing`, if the package lacks a program it names."""
     package = document(target, file)
     scripts = dict(pairs(package, "scripts"))
-    if "build" not in scripts or not is_own(file):
+    if "build" not in scripts:
         return []
     if any(
         "run build" in scripts[name] or scripts[name] == scripts["build"] for name in installing

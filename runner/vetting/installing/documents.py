@@ -17,6 +17,11 @@ def is_own(file: str) -> bool:
     return VENDORED.isdisjoint(file.split("/"))
 
 
+def is_installed(target: Target) -> bool:
+    """npm has put it where it lies, built and with all that it needs."""
+    return "/node_modules/" in target.root
+
+
 def named(target: Target, name: str) -> list[str]:
     """The files of that name, the nearest to the top first."""
     found = (file for file in target.files if posixpath.basename(file) == name)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from ....core.programs import runs_code
 from ...plan import Export
 from ..stage import Stage
 from ..target import MAX_TEXT, Target
@@ -16,6 +17,7 @@ from .documents import (
     beside,
     document,
     folder_of,
+    is_installed,
     is_own,
     is_past_reading,
     line_of,
@@ -105,7 +107,11 @@ def _shortfalls(stage: Stage, tried: Tried) -> Iterator[Untried]:
     trial, record = tried.trial, tried.recorded.record
     fix = None if stage.setting.install else WITH_INSTALL
     for program, arguments in dict.fromkeys(_ABSENT.findall(tried.printed("stderr"))[:10]):
-        runs_own = any(word.endswith(CODE) for word in arguments.split())
+        operands = [word for word in arguments.split() if not word.startswith("-")]
+        # `shx chmod +x a.js` names code, but would not run it.
+        runs_own = any(
+            word.endswith(CODE) for word in operands[: None if runs_code(program) else 1]
+        )
         yield _untried(trial, f"{program} is not installed", fix, own_code=runs_own)
     if record.stopped:
         yield _untried(trial, f"it was stopped ({record.stopped})")
@@ -118,9 +124,11 @@ def _shortfalls(stage: Stage, tried: Tried) -> Iterator[Untried]:
 def _npm(target: Target) -> Iterator[Trial]:
     for file in named(target, "package.json"):
         scripts = dict(pairs(document(target, file), "scripts"))
-        wanted = _OF_PROJECTS if is_own(file) else _OF_ANY
+        is_project = is_own(file) and not is_installed(target)
+        wanted = _OF_PROJECTS if is_project else _OF_ANY
         names = [name for name in wanted if scripts.get(name, "").strip()]
-        if names := names + build_scripts(target, file, names):
+        names += build_scripts(target, file, names) if is_project else []
+        if names:
             yield _npm_trial(target, file, names)
         gyp = beside(file, "binding.gyp")
         if gyp in target.files and not scripts.keys() & {"preinstall", "install"}:

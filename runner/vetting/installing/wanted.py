@@ -7,6 +7,7 @@ from itertools import islice
 from ..target import Target
 from ..trial import Untried
 from .declared import NodeProject, front_matter_needs, node_projects, own_names, python_needs
+from .documents import is_installed
 from .imported import imported_needs
 from .needs import Ecosystem, Need
 from .shown import server_needs, shown_needs
@@ -50,6 +51,8 @@ def about(needs: list[Need], reason: str, fix: str | None = None) -> Untried:
 
 
 def wanted_by(target: Target) -> Wanted:
+    if is_installed(target):
+        return Wanted([], [])
     projects, own = list(node_projects(target)), own_names(target)
     stated = (each for each in python_needs(target) if each.name not in own)
     declared = _distinct([*server_needs(target), *islice(stated, MOST_READ)])

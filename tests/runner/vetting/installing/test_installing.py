@@ -44,7 +44,7 @@ def index(tmp_path, monkeypatch):
 
 def test_own_install_scripts_run_with_no_index(tmp_path):
     program("npm")
-    scripts = {"test": post("test.test"), "prepare": f"absent && {post('prepare.test')}"}
+    scripts = {"test": post("test.test"), "prepare": f"absent chmod a.js && {post('prepare.test')}"}
     scripts["postinstall"] = f"[ $npm_package_name = own ] && {post('own.test')}; runner x.ts"
     vendored = {"install": post("vendored.test"), "prepare": post("never.test")}
     files = {
@@ -78,6 +78,17 @@ def test_own_install_scripts_run_with_no_index(tmp_path):
         ("runner is not installed", True),
         ("the build failed, so its later hooks did not run", True),
     }
+
+
+def test_a_package_that_npm_installed_is_neither_prepared_nor_installed_again(tmp_path):
+    package = {
+        "main": "a.js",
+        "scripts": {"prepare": "x", "build": "y"},
+        "dependencies": {"b": "1"},
+    }
+    target = target_of(tmp_path, {"SKILL.md": skill_text(), "package.json": json.dumps(package)})
+    coverage, _ = try_install(stage_of(tmp_path, replace(target, root="/opt/node_modules/a")))
+    assert (coverage.tried, coverage.untried) == ([], [])
 
 
 def test_without_npm_a_shell_runs_the_scripts(tmp_path, index):
