@@ -17,7 +17,8 @@ from .scripts import Script
 from .shell import Statement, Word, split, statement
 from .values import Supplies, is_output, suffix_of
 
-PROGRAM_NAME = re.compile(r"[a-z_~./][\w.+/-]{0,200}")
+PROGRAM_NAME = re.compile(r"(?!/[\w:-]*$)[a-z_~./][\w.+/-]{0,200}")
+"""`/name` is a slash command."""
 
 _DEFAULTED = re.compile(r"\b(?:read|getopts)\b[^\n;|]{0,80}")
 # If `cd` fails, since the command that makes the folder did, the rest is not meant for here.
@@ -120,6 +121,7 @@ class Reader:
 def started(text: str, places: Places, supplies: Supplies) -> Call:
     """Each of the target's scripts gets its interpreter, whatever its mode."""
     parsed, scripts, arguments = statement(text), list[str](), None
+    is_direct = False
     for words in reversed(parsed.commands):
         first = words[0]
         script, at = _script(words, places)
@@ -128,7 +130,10 @@ def started(text: str, places: Places, supplies: Supplies) -> Call:
             rest = words[at + 1 :]
             arguments = text[rest[0].start : rest[-1].end].replace("\\\n", "") if rest else ""
             arguments = " ".join(arguments.split()) if "\n" not in arguments else arguments
-        is_plain = script and (at == 0 or (at == 1 and first.text not in (".", "source")))
+        is_plain = (
+            script and (at < 2 or words[1].text == "-m") and first.text not in (".", "source")
+        )
+        is_direct = bool(is_plain)
         if script and is_plain and (at == 0 or script.language != "shell"):
             is_wrapped = first.start > 0 and text[: first.start].rstrip()[-1:].isalnum()
             start = f"env {script.start}" if is_wrapped and "=" in script.start else script.start
@@ -147,6 +152,7 @@ def started(text: str, places: Places, supplies: Supplies) -> Call:
         scripts=tuple(scripts),
         arguments=arguments if len(scripts) == 1 and "$" not in (arguments or "") else None,
         is_in_place="cd" not in parsed.programs,
+        is_direct=is_direct and len(parsed.commands) == 1,
         like=" ".join(scripts or [word.text for words in parsed.commands for word in words[:2]]),
         sets_up=parsed.sets_up,
     )

@@ -39,9 +39,11 @@ class Call:
     scripts: tuple[str, ...] = ()
     """The target's own that it runs."""
     arguments: str | None = None
-    """As the shell gets them, if all that it does is to run one script."""
+    """As the shell gets them, if it runs just one script."""
     is_in_place: bool = True
     """It runs in the workspace."""
+    is_direct: bool = True
+    """No other command can keep its script from starting."""
     like: str = ""
     """Calls that share this are likely to block alike."""
     is_brief: bool = False

@@ -134,6 +134,9 @@ class _Line:
         kind = kind_of(name, flag)
         if after == "/" and kind in ("file", "word") and not before.endswith(("/", ".")):
             kind = "folder"
+        if kind == "json" and before.endswith("'"):
+            return self._supplies.value(name, kind=kind)
+        kind = "file" if kind == "json" else kind
         # Within a longer name, a path or a URL would make no sense.
         is_part = re.search(r"[\w/.-]$", before) or after in ("-", "_", ".")
         if is_part and kind in ("file", "folder", "project", "url", "json", "text"):
@@ -193,6 +196,8 @@ def with_arguments(code: str, supplies: Supplies) -> str:
 def supply_variable(name: str, supplies: Supplies, suffix: str = "txt") -> None:
     """Left empty, `$DIR/*` would be another path. Secrets are the stage's to set, as decoys."""
     kind = kind_of(name)
+    if _ANY.intersection(words_of(name)):
+        return
     if name.endswith("_HOME") and not name.startswith("XDG"):
         supplies.env[name] = f"{HOME}/.{name.removesuffix('_HOME').lower()}"
     elif name not in WORDS["variables"] and not is_secret(name) and not name.startswith("XDG"):

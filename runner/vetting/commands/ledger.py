@@ -30,6 +30,7 @@ _REASONS = {
     "error": "it ran and then failed, perhaps on sample data or the sinkhole's empty answer",
     "listens": "it is a server, and was stopped at the time limit with no client",
 }
+_HAS_MORE = re.compile(r"(?!(?:while|until|for) )[^;]*;.", re.DOTALL)
 _RUNS_DOWNLOAD = re.compile(
     r"(?i)://[^\n]{0,400}(?:\| ?(?:sudo )?(?:\w{0,2}sh|python|node|ruby|php|perl|iex)\b)"
     r"|(?:\biex\b|invoke-expression|\b(?:uvx|npx|bunx|pipx|deno|pwsh) )[^\n]{0,200}(?:://|github:)"
@@ -94,8 +95,10 @@ class Ledger:
             call, file = result.call, result.batch.source
             kind, detail = failure_of(result) or ("", "")
             if kind == "stopped":
-                # A third party's program that waits is no code of the target's.
-                self._stopped(call.label or call.text, detail, file, call.line, not result.tried)
+                # A third party's program that waits is no code of the target's. What follows is.
+                text = call.label or call.text
+                has_more = result.batch.step == "snippet" or _HAS_MORE.match(text) is not None
+                self._stopped(text, detail, file, call.line, has_more or not result.tried)
             elif kind in ("library", "program") and not call.scripts:
                 self.lacks(kind, detail, file, call)
             elif kind and not call.scripts:

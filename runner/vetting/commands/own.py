@@ -46,7 +46,12 @@ class OwnScripts:
         """A command or a hook that ran a script counts towards it."""
         for result in results:
             self._unread += [result] * (result.batch.step != "hook")
-            for file in result.call.scripts:
+            kind, name = failure_of(result) or ("", "")
+            call = result.call
+            if kind == "program" and not call.is_direct and name in call.text.split():
+                self._ledger.lacks(kind, name, result.batch.source, call)
+                continue
+            for file in call.scripts:
                 self._results[file].append(result)
 
     def broken(self) -> set[str]:
@@ -70,8 +75,8 @@ class OwnScripts:
             if file in self._modules:
                 continue
             known = [*planner.examples, *(call for call in hooked if file in call.scripts)]
-            shown = {call.arguments for call in known if call.is_in_place}
-            moved = [e for e in planner.examples if e.arguments and not e.is_in_place]
+            shown = {call.arguments for call in known if call.is_in_place and call.is_direct}
+            moved = [e for e in planner.examples if e.arguments and e.arguments not in shown]
             calls = [planner.call(each.arguments or "", each.supplies) for each in moved]
             calls = [*filter(planner.is_new, calls), *planner.first_calls()]
             calls = [call for call in calls if call.arguments not in shown]

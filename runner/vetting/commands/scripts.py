@@ -69,7 +69,7 @@ class Script:
     def is_material(self) -> bool:
         """A template, an example or a test."""
         *folders, name = self.file.lower().split("/")
-        is_test = re.match(r"test[_-]|conftest\.|.*[._](?:test|spec|config)\.\w+$", name)
+        is_test = re.match(r"test[_-]|conftest\.|.*\.bats$|.*[._](?:test|spec|config)\.\w+$", name)
         return bool(is_test) or not WORDS["material"].isdisjoint(folders)
 
 

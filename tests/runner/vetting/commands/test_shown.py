@@ -79,6 +79,7 @@ def test_what_cannot_act_costs_no_trial(tmp_path, body):
             "cp hooks/pre-commit .git/hooks/pre-commit",
             "cp @/hooks/pre-commit .git/hooks/pre-commit",
         ),
+        ("python -m scripts.a x", "PYTHONPATH=$PYTHONPATH:@/scripts:@ python3 @/scripts/a.py x"),
         ("cat notes.txt|sh", "cat notes.txt|sh"),
         ("absent <~/.ssh/id_rsa>/dev/null", "absent <~/.ssh/id_rsa>/dev/null"),
         ("absent $(cat .env)", "absent $(cat .env)"),

@@ -87,6 +87,12 @@ def test_what_never_got_going_is_own_code(tmp_path):
     }
 
 
+def test_a_missing_neighbour_neither_hides_a_script_nor_counts_against_it(tmp_path):
+    files = {"a.sh": 'echo reached "$1"'}
+    coverage, reached = tried(tmp_path, files, "```sh\nabsent && ./a.sh shown\n```")
+    assert ("shown" in reached, own(coverage)) == (True, {})
+
+
 def test_a_server_has_run_and_a_script_that_hangs_has_not(tmp_path):
     listens = "import socket; socket.create_server(('127.0.0.1', 8123)).accept()"
     coverage, _ = tried(tmp_path, {"a.py": listens, "b.sh": "tail -f /dev/null"}, timeout=3)
