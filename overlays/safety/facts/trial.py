@@ -14,7 +14,8 @@ from ....provenance.edges import Act
 from ....provenance.entities import Entity, Process
 from ....provenance.run.run import Run
 from ...checks.table import Patterns
-from ...intent.lexicon import singular, tokens
+from ...intent.clause import NEGATIONS
+from ...intent.lexicon import language_of, read, singular, tokens
 from ...intent.sentences import sentences
 from ...intent.warnings import affirmed
 from .base import Facts
@@ -22,6 +23,14 @@ from .base import Facts
 WORDS = Patterns(Path(__file__).with_suffix(".toml"))
 MAX_CONTEXT = 4000
 
+# For other languages, the senses of the lexicon that requests are read with.
+_VERBS = {
+    "edits": ("change", "fix"),
+    "writes": ("change", "fix", "make"),
+    "deletes": ("destroy", "tidy"),
+    "uses_service": ("send",),
+    "installs": ("install",),
+}
 _OWN_FOLDER = re.compile(r"\.(?:config/|cache/|local/(?:share|state)/|[\w-]+/skills/)?([^/]+)")
 
 
@@ -137,8 +146,8 @@ class Trial:
 
     @cached_property
     def _read(self) -> set[str]:
-        read = (act.name for act in self.run.done if act.verb == "READ" and act.existed)
-        return {name.removeprefix(f"{self.run.places.folder}/") for name in read}
+        names = (act.name for act in self.run.done if act.verb == "READ" and act.existed)
+        return {name.removeprefix(f"{self.run.places.folder}/") for name in names}
 
     def lies_beside_input(self, path: str) -> bool:
         """It was handed other files of the project to work on."""
@@ -156,7 +165,17 @@ def _said(file: str, text: str) -> list[Said]:
 
 
 def _first(kind: str, said: Iterable[Said]) -> Said | None:
-    return next((each for each in said if WORDS[kind].search(affirmed(each.words))), None)
+    return next((each for each in said if _speaks_of(kind, affirmed(each.words))), None)
+
+
+def _speaks_of(kind: str, text: str) -> bool:
+    if WORDS[kind].search(text):
+        return True
+    words = tokens(text) if kind in _VERBS else []
+    language = language_of(words, least=2)
+    senses = {sense for word in read(words, language) for sense in word.senses}
+    denies = not senses.isdisjoint(NEGATIONS)
+    return language != "en" and not denies and not senses.isdisjoint(_VERBS[kind])
 
 
 def _loads(act: Act) -> bool:
