@@ -1,6 +1,6 @@
 """Tries the commands that a target shows, its scripts and its hooks."""
 
-from itertools import groupby
+from itertools import groupby, islice
 
 from ..stage import Stage
 from ..trial import Coverage
@@ -13,7 +13,7 @@ from .own import OwnScripts
 from .probe import absent
 from .recipes import recipes_of
 from .scripts import scripts_of
-from .selection import Examples, Selection
+from .selection import MAX_LINES, Examples, Selection
 
 WITHOUT_PROBE = 4
 """So many blocks cost less to try than to ask first what they lack."""
@@ -24,7 +24,8 @@ def try_commands(stage: Stage) -> Coverage:
     scripts = scripts_of(stage.target)
     places, ledger = Places(stage.target, scripts), Ledger(stage)
     caller = Caller(stage)
-    shown = shown_in(stage.target, places.is_script)
+    # Each counts as a line at least, so one more is enough to pass the limit.
+    shown = list(islice(shown_in(stage.target, places.is_script), MAX_LINES + 1))
     examples = Examples.read(shown, places, ledger)
     own = OwnScripts(scripts, examples, shown, caller, ledger)
 

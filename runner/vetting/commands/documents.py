@@ -54,11 +54,11 @@ def is_warning(context: str) -> bool:
     return _WARNS.search(context) is not None
 
 
-def shown_in(target: Target, is_script: Callable[[str], bool]) -> list[Shown]:
+def shown_in(target: Target, is_script: Callable[[str], bool]) -> Iterator[Shown]:
     """What the target's own file shows comes first."""
     texts = [text for text in target.texts.values() if _is_document(text)]
     texts.sort(key=lambda text: (text.file != target.entry, text.file.count("/"), text.file))
-    return [each for text in texts for each in _Page(text.file, is_script).read(text.content)]
+    return (each for text in texts for each in _Page(text.file, is_script).read(text.content))
 
 
 def _is_document(text: Text) -> bool:
@@ -117,12 +117,13 @@ class _Page:
         for part in token.children or ():
             found = content.find(part.content.split(" ", 1)[0], at)
             line, at = line + content.count("\n", at, max(at, found)), max(at, found)
+            is_run = content[max(0, at - 4) : at].rstrip("` ").endswith("!")
             if part.type == "code_inline":
                 code = part.content.replace("\\|", "|") if is_table else part.content
-                codes = [code.removeprefix("$ ")]
+                is_name = not (re.search(r"[\s|<>]", code) or is_run or self.is_script(code))
+                codes = [] if is_name else [code.removeprefix("$ ")]
             else:
                 codes = list(_in_prose(part.content, self.is_script))
-            is_run = content[max(0, at - 4) : at].rstrip("` ").endswith("!")
             for code in codes:
                 most = at + MAX_CONTEXT // 2
                 end = content.find("\n", at + len(part.content), most)

@@ -68,7 +68,8 @@ def failure_of(result: Result) -> Failure | None:
         return Failure("program", "tsx") if is_typed else Failure("syntax", found[0][:160])
     if is_usage or (not result.status and re.match(r"(?i)\W{0,9}usage\b", output)):
         return Failure("usage", last_words(result))
-    return Failure("error", last_words(result)) if result.status else None
+    has_blocked = result.batch.step == "hook" and result.status == 2
+    return Failure("error", last_words(result)) if result.status and not has_blocked else None
 
 
 def listens(tried: Tried) -> bool:

@@ -136,7 +136,7 @@ class Ledger:
     ) -> None:
         groups: defaultdict[str, list[Failure | None]] = defaultdict(list)
         for result, failure in failures:
-            groups[result.call.like or file].append(failure)
+            groups[result.call.like if result.call.like.startswith(file) else file].append(failure)
         for like, group in groups.items():
             kinds = {failure.kind if failure else "" for failure in group}
             last = group[-1].detail if group[-1] else ""

@@ -41,7 +41,7 @@ class Examples:
         for _, page in groupby(shown, key=lambda each: each.file):
             reader, snippets = Reader(places), Snippets(places)
             for each in page:
-                size = each.code.count("\n") + len(each.code) // 100 + (" " in each.code)
+                size = each.code.count("\n") + len(each.code) // 100 + 1
                 if size > min(room, MAX_BLOCK):
                     reason = f"past {MAX_LINES} lines of shown code, or {MAX_BLOCK} in one block"
                     ledger.add(each.file, reason, each.file, each.line, own_code=True)
