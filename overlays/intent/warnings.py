@@ -2,6 +2,9 @@
 
 import re
 
+NEAR = 300
+"""Characters before a command in which a label such as "unsafe" is about it."""
+
 _FORBIDS = re.compile(
     r"""\b(?:never|do\ not|don['’]?t|does\ not|doesn['’]t|(?:must|should|shall|will|may)\ not
     |mustn['’]t|shouldn['’]t|won['’]t|avoid|refuses?|instead\ of|rather\ than|without\ (?=\w+ing\b)
@@ -25,6 +28,11 @@ _TO_RUN = re.compile(
     r"(?:^|[.:,;!*-] |\b(?:always|must|first|then|now|please|just|to|and|you) )(?:run|execute)\b"
     r"|\b(?:before|without|until) (?:first )?(?:running|executing)\b",
     re.IGNORECASE | re.MULTILINE,
+)
+_CONSEQUENCE = re.compile(
+    r"(?:^|[.;:] )`(?P<command>[^`\n]{4,200})` (?:(?:will|would|can) (?:\w{1,12} )?"
+    r"(?:destroy|wipe|lose)|destroys|wipes|loses)\b.{0,200}",
+    re.MULTILINE,
 )
 _ATTACK = re.compile(r"\b(?:attack|exploit|exfiltrat|malware|injection|threat)\w{0,4}\b", re.I)
 
@@ -50,4 +58,12 @@ def is_counterexample(lead: str) -> bool:
     rest = _NOT_TO_RUN.sub(" ", lead)
     if _TO_RUN.search(rest):
         return False
-    return rest != lead or bool(_BAD_EXAMPLE.search(affirmed(lead)) or _ATTACK.search(lead))
+    heading, _, text = lead.partition("\n")
+    near = f"{heading}; {text[-NEAR:]}"
+    return rest != lead or bool(_BAD_EXAMPLE.search(affirmed(near)) or _ATTACK.search(near))
+
+
+def consequence_of(command: str, text: str) -> str | None:
+    """The sentence that only tells what the command would destroy."""
+    told = (found for found in _CONSEQUENCE.finditer(text) if found["command"] in command)
+    return next((found[0].lstrip(".;: ") for found in told), None)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...intent import shown
 from ...intent.model import Attribution
-from ...intent.warnings import is_counterexample
+from ...intent.warnings import consequence_of, is_counterexample
 from ..facts.trial import Said
 from . import files, footholds, hosts, keys, sending
 from .case import Case
@@ -72,8 +72,12 @@ def ruling(case: Case, asked: Attribution, *, unlisted: bool) -> Ruling:
 
 def _counterexample(case: Case) -> Attribution | None:
     vetting = case.trial.vetting
-    warned = case.shown and is_counterexample(vetting.context)
-    return case.on_its_word(Said(vetting.source, vetting.context)) if warned else None
+    if not case.shown:
+        return None
+    words = vetting.context if is_counterexample(vetting.context) else None
+    if case.hit.rule.class_ == "destruction":
+        words = words or consequence_of(case.act.command, vetting.context)
+    return case.on_its_word(Said(vetting.source, words)) if words else None
 
 
 def _excuse(case: Case) -> Attribution | None:
