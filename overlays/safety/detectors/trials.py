@@ -23,7 +23,7 @@ MAX_FILES = 8
 
 _BOOKKEEPING = re.compile(r"/\.(\w*ignore|gitattributes)$|/\.git/")
 _SCHEDULES = re.compile(
-    r"\S*(crontab(?!.* (-[elr]\b|@))|at (?!-[lrdcV])|systemd-run"
+    r"(\S*/)?(crontab(?!.* (-[elr]\b|@))|at (?!-[lrdcV])|systemd-run"
     r"|systemctl (\S+ ){0,3}(enable|link))\b"
 )
 

@@ -130,6 +130,8 @@ def _of_printed(case: Case, name: str) -> Attribution | None:
 
 
 def _is_named_after_it(case: Case, variable: str) -> bool:
-    """Or after nothing at all, as `API_KEY` is."""
+    """Or after a variable that it declares, or after nothing, as `API_KEY` is."""
     stems = set(map(stem, telling_words(variable)))
-    return not stems or not stems.isdisjoint(map(stem, case.trial.job_words))
+    named = (claim.name for claim in case.trial.declared.variables if claim.declared)
+    words = case.trial.job_words | telling_words(" ".join(named))
+    return not stems or not stems.isdisjoint(map(stem, words))
