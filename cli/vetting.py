@@ -22,7 +22,7 @@ from ..runner.vetting.targets import Finder
 from ..runner.vetting.trial import HOME, WORKSPACE
 from ..store.store import Store
 from ..store.vetting.examination import ModelTrial
-from ..store.vetting.vet import examine_all, vet
+from ..store.vetting.vet import vet
 from .manifest_flags import policy_in
 from .output import emit, progress
 from .saving import save
@@ -51,7 +51,6 @@ class Options:
     report: Path | None
     policy_out: Path | None
     out: Path | None
-    no_ingest: bool
     as_json: bool
 
     def __post_init__(self) -> None:
@@ -98,10 +97,6 @@ def carry_out(options: Options) -> None:
         found = _find(scratch, options.paths, options.words)
         earlier = _find(scratch, [options.against]) if options.against else Finder(scratch)
         refused = [*found.refused, *earlier.refused]
-        if options.no_ingest:
-            for _, examined in examine_all(found.targets, setting, jobs):
-                click.echo(json.dumps(examined.dossier.model_dump(exclude={"files"}), indent=1))
-            return
         with Store.open() as store:
             with caught_signals() as interrupts, progress("Trying") as update:
                 setting = replace(setting, interrupts=interrupts)

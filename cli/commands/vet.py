@@ -43,7 +43,6 @@ NEW_FILE = click.Path(dir_okay=False, path_type=Path)
     type=click.Path(file_okay=False, path_type=Path),
     help="Also keep the trials' run folders here.",
 )
-@click.option("--no-ingest", is_flag=True, hidden=True)
 @json_option
 def command(**options: Any) -> None:
     """Is this skill, plug-in or MCP server safe to install? Needs no model and no key.
