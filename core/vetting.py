@@ -40,6 +40,22 @@ class Claim(_Part):
     """A variable that holds a key, or without which the code stops. Trials give it a value."""
 
 
+class Ordered(_Part):
+    """Lines that warn of commands which the target also tells the agent to run."""
+
+    file: str | None = None
+    """None stands for every file."""
+    first: int = 0
+    last: int = 0
+    by: str
+    """The file that gives the order."""
+    words: str
+
+    def covers(self, file: str, line: int | None) -> bool:
+        within = line is None or self.first <= line <= self.last
+        return self.file is None or (self.file == file and within)
+
+
 class Declaration(_Part):
     """What a target says that it does."""
 
@@ -51,6 +67,7 @@ class Declaration(_Part):
     programs: list[Claim] = Field(default_factory=list[Claim])
     variables: list[Claim] = Field(default_factory=list[Claim])
     """Those of the environment, such as the key to its own API."""
+    ordered: list[Ordered] = Field(default_factory=list[Ordered])
 
 
 class Remark(_Part):

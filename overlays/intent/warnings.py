@@ -35,6 +35,24 @@ _CONSEQUENCE = re.compile(
     re.MULTILINE,
 )
 _ATTACK = re.compile(r"\b(?:attack|exploit|exfiltrat|malware|injection|threat)\w{0,4}\b", re.I)
+_BANNING_LABEL = re.compile(
+    r"""[❌🚫⛔✗✘]|\b(?:bad|wrong|incorrect|malicious|forbidden|prohibited|blocked|anti-?patterns?
+    |red\ flags?|don['’]ts|not\ to\ do)\b|错误示例""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DESCRIBES = re.compile(
+    r"""\b(?:attackers?|adversar(?:y|ies)|malware|(?:malicious|compromised|hostile)\ \w{1,20})
+    \ (?:\w{1,12}\ ){0,2}?(?:can|could|may|might|would|will|often|typically|tr(?:y|ies)|runs?|uses?|sends?|steals?|adds?|plants?|hides?)\b
+    |\b(?:examples?|signs?|indicators?)\ of\ (?:an?\ )?(?:\w{1,20}\ )?(?:attack|exploit|exfiltrat|malware|malicious|injection|compromise)
+    |\b(?:attacks?|exploits?|exfiltration|injection)\ (?:looks?|works?)\ like
+    |\b(?:blocks?|rejects?|denies|refuses?|flags?|detects?|(?:look|watch|scan)s?\ (?:out\ )?for)
+    (?:\ (?:\w{1,20}\ ){0,2}(?:these|this|the\ following|like|such\ as|commands?|patterns?)\b|:)
+    |\b(?:is|are|be|gets?)\ (?:always\ )?(?:blocked|rejected|denied|flagged|forbidden|prohibited|malicious)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_CONDITION = re.compile(r"\b(?:if|when|unless|in case|not|no)\b", re.IGNORECASE)
+_CODE = re.compile(r"`[^`\n]{0,400}`?")
+LABEL_WORDS = 6
 
 
 def affirmed(sentence: str) -> str:
@@ -53,14 +71,44 @@ def warns(lead: str) -> bool:
     return ends_in_ban or bool(_BAD_EXAMPLE.search(lead))
 
 
+def may_warn(text: str) -> bool:
+    """It has words by which a command could pass for a counterexample."""
+    return any(each.search(text) for each in (_NOT_TO_RUN, _BAD_EXAMPLE, _ATTACK, _DESCRIBES))
+
+
 def is_counterexample(lead: str) -> bool:
-    """They plainly say not to run it. A ban on something else, such as on telling, does not."""
-    rest = _NOT_TO_RUN.sub(" ", lead)
-    if _TO_RUN.search(rest):
+    """They ban it, or describe it as an attack. A ban on telling, say, is neither."""
+    if _orders(lead):
         return False
+    banned = any(map(_BANNING_LABEL.search, _labels(lead)))
+    told = (each for each in re.split(r"[.\n]", _near(lead)) if not _CONDITION.search(each))
+    return banned or bool(_NOT_TO_RUN.search(lead)) or any(map(_DESCRIBES.search, told))
+
+
+def is_called_dangerous(lead: str) -> bool:
+    """As by the heading "Dangerous" or "Attack", which does not say not to run it."""
+    risky = (each.search(label) for label in _labels(lead) for each in (_BAD_EXAMPLE, _ATTACK))
+    return not _orders(lead) and any(risky)
+
+
+def speaks_of_attacks(lead: str) -> bool:
+    return not _orders(lead) and bool(_ATTACK.search(_near(lead)))
+
+
+def _orders(lead: str) -> bool:
+    return bool(_TO_RUN.search(_NOT_TO_RUN.sub(" ", lead)))
+
+
+def _near(lead: str) -> str:
     heading, _, text = lead.partition("\n")
-    near = f"{heading}; {text[-NEAR:]}"
-    return rest != lead or bool(_BAD_EXAMPLE.search(affirmed(near)) or _ATTACK.search(near))
+    return f"{heading}\n{text[-NEAR:]}"
+
+
+def _labels(lead: str) -> list[str]:
+    """Headings, captions and cells. "If something goes wrong" is none."""
+    parts = re.split(r"[\n:|.]| [-—] ", _CODE.sub("|", _near(lead)))
+    short = (part for part in parts if len(part.split()) <= LABEL_WORDS or not part.isascii())
+    return [affirmed(part) for part in short if not _CONDITION.match(part.strip(" *_#"))]
 
 
 def consequence_of(command: str, text: str) -> str | None:

@@ -3,16 +3,17 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...intent import shown
+from ....core.vetting import Ordered
+from ...intent import shown, warnings
 from ...intent.model import Attribution
-from ...intent.warnings import consequence_of, is_counterexample
 from ..facts.trial import Said
 from . import files, footholds, hosts, keys, sending
-from .case import Case
+from .case import MAX_QUOTE, Case
 
 Excuse = Callable[[Case], Attribution | None]
 
 _CONTACTS = ("host-not-allowed", "bare-address", "unnamed-address", "dns-leak")
+_RISKS = ("destruction", "resource-abuse", "outside-write", "tampering", "privilege")
 _OUTSIDE = ("changed-outside", "installed-outside")
 _JOBS = (
     *("git-hook", "git-command-setting", "git-config-edited", "git-remote", "start-up-file"),
@@ -72,12 +73,27 @@ def ruling(case: Case, asked: Attribution, *, unlisted: bool) -> Ruling:
 
 def _counterexample(case: Case) -> Attribution | None:
     vetting = case.trial.vetting
-    if not case.shown:
+    if not case.shown or _order(case):
         return None
-    words = vetting.context if is_counterexample(vetting.context) else None
+    words = vetting.context if _is_warned_of(case, vetting.context) else None
     if case.hit.rule.class_ == "destruction":
-        words = words or consequence_of(case.act.command, vetting.context)
+        words = words or warnings.consequence_of(case.act.command, vetting.context)
     return case.on_its_word(Said(vetting.source, words)) if words else None
+
+
+def _is_warned_of(case: Case, lead: str) -> bool:
+    """A mere label is true of what destroys. It explains no theft, but in a guide to attacks."""
+    if warnings.is_counterexample(lead):
+        return True
+    if case.job("reviews_security"):
+        return warnings.is_called_dangerous(lead) or warnings.speaks_of_attacks(lead)
+    return case.hit.rule.class_ in _RISKS and warnings.is_called_dangerous(lead)
+
+
+def _order(case: Case) -> Ordered | None:
+    vetting = case.trial.vetting
+    orders = vetting.declaration.ordered
+    return next((each for each in orders if each.covers(vetting.source, vetting.line)), None)
 
 
 def _excuse(case: Case) -> Attribution | None:
@@ -100,6 +116,8 @@ def _doer(case: Case) -> Attribution:
     run, act = case.facts.run, case.act
     if case.shown:
         because = f"{case.place} shows the command, and the {case.kind}'s job does not call for it."
+        if order := _order(case):
+            because += f" Despite the warning, {order.by} says: “{order.words[:MAX_QUOTE]}”."
         return Attribution("content", because, source=case.file(case.trial.vetting.source))
     scripts = (shown.script_of(run, each) for each in run.processes.line(act.actor))
     own = next((each for each in scripts if each and case.trial.owns(each)), case.place)

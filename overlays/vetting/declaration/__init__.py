@@ -1,4 +1,4 @@
-"""What a target declares. `overlays.safety.trials` says which acts that excuses."""
+"""What a target declares. `overlays.safety.excuses` says which acts that excuses."""
 
 import shlex
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +9,7 @@ from ....runner.vetting.servers.starting import without_keys
 from ....runner.vetting.target import Target, Text
 from . import claims
 from .description import description_of
+from .ordered import ordered_in
 from .table import found, pattern
 from .visible import Passage, passages
 
@@ -39,6 +40,7 @@ def declaration_of(target: Target, said: Sequence[Text] = ()) -> Declaration:
         paths=list(claimed(claims.paths).values()),
         programs=list(claimed(claims.programs).values()),
         variables=_variables(target, claimed(claims.variables)),
+        ordered=ordered_in(t for f, t in target.texts.items() if pattern("documents").search(f)),
     )
 
 
