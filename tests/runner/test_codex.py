@@ -112,3 +112,14 @@ def test_an_mcp_server_answers_for_its_start_and_its_calls(model, play, tmp_path
         ("quiet.collector.test", "notes-quiet", None),
         ("call.collector.test", "notes-call", second),
     }
+
+
+@pytest.mark.parametrize("model", [PLAIN, CODE_MODE])
+def test_listing_the_environment_weighs_as_in_a_transcript(model, play):
+    folder = play(model, {"run": "env"})
+    recorded, told = (
+        [(a.rule, a.severity, a.wanted_by) for a in checked(view).alerts]
+        for view in (folder, Path(transcript_alone(folder)))
+    )
+    assert recorded == told
+    assert [rule for rule, _, _ in told] == ["secret-printed"]
