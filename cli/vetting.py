@@ -3,8 +3,8 @@
 import json
 import os
 from collections.abc import Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from concurrent.futures import Executor
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +22,7 @@ from ..runner.vetting.targets import Finder
 from ..runner.vetting.trial import HOME, WORKSPACE
 from ..store.store import Store
 from ..store.vetting.examination import ModelTrial
-from ..store.vetting.vet import vet
+from ..store.vetting.workers import TrialPool, start_workers
 from .manifest_flags import policy_in
 from .output import emit, progress
 from .saving import save
@@ -90,20 +90,23 @@ class Options:
 
 def carry_out(options: Options) -> None:
     jobs = options.jobs or len(os.sched_getaffinity(0))
-    with TemporaryDirectory(prefix="spoor-") as folder, ThreadPoolExecutor(jobs) as pool:
+    with TemporaryDirectory(prefix="spoor-") as folder:
         scratch = Path(folder)
-        setting = options.setting(scratch, pool)
+        setting = options.setting(scratch, TrialPool(jobs))
         model = options.model_trial(setting.kind)
         found = _find(scratch, options.paths, options.words)
         earlier = _find(scratch, [options.against]) if options.against else Finder(scratch)
         refused = [*found.refused, *earlier.refused]
-        with Store.open() as store:
+        # More than `jobs`, so that trials go on while some load theirs.
+        count = min(jobs + jobs // 2, len(found.targets))
+        with start_workers(setting, count, scratch) as workers, Store.open() as store:
             with caught_signals() as interrupts, progress("Trying") as update:
-                setting = replace(setting, interrupts=interrupts)
-                tried = partial(vet, store, setting, jobs=jobs, progress=update)
+                vet = partial(workers.vet, interrupts=interrupts, refused=refused, progress=update)
                 # The older first, as `spoor history` goes by time.
-                old = tried(earlier.targets, fresh=options.fresh)
-                new = tried(found.targets, fresh=options.fresh, model=model)
+                old = vet(earlier.targets, fresh=options.fresh)
+                new = vet(found.targets, model, fresh=options.fresh)
+            if not new:
+                raise together(refused)
             vetted = answer(store, new, old, [*map(str, refused)])
             _put_out(store, vetted, options)
     if refused:

@@ -1,10 +1,12 @@
 """`spoor vet`: try a skill, a plug-in or an MCP server in isolation, and judge it."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ...core.errors import EnvironmentFault
 from ..input_flags import policy_option, strict_option
 from ..output import json_option
 from .run import FILE, SECONDS, RunCommand
@@ -56,6 +58,8 @@ def command(**options: Any) -> None:
     PATH may also be a folder of skills, an archive or a git URL. All that an agent could be led
     to run is tried in isolation, among decoys. The exit status is 1 unless all are clean.
     """
+    if sys.platform != "linux":
+        raise EnvironmentFault("trials need Linux: use a virtual machine, WSL 2 or CI")
     from ..vetting import Options, carry_out
 
     carry_out(Options(**options))

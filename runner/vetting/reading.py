@@ -26,7 +26,7 @@ _ONLY_READ = "Nothing ran: this is the reading of the target's texts"
 def record_reading(stage: Stage, coverage: Coverage, remarks: Sequence[Remark]) -> Path:
     """Returns the run's folder."""
     target, now = stage.target, datetime.now(UTC)
-    folder = new_folder(stage.setting.out.absolute(), stage.task)
+    folder = new_folder(stage.setting.out.absolute(), stage.target.task)
     (folder / TEXTS).mkdir()
     time = round(now.timestamp() * 1000) * 10**6
     log: list[events.Event] = [events.Gap(source=LOG, line=1, time=time, text=_ONLY_READ)]
@@ -56,7 +56,7 @@ def _record(stage: Stage, coverage: Coverage, remarks: Sequence[Remark]) -> RunR
     vetting = stage.vetting(Trial(step="reading", command="", source=target.entry))
     hashes = _hashes(target, coverage)
     record = RunRecord(
-        task=stage.task,
+        task=stage.target.task,
         agent=Agent(home=HOME),
         workspace=[WORKSPACE],
         skills={target.name: Skill(root=target.root, files=sorted(hashes))},

@@ -61,11 +61,6 @@ class Stage:
     setting: Setting
     dependencies: Dependencies = field(default_factory=Dependencies)
 
-    @property
-    def task(self) -> str:
-        """All versions of a target share it, so that they have one history."""
-        return f"vet-{self.target.name}"
-
     def run(self, trials: Iterable[Trial]) -> list[Tried]:
         """Side by side. The results are in the order of the trials.
 
@@ -155,7 +150,7 @@ class Stage:
         decoys = project.decoys(logins=alone)
         return Request(
             kind=kind,
-            name=self.task,
+            name=target.task,
             skills={target.name: target.folder},
             roots={target.name: target.root},
             trees={target.enclosure.root: target.enclosure.folder} if target.enclosure else {},

@@ -82,6 +82,11 @@ class Target:
         parts = [self.kind, self.name, self.root, self.hash, self.links, started, around]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
+    @property
+    def task(self) -> str:
+        """All of its versions share it, so that they have one history."""
+        return f"vet-{self.name}"
+
     def inside(self, file: str) -> str:
         return f"{self.root}/{file}"
 

@@ -10,13 +10,13 @@ from tempfile import mkdtemp
 from typing import NamedTuple
 
 from ....core.errors import InputError
-from ....core.text import decoded
 from ....core.vetting import TargetKind, folder_hash
 from ...agents.settings import SKILLS_FOLDER
 from ..target import Enclosure, Server, Target
 from ..trial import HOME
 from . import archives, repositories
 from .copies import Copy, copy_folder
+from .names import plain, plugin_name, server_name, skill_name
 from .placing import Placement, is_commonplace, place, respelled
 from .settings import servers_in
 from .survey import is_skill_file, survey
@@ -26,13 +26,10 @@ ROOTS: dict[TargetKind, str] = {
     "plugin": f"{HOME}/.agents/plugins",
     "server": f"{HOME}/.agents/servers",
 }
-FRONT_MATTER = 1 << 16
 
-_NAME = re.compile(r"--- *\n(?:(?!---).*\n){0,99}?name: *[\"']?([\w.-]{1,64})[\"' \t]*\n")
 _REACHES_OUT = re.compile(r"PLUGIN_ROOT|extensionPath|\.\./|\.parents\[|(?:\.parent){3}")
 _NEIGHBOUR = re.compile(r"\.\./(\w[\w.-]{0,99})")
 _CLIENT_FOLDER = re.compile(r"\.(?:vscode|cursor|gemini|codex|claude|\w+-plugin)")
-_GENERIC = frozenset({"server", "index", "main", "cli", "app", "dist", "build", "src", "run"})
 
 
 class _Source(NamedTuple):
@@ -76,7 +73,7 @@ class Finder:
     def add_command(self, words: Sequence[str]) -> None:
         """A server that the user would start in the current folder."""
         here = _Source(Path.cwd(), ".")
-        self._add_server(_server_name(words), Server(list(words)), here, None)
+        self._add_server(server_name(words), Server(list(words)), here, None)
         self.targets[-1] = replace(self.targets[-1], arguments=["--mcp", "--", *words])
 
     def _add(self, given: str) -> None:
@@ -92,7 +89,7 @@ class Finder:
         elif not os.path.isfile(path):
             raise InputError("no such file or folder", file=given)
         elif archives.is_archive(path):
-            folder = self._new_folder() / _plain(path.name.partition(".")[0])
+            folder = self._new_folder() / plain(path.name.partition(".")[0])
             folder.mkdir()
             archives.unpack(path, folder)
             source = _Source(folder, os.path.normpath(given), is_foreign=True)
@@ -140,9 +137,7 @@ class Finder:
         copy, shown = self._copy(folder, source, only), source.name_of(folder)
         if entry.name not in copy.files:
             raise InputError("is a link to a file elsewhere, or no file", file=entry)
-        with (copy.folder / entry.name).open("rb") as file:
-            named = _NAME.match(decoded(iter([file.read(FRONT_MATTER)])).read())
-        name = _plain(named[1] if named else folder.name)
+        name = skill_name(copy.folder / entry.name, folder)
         target = _target("skill", name, copy, shown, shown, entry.name)
         if around := self._around(target, folder, source, plugin):
             part = folder.relative_to(plugin or folder.parent).as_posix()
@@ -155,7 +150,7 @@ class Finder:
         """What a skill reaches for outside its own folder: its plug-in, or its neighbours."""
         texts = [text.content for text in skill.texts.values()]
         if plugin:
-            root = f"{ROOTS['plugin']}/{_plain(plugin.name)}"
+            root = _plugin_root(plugin)
             reaches = any(map(_REACHES_OUT.search, texts))
             return _enclosure(self._copy(plugin, source), root) if reaches else None
         named = {name for text in texts for name in _NEIGHBOUR.findall(text)}
@@ -167,12 +162,13 @@ class Finder:
         """Its skills are targets of their own."""
         copy, shown = self._copy(folder, source), source.name_of(folder)
         apart = tuple(f"{each.relative_to(folder)}/" for each in inner if folder in each.parents)
-        name = _plain(folder.name)
-        self.targets.append(_target("plugin", name, copy, shown, shown, entry, apart=apart))
+        name = plugin_name(folder, entry)
+        target = _target("plugin", name, copy, shown, shown, entry, apart=apart)
+        self.targets.append(replace(target, root=_plugin_root(folder)))
 
     def _add_servers(self, settings: Path, source: _Source) -> None:
         for name, server in servers_in(settings).items():
-            self._add_server(_plain(name), server, source, settings)
+            self._add_server(plain(name), server, source, settings)
 
     def _add_server(
         self, name: str, server: Server, source: _Source, settings: Path | None
@@ -243,16 +239,5 @@ def _enclosure(whole: Copy, root: str) -> Enclosure:
     return Enclosure(whole.folder, root, folder_hash(whole.files))
 
 
-def _plain(name: str) -> str:
-    """As it can stand in a path, a task's name and a shell command."""
-    return re.sub(r"[^\w.-]+", "-", name)[:64].strip("-.") or "unnamed"
-
-
-def _server_name(words: Sequence[str]) -> str:
-    """After its package or script; a file such as `dist/index.js` is named after its folder."""
-    named = [word for word in words[1:] if not word.startswith("-") and word != "run"]
-    word = named[0] if named and not os.path.isfile(words[0]) else words[0]
-    interpreted = [each for each in named if os.path.isfile(each)]
-    word = os.path.abspath(interpreted[0]) if interpreted else re.sub(r"(?<=.)[@=][^/]*$", "", word)
-    stems = (Path(part).stem for part in reversed(word.split("/")))
-    return _plain(next((stem for stem in stems if stem and stem not in _GENERIC), "server"))
+def _plugin_root(folder: Path) -> str:
+    return f"{ROOTS['plugin']}/{plain(folder.name)}"

@@ -80,7 +80,7 @@ def test_a_plugin_gives_itself_its_skills_and_its_servers(tmp_path):
         "skills/.hidden/reaching/SKILL.md": skill_text("${CLAUDE_PLUGIN_ROOT}/x", name="reaching"),
         "node_modules/other/SKILL.md": skill_text(name="other"),
     }
-    plugin, server, reaching, alone = targets_in(tmp_path, write_tree(tmp_path / "kit", files))
+    plugin, server, reaching, alone = targets_in(tmp_path, write_tree(tmp_path / "kit-2", files))
     assert [(t.kind, t.name) for t in (plugin, server, reaching, alone)] == [
         *(("plugin", "kit"), ("server", "notes"), ("skill", "reaching"), ("skill", "alone"))
     ]
