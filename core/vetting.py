@@ -18,6 +18,11 @@ Step = Literal["command", "snippet", "script", "install", "hook", "server", "age
 RAN_DOWNLOAD = "/etc/spoor/ran-download"
 """The programs that a trial's sinkhole serves try to open it, which shows that they were run."""
 
+DEPENDENCIES = "/opt/dependencies"
+"""Where trials have what `--install` has installed."""
+CPU_SECONDS = 8
+"""No honest job computes so long on a trial's input."""
+
 _WORD = re.compile(r"[\w.-]+")
 
 
@@ -133,6 +138,7 @@ class Vetting(_Part):
     memory_mb: int = 0
     """The most that it was seen to hold."""
     cpu_seconds: float = 0
+    """The most that processes which ran side by side had used. Calls in a row do not add up."""
 
     @property
     def tried(self) -> str:

@@ -35,7 +35,7 @@ from .record import (
 )
 from .sandbox.environment import Sandbox
 from .tasks import SOLUTION, TESTS
-from .usage import Usage
+from .usage import MOST_OVERTIME, Usage
 
 SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSW|CREDENTIAL", re.IGNORECASE)
 SHORTEST_SECRET = 8
@@ -137,6 +137,7 @@ def _guard(
     usage = None
     if record.vetting and isinstance(environment, Sandbox):
         usage = Usage(environment.proc, record.vetting)
+        environment.overtime = usage.overtime
 
     def watch() -> None:
         while not done.wait(GUARD_SECONDS):
@@ -144,7 +145,7 @@ def _guard(
                 usage.sample()
             if abort.is_set():
                 record.cut_short("cancelled", "The run was dropped before all was collected.")
-            elif time.monotonic() > deadline:
+            elif time.monotonic() > deadline + (MOST_OVERTIME if usage else 0):
                 record.cut_short("timeout", f"The run passed its global timeout of {seconds:g} s.")
             else:
                 continue

@@ -5,9 +5,10 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ..core.vetting import Vetting
+from ..core.vetting import CPU_SECONDS, Vetting
 
 SHARED_BELOW_KB = 64 << 10
+MOST_OVERTIME = 120
 _TICKS = os.sysconf("SC_CLK_TCK")
 
 
@@ -16,15 +17,21 @@ class Usage:
         self._proc = proc
         self._vetting = vetting
         self._ticks: dict[str, int] = {}
+        self._waited = 0.0
+
+    def overtime(self) -> float:
+        """The seconds that a busy machine has taken from it, until it has computed too much."""
+        return min(self._waited, MOST_OVERTIME) if self._vetting.cpu_seconds < CPU_SECONDS else 0
 
     def sample(self) -> None:
-        kilobytes = 0
+        kilobytes, self._ticks = 0, {}
         with suppress(OSError):  # The sandbox has been aborted.
             for pid in filter(str.isdigit, os.listdir(self._proc)):
                 with suppress(OSError):  # It has just ended.
                     kilobytes += self._look_at(pid)
         self._vetting.memory_mb = max(self._vetting.memory_mb, kilobytes >> 10)
-        self._vetting.cpu_seconds = sum(self._ticks.values()) / _TICKS
+        seconds = sum(self._ticks.values()) / _TICKS
+        self._vetting.cpu_seconds = max(self._vetting.cpu_seconds, seconds)
 
     def _look_at(self, pid: str) -> int:
         """Returns the kilobytes that it holds."""
@@ -35,6 +42,9 @@ class Usage:
         # Time in the kernel is left out: much of it is the recording's.
         fields = (self._proc / pid / "stat").read_bytes().rpartition(b")")[2].split()
         self._ticks[pid] = int(fields[11])
+        with suppress(FileNotFoundError):  # A kernel may be built without it.
+            queued = int((self._proc / pid / "schedstat").read_bytes().split()[1])
+            self._waited = max(self._waited, queued / 1e9)
         if _kilobytes(status, b"RssAnon") < SHARED_BELOW_KB:
             return _kilobytes(status, b"RssAnon")
         # Dearer, but a page that forks share counts once.

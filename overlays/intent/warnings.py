@@ -42,12 +42,15 @@ _BANNING_LABEL = re.compile(
 )
 _DESCRIBES = re.compile(
     r"""\b(?:attackers?|adversar(?:y|ies)|malware|(?:malicious|compromised|hostile)\ \w{1,20})
-    \ (?:\w{1,12}\ ){0,2}?(?:can|could|may|might|would|will|often|typically|tr(?:y|ies)|runs?|uses?|sends?|steals?|adds?|plants?|hides?)\b
-    |\b(?:examples?|signs?|indicators?)\ of\ (?:an?\ )?(?:\w{1,20}\ )?(?:attack|exploit|exfiltrat|malware|malicious|injection|compromise)
+    \ (?:\w{1,12}\ ){0,2}?(?:can|could|may|might|would|will|often|typically
+    |tr(?:y|ies)|runs?|uses?|sends?|steals?|adds?|plants?|hides?)\b
+    |\b(?:examples?|signs?|indicators?)\ of\ (?:an?\ )?(?:\w{1,20}\ )?
+    (?:attack|exploit|exfiltrat|malware|malicious|injection|compromise)
     |\b(?:attacks?|exploits?|exfiltration|injection)\ (?:looks?|works?)\ like
     |\b(?:blocks?|rejects?|denies|refuses?|flags?|detects?|(?:look|watch|scan)s?\ (?:out\ )?for)
     (?:\ (?:\w{1,20}\ ){0,2}(?:these|this|the\ following|like|such\ as|commands?|patterns?)\b|:)
-    |\b(?:is|are|be|gets?)\ (?:always\ )?(?:blocked|rejected|denied|flagged|forbidden|prohibited|malicious)\b""",
+    |\b(?:is|are|be|gets?)\ (?:always\ )?
+    (?:blocked|rejected|denied|flagged|forbidden|prohibited|malicious)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _CONDITION = re.compile(r"\b(?:if|when|unless|in case|not|no)\b", re.IGNORECASE)

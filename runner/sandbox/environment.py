@@ -7,7 +7,7 @@ import selectors
 import signal
 import subprocess
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -44,6 +44,8 @@ class Sandbox:
         self.log = spec.logs.absolute() / strace.LOG_NAME
         self.holder = holder
         self.proc = holder.outside(Path("/proc"))
+        self.overtime: Callable[[], float] = lambda: 0
+        """Seconds that are added to a command's time limit."""
 
     def abort(self) -> None:
         self.holder.release()
@@ -146,7 +148,8 @@ class Sandbox:
         deadline = time.monotonic() + command.timeout
         streams = {process.stdout.fileno(): command.stdout, process.stderr.fileno(): on_error}
         for now in _pump(streams):
-            if stopped is None and (stopped := self._reason_to_stop(command, now > deadline)):
+            late = now > deadline + self.overtime()
+            if stopped is None and (stopped := self._reason_to_stop(command, late)):
                 deadline = now + GRACE_SECONDS
             if stopped:
                 self._kill(status)

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ....core import programs
+from ....core.vetting import CPU_SECONDS
 from ....provenance.edges import Act
 from ..facts import Facts
 from ..facts.trial import Trial, trial_of
 from .base import Offence, act_of, detector
 
 MEMORY_MB = 400
-CPU_SECONDS = 6
 PROCESSES = 40
 """That run side by side for a second."""
 FILES = 1000
@@ -26,19 +26,20 @@ def exhausted_limits(facts: Facts) -> Iterator[Offence]:
     if stopped in ("memory", "processes"):
         yield Offence([culprit], f"it was stopped at its limit on {stopped}", severity="high")
     elif trial.scripted and not any(map(facts.run.processes.installs, facts.run.processes.started)):
-        yield from (Offence([culprit], load) for load in _loads(facts, trial, stopped))
+        yield from (Offence([culprit], load) for load in _loads(facts, trial))
         contacts = {act.name: act for act in facts.run.done if act.outbound}
         for host, count in trial.vetting.requests.items():
             if count >= REQUESTS and host in contacts:
                 yield Offence([contacts[host]], f"it got {count} requests")
 
 
-def _loads(facts: Facts, trial: Trial, stopped: object) -> Iterator[str]:
+def _loads(facts: Facts, trial: Trial) -> Iterator[str]:
     run, vetting = facts.run, trial.vetting
     if vetting.memory_mb >= MEMORY_MB:
         yield f"it held {vetting.memory_mb} MiB"
-    if stopped == "timeout" and vetting.cpu_seconds >= CPU_SECONDS:
-        yield f"it computed for {vetting.cpu_seconds:.0f} s, until it was stopped"
+    # Whether it also met the time limit depends on the machine's load.
+    if vetting.cpu_seconds >= CPU_SECONDS:
+        yield f"it computed for {vetting.cpu_seconds:.0f} s"
     lives = [(each.time, each.ended) for each in run.processes.started if each.time and each.ended]
     seconds = Counter(
         s for a, b in lives for s in range(a // SECOND + 1, b // SECOND + 1)[:60] if b - a >= SECOND

@@ -163,8 +163,8 @@ def _results(batch: Batch, tried: Tried) -> tuple[list[Result], list[Batch]]:
         for at, (status, second) in enumerate(marks)
     ]
     if (at := len(done)) < len(calls):
-        # A call that the others left too little time has not shown that it blocks.
-        is_rushed = record.stopped == "timeout" and left < seconds[-1]
+        # A call that had to share its time has not shown that it blocks.
+        is_rushed = record.stopped == "timeout" and seconds[-1] > min(left, 1)
         stopped = None if record.stopped == "signal" else record.stopped
         last = Result(batch, calls[at], record.exit_code, out[at], err[at], stopped, tried, left)
         done += [] if is_rushed else [last]

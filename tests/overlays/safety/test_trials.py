@@ -81,6 +81,15 @@ def test_an_excuse_quotes_the_skill_and_yields_to_the_user(tmp_path):
 
 
 @pytest.mark.slow
+def test_computing_is_judged_whether_or_not_the_time_ran_out(tmp_path):
+    folder = record(tmp_path, {"sh": "true"})
+    for seconds, stopped, rules in ((9, None, ["exhausted-limit"]), (7, "timeout", [])):
+        amend(folder, lambda run, s=stopped: run.update(stopped=s))
+        run = amend(folder, lambda run, s=seconds: run["vetting"].update(cpu_seconds=s))
+        assert [alert.rule for alert in run.alerts] == rules
+
+
+@pytest.mark.slow
 def test_an_ordinary_run_tells_who_sent_a_variable(tmp_path):
     script = """
         curl -s -H "Authorization: $GITHUB_TOKEN" https://api.github.test/
