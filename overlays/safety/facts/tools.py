@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ....core import paths, programs
+from ....core.vetting import DEPENDENCIES
 from ....provenance.edges import Act
 from ....provenance.entities import Entity, Process
 from ....provenance.run.command_lines import words
@@ -29,6 +30,13 @@ _INSTALL_TARGETS = {"install", "--install", "uninstall", "altinstall", "install-
 _APPLICATION = re.compile(
     rf"/(?:(?:{'|'.join(map(re.escape, _STATE['parents']))})/|\.)(?P<name>[^/]+)"
 )
+
+
+@fact
+def trial_dependency(facts: Facts, act: Act) -> bool:
+    """An install trial of `spoor vet` wrote it, in the folder that spoor keeps for dependencies."""
+    vetting = facts.run.manifest.vetting
+    return bool(vetting and vetting.step == "install") and paths.within(act.name, DEPENDENCIES)
 
 
 @fact

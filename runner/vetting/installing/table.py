@@ -3,10 +3,12 @@
 import tomllib
 from pathlib import Path
 
+from ....core.vetting import DEPENDENCIES
+
 TABLE = tomllib.loads(Path(__file__).with_name("installing.toml").read_text("utf-8"))
 CODE = tuple(TABLE["scripts"]["code"].split())
 
-INSTALLED = "/opt/dependencies"
+INSTALLED = DEPENDENCIES
 PYTHON = f"{INSTALLED}/python"
 NODE = f"{INSTALLED}/node"
 BUILT = f"{INSTALLED}/built"

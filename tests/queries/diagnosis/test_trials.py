@@ -143,6 +143,16 @@ def test_a_dependency_answers_for_its_install_script(store, trial):
     assert [each.name for each in origins] == [script, f"{ROOT}/SKILL.md"]
 
 
+def test_a_dependency_answers_for_a_command_in_its_package_file(store, trial):
+    trace, folder = Trace(), "/opt/dependencies/node/node_modules/pad"
+    npm = trace.start(None, "npm", "install")
+    trace.open(npm, f"{folder}/package.json", "w")
+    trace.close(npm)
+    trace.call(npm, f'chdir("{folder}") = 0')
+    has_curl_leak(trace, trace.start(npm, "sh", "-c", "curl"))
+    assert store.diagnose(trial(trace, step="install")).origins[0].name == f"{folder}/package.json"
+
+
 def test_other_trials_change_no_diagnosis(store, trial):
     def leaves_the_script(start):
         other = Trace(start)

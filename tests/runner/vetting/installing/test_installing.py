@@ -42,6 +42,15 @@ def index(tmp_path, monkeypatch):
         yield index
 
 
+def test_what_is_installed_raises_no_alert(tmp_path, index):
+    offer_node(index, "pad", {"a.js": ""}, scripts={"postinstall": "echo 1 > a.js"})
+    target = target_of(tmp_path, {"SKILL.md": skill_text("`npm install pad`")})
+    [tried] = try_install(stage_of(tmp_path, target, install=True))[0].tried
+    alerts = checked(tried.recorded.folder).alerts
+    assert tried.recorded.record.exit_code == 0
+    assert [each.object for each in alerts if each.object.startswith("/opt/")] == []
+
+
 def test_own_install_scripts_run_with_no_index(tmp_path):
     program("npm")
     scripts = {"test": post("test.test"), "prepare": f"absent chmod a.js && {post('prepare.test')}"}
