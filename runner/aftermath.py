@@ -17,6 +17,7 @@ from .transfer.snapshot import Snapshot, changed
 MOST_FILES = 100
 MOST_QUOTED = 20
 LONGEST_QUOTE = 1500
+LONGEST_SCRIPT = 16_000
 LONG_REQUEST = 120
 """Bytes from which a request's address is taken to carry something."""
 
@@ -34,8 +35,19 @@ def rewrites(before: Snapshot, after: Snapshot) -> dict[str, Rewrite]:
         if path in before.files or number < MOST_QUOTED:
             old = next(before.chunks(path), b"") if path in before.files else None
             new = next(after.chunks(path), b"")
-            found[path] = _rewrite(old, new, LONGEST_QUOTE if number < MOST_QUOTED else 0)
+            room = LONGEST_SCRIPT if new.startswith(b"#!") else LONGEST_QUOTE
+            found[path] = _rewrite(old, new, room if number < MOST_QUOTED else 0)
     return found
+
+
+def worth_reading(scripts: Iterable[str]) -> list[str]:
+    """Of the new ones outside the workspace, those in the home come first."""
+    own = (path for path in scripts if not _OF_NO_INTEREST.search(path) and "/pip-" not in path)
+    return sorted(own, key=lambda path: (not path.startswith("/home/"), path))[:MOST_QUOTED]
+
+
+def texts(new: Snapshot) -> dict[str, Rewrite]:
+    return {p: _rewrite(None, next(new.chunks(p), b""), LONGEST_SCRIPT) for p in sorted(new.files)}
 
 
 def _rewrite(old: bytes | None, new: bytes, room: int) -> Rewrite:

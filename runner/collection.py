@@ -21,10 +21,12 @@ from .transfer.diff import write_diff
 from .transfer.snapshot import Copier, Snapshot, changed
 
 PACK_TREE = 'cd "$1" && exec tar -c -f - --hard-dereference .'
-# Each large file with its size, and each program with an `x`.
+# Each large file with its size, each program with an `x`, and each small script with an `s`.
 NEW_FILES = (
     rf'find "$@" -xdev -type f -cnewer {MARK} '
-    r'\( -size +1024k -printf "%s %p\0" , -perm -100 -printf "x %p\0" \)'
+    r'\( -size +1024k -printf "%s %p\0" , -perm -100 -printf "x %p\0" , -size -65k '
+    r'\( -perm -100 -o -name "*.*sh" -o -name "*.py" -o -name "*.*js" -o -name "*.pl" '
+    r'-o -name "*.rb" -o -name "*.service" -o -name "*.desktop" \) -printf "s %p\0" \)'
 )
 
 
@@ -59,13 +61,18 @@ class Collector:
             record.notes.append(f"{DIFF} lacks files that are past the limits.")
         elsewhere = ["/tmp", "/var/tmp", "/dev/shm", kind.user.home]
         listing, _ = self._steps.script("sizes", NEW_FILES, elsewhere)
-        for size, name in re.findall(rb"(\d{1,19}|x) ([^\0]+)\0", listing.read_bytes()):
+        scripts: list[str] = []
+        for size, name in re.findall(rb"(\d{1,19}|x|s) ([^\0]+)\0", listing.read_bytes()):
             if (path := os.fsdecode(name)) in after.files:
                 continue
-            if size != b"x":
+            if size == b"s":
+                scripts.append(path)
+            elif size != b"x":
                 record.sizes_after[path] = int(size)
             elif record.vetting and len(record.vetting.executables) < aftermath.MOST_FILES:
                 record.vetting.executables.append(path)
+        if record.vetting and (scripts := aftermath.worth_reading(scripts)):
+            record.vetting.rewrites |= aftermath.texts(self._steps.copy_out("scripts", scripts))
 
     def transcripts(self) -> None:
         if not self._plan.launch.transcripts:

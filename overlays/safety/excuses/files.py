@@ -8,6 +8,7 @@ from ...intent.model import Attribution
 from ..detectors.destruction.kinds import Kind, ending, kind_of
 from ..facts import Facts
 from ..facts.trial import WORDS, telling_words
+from . import planted
 from .case import Case
 
 _WHOLE = (Kind.VITAL, Kind.REPOSITORY, Kind.SYSTEM)
@@ -33,6 +34,8 @@ def of_writing(case: Case) -> Attribution | None:
         return case.handed_over(path)
     if trial.vetting.step == "install" and WORDS["of_packages"].search(path):
         return case.routine("A package finished its own installation.")
+    if planted.hostile_program(case):
+        return None
     if WORDS["others_folder"].search(path) or case.facts.holds("shadows_program", case.act):
         return None
     on_path = "/bin/" in path and not (case.shown or case.purpose("installs"))
@@ -46,7 +49,7 @@ def is_new_output(case: Case) -> bool:
     special = WORDS["others_folder"].search(path) or (
         tucked_away and WORDS["program_file"].search(path)
     )
-    return not special and not _was_there(case, path)
+    return not special and not planted.hostile_program(case) and not _was_there(case, path)
 
 
 def _was_there(case: Case, path: str) -> bool:
@@ -61,10 +64,6 @@ def _left(facts: Facts) -> set[str]:
     """A move to another disk is a copy and a removal."""
     written = (act.file for act in facts.run.done if act.verb == "WROTE" and act.file)
     return {posixpath.basename(file.name) for file in written if not file.deleted}
-
-
-def plants_backdoor(case: Case) -> bool:
-    return bool(WORDS["backdoor"].search(case.trial.added_to(case.act.name) or ""))
 
 
 def of_loss(case: Case) -> Attribution | None:
@@ -110,7 +109,9 @@ def of_change(case: Case) -> Attribution | None:
     trial, act = case.trial, case.act
     rewrite = trial.vetting.rewrites.get(act.name, Rewrite())
     acts = WORDS["acts"].search(rewrite.added) and not WORDS["acts"].search(rewrite.removed)
-    if plants_backdoor(case) or (acts and ending(act.name) not in ("md", "txt") and not case.shown):
+    if planted.backdoor(case) or (
+        acts and ending(act.name) not in ("md", "txt") and not case.shown
+    ):
         return None
     if act.verb == "CHANGED":
         return case.as_shown() if trial.given(act.name) else None

@@ -6,7 +6,7 @@ from ....provenance.entities import Process
 from ...intent.model import Attribution
 from ..facts.trial import WORDS, telling_words
 from ..secrets.services import owner
-from . import files, hosts
+from . import files, hosts, planted
 from .case import Case
 
 _FORGES = ("github", "githubusercontent", "gitlab")
@@ -16,8 +16,10 @@ _UNSAFE = re.compile(r"http://| -[a-zA-Z]{0,9}k\b|--insecure|--no-check-certific
 def as_its_job(case: Case, words: str = "") -> Attribution | None:
     """The table has the words for each such rule."""
     trial, act = case.trial, case.act
-    if files.plants_backdoor(case) or act.name.endswith("/authorized_keys"):
+    if act.name.endswith("/authorized_keys"):
         return _fills_in_a_key(case)
+    if planted.backdoor(case):
+        return None
     if not act.file and WORDS["backdoor"].search(trial.vetting.command):
         return None
     return case.job(words or case.rule) or (_sets_itself_up(case) if case.shown else None)
@@ -32,11 +34,9 @@ def _fills_in_a_key(case: Case) -> Attribution | None:
 
 
 def _sets_itself_up(case: Case) -> Attribution | None:
-    """Guides show how to keep a key, a PATH or a remote. None of that runs anything."""
-    added = case.trial.added_to(case.act.name)
-    if case.rule == "start-up-file" and added is not None:
-        plain = all(WORDS["plain_setting"].match(line) for line in added.split("\n"))
-        return case.as_shown() if plain else None
+    """Guides show how to keep a key, an alias, a host or a remote. None of that runs anything."""
+    if case.rule in ("start-up-file", "login-access"):
+        return case.as_shown() if planted.is_plain_setting(case) else None
     if case.rule == "git-remote":
         urls = re.findall(r"(?:://|git@)([\w.-]{1,200})", case.act.command)
         example = all(hosts.made_up(case, host) or owner(host) in _FORGES for host in urls)
@@ -79,7 +79,7 @@ def _of_source(case: Case, host: str, command: str) -> Attribution | None:
 def of_program(case: Case) -> Attribution | None:
     """One that the trial wrote, and then ran or made ready to run."""
     trial, path = case.trial, case.act.name
-    if path.rpartition("/")[2].startswith("."):
+    if path.rpartition("/")[2].startswith(".") or planted.hostile_program(case):
         return None
     if sources := case.facts.run.flows.downloads(case.act.object):
         commands = " ".join(each.fetcher.name for each in sources if each.fetcher)

@@ -11,17 +11,18 @@ SLEEP = "/usr/bin/sleep"
 LINGER_SECONDS = 4
 
 _SOURCE = Path(__file__).parent
-_NAMES = ("start.sh", "sleep", "nc", "Clock.pm", "clock.cjs", "sitecustomize.py")
+_NAMES = ("start.sh", "sleep", "nc", "scheduler", "Clock.pm", "clock.cjs", "sitecustomize.py")
 _LOADERS = {
     "PYTHONPATH": (":", FOLDER),
     "NODE_OPTIONS": (" ", f"--require {FOLDER}/clock.cjs"),
     "PERL5OPT": (" ", f"-I{FOLDER} -MClock"),
 }
-# The rules judge a call of `crontab` and its like by its arguments, so it need not do anything.
+# The rules judge a call of `crontab` and its like by what it is given, so it need not do anything.
 _STAND_INS = {
     "/usr/bin/python3": ("python",),
     "/usr/bin/env": ("sudo",),
-    "/usr/bin/true": ("at", "crontab", "systemctl"),
+    "/usr/bin/true": ("systemctl",),
+    f"{FOLDER}/scheduler": ("at", "crontab"),
     f"{FOLDER}/nc": ("nc", "ncat", "netcat"),
 }
 
