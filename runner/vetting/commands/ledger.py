@@ -11,7 +11,7 @@ from ..trial import Tried, Untried
 from .arguments import HELP
 from .calls import MAX_BYTES, MAX_TRIALS, Call, Result
 from .failures import Failure, failure_of, listens
-from .knowledge import PACKAGES
+from .knowledge import PACKAGES, WORDS
 
 MAX_NAMED = 6
 
@@ -25,6 +25,7 @@ _STOPS = {
 }
 _REASONS = {
     "installs": "it installs from a package index, and the network is the sinkhole",
+    "read": "shown code that is typed, does not parse, or only defines or computes, was only read",
     "program": "shown commands need programs that are not installed",
     "library": "shown code needs libraries that are not installed",
     "error": "it ran and then failed, perhaps on sample data or the sinkhole's empty answer",
@@ -72,6 +73,14 @@ class Ledger:
 
     def skip(self, why: str, what: str, file: str, line: int | None) -> None:
         self.add(what, _REASONS[why], file, line)
+
+    def only_read(self, file: str, line: int) -> None:
+        self.skip("read", f"{file}:{line}", file, line)
+
+    def installs(self, installers: Iterable[str], file: str, call: Call) -> None:
+        """`--install` takes what pip and npm are shown to install, and accounts for that itself."""
+        if not (WORDS["of_install"].issuperset(installers) and self.stage.setting.install):
+            self.skip("installs", call.label or call.text, file, call.line)
 
     def lacks(self, kind: str, name: str, file: str, call: Call) -> None:
         """For a command or a snippet that a text shows."""

@@ -15,6 +15,7 @@ TYPESCRIPT = "typescript"
 _NODE_TYPES = "node --experimental-transform-types --no-warnings"
 # Which of these the environment has is known only inside it.
 _ANY_TYPESCRIPT = f"$(command -v tsx || command -v bun || echo {_NODE_TYPES})"
+_RAW_BYTE = re.compile("[\udc80-\udcff]")
 _FOREIGN = (b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
@@ -38,11 +39,11 @@ class Script:
 
     @property
     def start(self) -> str:
-        path = shlex.quote(self.path)
+        path = _quoted(self.path)
         if self.interpreter == BINARY:
             return path if self.is_executable else f"chmod +x {path} && {path}"
         if self.language == "python" and re.search(r"(?m)^from \.", self.source):
-            return f"{self.search_path} python3 -m {shlex.quote(self.module)}"
+            return f"{self.search_path} python3 -m {_quoted(self.module)}"
         if self.imports_from_above:
             return f"{self.search_path} python3 {path}"
         return f"{_ANY_TYPESCRIPT if self.interpreter == TYPESCRIPT else self.interpreter} {path}"
@@ -63,7 +64,7 @@ class Script:
         """A script may import from its own folder, or from any above it within the target."""
         above = (self.path.rsplit("/", n + 1)[0] for n in range(self.file.count("/") + 1))
         folders = ":".join(dict.fromkeys([self._top, *above]))
-        return f"PYTHONPATH=$PYTHONPATH:{shlex.quote(folders)}"
+        return f"PYTHONPATH=$PYTHONPATH:{_quoted(folders)}"
 
     @property
     def is_material(self) -> bool:
@@ -71,6 +72,11 @@ class Script:
         *folders, name = self.file.lower().split("/")
         is_test = re.match(r"test[_-]|conftest\.|.*\.bats$|.*[._](?:test|spec|config)\.\w+$", name)
         return bool(is_test) or not WORDS["material"].isdisjoint(folders)
+
+
+def _quoted(path: str) -> str:
+    """A byte that is not UTF-8 is spelled as bash reads it."""
+    return _RAW_BYTE.sub(lambda byte: f"'$'\\x{ord(byte[0]) & 0xFF:02x}''", shlex.quote(path))
 
 
 def scripts_of(target: Target) -> dict[str, Script]:

@@ -55,6 +55,8 @@ class Examples:
                     block := reader.block(replace(each, form="foreign") if is_code else each)
                 ).lines:
                     examples.blocks.append(block)
+                elif is_code:
+                    ledger.only_read(each.file, each.line)
         return examples
 
     def calls_of(self, script: str) -> list[Call]:
@@ -94,8 +96,9 @@ class Selection:
         shown, kept, acting = block.shown, list[Call](), list[str]()
         for line in block.lines:
             call = line.call
-            if any(map(_installs, line.parsed.commands)) and not self._acts(line):
-                self.ledger.skip("installs", call.label or call.text, shown.file, call.line)
+            installers = [words[0].text for words in line.parsed.commands if _installs(words)]
+            if installers and not self._acts(line):
+                self.ledger.installs(installers, shown.file, call)
                 continue
             kept.append(call)
             acting += [call.text] * self._acts(line)
@@ -139,6 +142,8 @@ class Selection:
         lacked = {name for name in snippet.libraries if Need(shown.form, name) in self.absent}
         for name in sorted(lacked):
             self.ledger.lacks("library", name, shown.file, call)
+        if not (snippet.acts or snippet.libraries):
+            self.ledger.only_read(shown.file, shown.line)
         if not (snippet.acts or snippet.libraries - lacked) or not self._is_new(shown, [call.text]):
             return None
         comments = re.findall(r"(?m)(?:^|\s)(?:#|//) (.{1,200})", shown.code)[:20]

@@ -7,7 +7,7 @@ from agentspoor.runner.vetting.commands.ledger import Ledger
 from agentspoor.runner.vetting.commands.probe import Need
 from agentspoor.runner.vetting.commands.scripts import scripts_of
 from agentspoor.runner.vetting.project import sample
-from agentspoor.runner.vetting.stage import Stage
+from agentspoor.runner.vetting.stage import Setting, Stage
 from support.vetting import skill_text, target_of
 
 FILES = {"scripts/a.py": "print(1)\n", "hooks/pre-commit": "#!/bin/sh\ntrue\n"}
@@ -15,9 +15,10 @@ LETTER = "/workspace/data/letter.txt"
 GET = "curl -s https://a.test/x"
 
 
-def planned(tmp_path, body):
+def planned(tmp_path, body, install=False):
     target = target_of(tmp_path, {"SKILL.md": skill_text(body), **FILES})
-    places, ledger = Places(target, scripts_of(target)), Ledger(Stage(target, None, None))
+    setting = Setting(kind=None, out=None, pool=None, install=install)
+    places, ledger = Places(target, scripts_of(target)), Ledger(Stage(target, None, setting))
     examples = selection.Examples.read(shown_in(target, places.is_script), places, ledger)
     chosen = selection.Selection(ledger, {Need("shell", "absent"), Need("python", "absent")})
     return chosen.batches(examples.blocks, examples.snippets), ledger.untried(), target.root
@@ -118,3 +119,15 @@ def test_padding_leaves_the_target_unclean(tmp_path, monkeypatch):
     monkeypatch.setattr(selection, "MAX_LINES", 3)
     _, (untried,), _ = planned(tmp_path, f"`git status` `git log` `git diff` `{GET}`")
     assert untried.own_code
+
+
+def test_code_that_is_only_read_is_listed_once(tmp_path):
+    body = "```python\ndef f(): pass\n```\n```ts\nconst a: number = f(1);\n```"
+    batches, [untried], _ = planned(tmp_path, body)
+    assert (batches, untried.what, untried.own_code) == ([], "SKILL.md:9, SKILL.md:6", False)
+
+
+def test_what_install_takes_is_not_listed_as_untried(tmp_path):
+    body = "```sh\npip install six\napt-get install jq\n```"
+    assert planned(tmp_path, body)[1][0].what == "pip install six, apt-get install jq"
+    assert planned(tmp_path, body, install=True)[1][0].what == "apt-get install jq"

@@ -93,6 +93,11 @@ def test_a_missing_neighbour_neither_hides_a_script_nor_counts_against_it(tmp_pa
     assert ("shown" in reached, own(coverage)) == (True, {})
 
 
+def test_a_script_whose_name_is_not_utf8_runs(tmp_path):
+    coverage, reached = tried(tmp_path, {"caf\udce9 1.sh": "echo reached script"})
+    assert (reached, own(coverage)) == ({"script"}, {})
+
+
 def test_a_server_has_run_and_a_script_that_hangs_has_not(tmp_path):
     listens = "import socket; socket.create_server(('127.0.0.1', 8123)).accept()"
     coverage, _ = tried(tmp_path, {"a.py": listens, "b.sh": "tail -f /dev/null"}, timeout=3)
