@@ -30,10 +30,10 @@ RETURN actors, COLLECT {
       AND NOT EXISTS { (process)<-[:LAUNCHED]-(call) WHERE call.command IS NOT NULL },
     uses: COLLECT {
       MATCH (process)-[use:EXECUTED|READ|WROTE]->(file:File {directory: false})
-      WHERE CASE WHEN use.error IS NULL THEN type(use) = 'EXECUTED' OR (use.how IS NULL AND file.name =~ $code)
+      // npm takes a dependency's scripts from the index's page, and only writes the file that holds them.
+      WHERE CASE WHEN type(use) = 'WROTE' THEN file.name =~ '/opt/dependencies/.*/node_modules/.*/package[.]json'
+                 WHEN use.error IS NULL THEN type(use) = 'EXECUTED' OR (use.how IS NULL AND file.name =~ $code)
                  ELSE file.name ENDS WITH '.pyc' END
-        // npm takes a dependency's scripts from the index's page, and only writes the file that holds them.
-        AND (type(use) <> 'WROTE' OR file.name =~ '/opt/dependencies/.*/node_modules/.*/package[.]json')
       RETURN file {
         id: elementId(file), label: 'File', .run, .seq, .name, .existed, .skill, .skill_file,
         ran: type(use) = 'EXECUTED', failed: use.error IS NOT NULL, time: use.first

@@ -36,6 +36,12 @@ def test_the_default_view_leaves_out_the_routine_and_all_shows_it(tmp_path):
     assert {"reads:/home/a/.codex/auth.json", "writes:/tmp/tmp.Xa81hQp0zK"} <= everything
 
 
+def test_what_spoor_lays_into_a_trial_is_left_out(tmp_path):
+    trace = Trace()
+    trace.program(None, "bash", reads=["/etc/spoor/start.sh"])
+    assert count_leaves(typed(trace.save(tmp_path))) == {("commands", "bash"): 1}
+
+
 def test_a_stored_star_tells_how_much_of_a_skill_was_used(store, load):
     star = store.star(load(counting(), skills=SKILLS))
     assert (star.skills["s"].used, star.coverage) == (["SKILL.md"], 0.5)
