@@ -1,5 +1,6 @@
 """The answer of `spoor vet` for the terminal: a row for each target, then what needs a look."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from rich.console import Console
@@ -43,11 +44,13 @@ def show(console: Console, answer: Vet) -> None:
 
 
 def _rows(targets: list[VettedTarget]) -> Table:
-    rows = table("verdict", "target", "kind", "tried", "not tried", "origin", right=(3, 4))
+    rows = table("verdict", "target", "kind", "trials", "not tried", "origin", right=(3, 4))
+    alike = Counter(target.name for target in targets)
     for target in targets:
+        name = f"{target.name} ({target.path})" if alike[target.name] > 1 else target.name
         rows.add_row(
             cell(target.verdict, VERDICT_STYLES[target.verdict]),
-            cell(target.name, "bold", 60),
+            cell(name, "bold", 60),
             target.kind,
             f"{len(target.tried):,}",
             cell(len(target.untried) or ""),
@@ -59,7 +62,7 @@ def _rows(targets: list[VettedTarget]) -> Table:
 def _heading(console: Console, target: VettedTarget) -> None:
     verdict = Text(target.verdict.upper(), VERDICT_STYLES[target.verdict])
     reused = ", unchanged since it was tried" if target.reused else ""
-    about = cell(f"  {target.kind} at {target.path}{reused}", "dim")
+    about = cell(f"  {target.kind} {target.hash[:12]} at {target.path}{reused}", "dim")
     console.print(Text.assemble(cell(f"{target.name}: ", "bold"), verdict, about), soft_wrap=True)
 
 
@@ -90,8 +93,9 @@ def _in_full(console: Console, target: VettedTarget, *, alone: bool = False) -> 
     if target.flagged:
         first = target.alerts[0]
         _unwrapped(console, "\n", cell(f"The evidence: spoor diagnose {first.run}", "dim"))
-        accept = f"To accept an alert: spoor ack {first.run} {first.id} --reason TEXT"
-        _unwrapped(console, "", cell(accept, "dim"))
+        for each in [alert for alert in target.alerts if alert.decisive][:MAX_ITEMS]:
+            accept = f"To accept {each.rule}: spoor ack {each.run} {each.id} --reason TEXT"
+            _unwrapped(console, "", cell(accept, "dim"))
 
 
 def _gaps(console: Console, gaps: list[str]) -> None:

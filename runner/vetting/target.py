@@ -1,5 +1,6 @@
 """What `spoor vet` is given."""
 
+import codecs
 import hashlib
 import json
 import posixpath
@@ -18,6 +19,7 @@ SNIFFED = 8000
 VENDORED = frozenset({"node_modules", ".venv", "venv", "site-packages", "__pycache__"})
 
 _DOCUMENTS = (".md", ".txt")
+_PLAIN_WORDS = re.compile(rb"(?: [!-~]{1,40}){4}")
 _PATH = re.compile(r"[\w./@-]+")
 
 
@@ -107,8 +109,15 @@ class Target:
 
     def _texts(self, files: Iterable[str]) -> dict[str, Text]:
         small = (file for file in files if (self.folder / file).stat().st_size <= MAX_TEXT)
-        read = ((file, decoded(iter([self.read(file)])).read()) for file in small)
-        return {file: Text(file, text) for file, text in read if "\0" not in text[:SNIFFED]}
+        read = ((file, self.read(file)) for file in small)
+        return {f: Text(f, decoded(iter([raw])).read()) for f, raw in read if _is_text(raw)}
+
+
+def _is_text(content: bytes) -> bool:
+    """A harness reads UTF-8, so a mark of UTF-16 before plain words would hide them from us."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return not _PLAIN_WORDS.search(content)
+    return b"\0" not in content[:SNIFFED]
 
 
 def is_own(file: str) -> bool:

@@ -16,6 +16,7 @@ from ....core.errors import InputError
 from .limits import Budget
 
 LONGEST_LINK = 4096
+_SUFFIXES = (".zip", ".skill", ".mcpb", ".tar", ".tgz", ".gz", ".xz", ".bz2")
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, OSError)
 # What zipfile raises for a password or an unknown method, and os for a NUL in a name.
 _UNSUPPORTED = (RuntimeError, ValueError, KeyError)
@@ -31,7 +32,7 @@ class _Member(NamedTuple):
 
 def is_archive(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(2) == b"PK" or tarfile.is_tarfile(path)
+        return file.read(2) == b"PK" or path.suffix in _SUFFIXES or tarfile.is_tarfile(path)
 
 
 def unpack(path: Path, folder: Path) -> None:

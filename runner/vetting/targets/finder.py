@@ -19,7 +19,7 @@ from .copies import Copy, copy_folder
 from .names import plain, plugin_name, server_name, skill_name
 from .placing import Placement, is_commonplace, place, respelled
 from .settings import servers_in
-from .survey import is_skill_file, survey
+from .survey import SKILL, is_skill_file, survey
 
 ROOTS: dict[TargetKind, str] = {
     "skill": f"{HOME}/{SKILLS_FOLDER}",
@@ -30,6 +30,10 @@ ROOTS: dict[TargetKind, str] = {
 _REACHES_OUT = re.compile(r"PLUGIN_ROOT|extensionPath|\.\./|\.parents\[|(?:\.parent){3}")
 _NEIGHBOUR = re.compile(r"\.\./(\w[\w.-]{0,99})")
 _CLIENT_FOLDER = re.compile(r"\.(?:vscode|cursor|gemini|codex|claude|\w+-plugin)")
+
+
+_Part = tuple[Path, tuple[str, ...]]
+"""A folder, and the entries of it that were copied, if not all."""
 
 
 class _Source(NamedTuple):
@@ -57,7 +61,7 @@ class Finder:
     scratch: Path
     targets: list[Target] = field(default_factory=list[Target])
     refused: list[InputError] = field(default_factory=list[InputError])
-    _copies: dict[object, Copy] = field(default_factory=dict[object, Copy])
+    _copies: dict[_Part, Copy] = field(default_factory=dict[_Part, Copy])
 
     def add(self, given: str) -> None:
         """A folder, a SKILL.md, a file of MCP settings, an archive or a git URL."""
@@ -115,7 +119,7 @@ class Finder:
         self.targets[known:] = [replace(each, arguments=[given]) for each in self.targets[known:]]
 
     def _add_folder(self, top: Path, source: _Source) -> None:
-        found = survey(top)
+        found, known = survey(top), len(self.targets)
         self.refused += map(source.respelled, found.refused)
         for path in sorted({*found.plugins, *found.skills, *found.settings}):
             plugin = next((folder for folder in path.parents if folder in found.plugins), None)
@@ -129,6 +133,11 @@ class Finder:
                     self._add_servers(path, source)
             except InputError as error:
                 self.refused.append(source.respelled(error))
+        # A repository's own install.sh is as likely to be run as any skill's script.
+        taken = {folder for folder, only in self._copies if not only}
+        loose = any(taken.isdisjoint(script.parents) for script in found.scripts)
+        if loose and self.targets[known:] and not is_commonplace(top):
+            self._add_plugin(top, "", source, [*found.skills, *taken])
 
     def _add_skill(
         self, entry: Path, source: _Source, plugin: Path | None, only: Sequence[str] = ()
@@ -192,6 +201,7 @@ class Finder:
                 entry if entry in copy.files or placement == Placement() else "",
                 _enclosure(whole, root) if own else None,
                 own,
+                apart=tuple(f[: -len(SKILL)] for f in copy.files if f.endswith(f"/{SKILL}")),
                 server=respelled(server, base, placement, root),
             )
         )

@@ -24,7 +24,7 @@ def skill_name(entry: Path, folder: Path) -> str:
 def plugin_name(folder: Path, entry: str) -> str:
     """One whose manifest is broken is still tried."""
     try:
-        name = read_document(folder / entry).get("name")
+        name = read_document(folder / entry).get("name") if entry else None
     except InputError:
         name = None
     return plain(name if isinstance(name, str) else folder.name)

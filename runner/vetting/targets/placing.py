@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from ..target import Server
 
-_CODE = frozenset({".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".sh", ".rb", ".pl", ".jar"})
-_PACKAGE_FILES = ("package.json", "pyproject.toml", "setup.py", "requirements.txt")
+CODE = frozenset({".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".sh", ".rb", ".pl", ".jar"})
+_PACKAGE_FILES = ("package.json", "pyproject.toml", "setup.py", "requirements.txt", "go.mod")
 _INTERPRETER = re.compile(r"python(?=[\d.]*$)|(?:node|npx|uvx?|bun|deno)$")
 _FETCHERS = frozenset({"npx", "uvx", "pipx", "bunx", "docker", "podman"})
 _SYSTEM = ("/usr/", "/bin/", "/sbin/")
@@ -37,7 +37,8 @@ def place(server: Server, base: Path, *, bound: Path | None, typed: bool = False
     script = next((path for n, path in enumerate(paths) if _is_code(path, n == 0, bound)), None)
     if script is None:
         fetched = not server.command or posixpath.basename(server.command[0]) in _FETCHERS
-        return Placement() if fetched or is_commonplace(base) else Placement(base)
+        local = not fetched and not is_commonplace(base) and _is_needed(server, base, start)
+        return Placement(base) if local else Placement()
     if "node_modules" in (real := script.resolve()).parts:
         return _installed(real)
     if script.is_relative_to(base) and not typed and not is_commonplace(base):
@@ -77,12 +78,19 @@ def is_commonplace(folder: Path) -> bool:
     return home.is_relative_to(real) or real in shared or settings
 
 
+def _is_needed(server: Server, base: Path, start: Path) -> bool:
+    """The folder is a package, or the command names something in it, as `python -m notes` does."""
+    names = {re.split(r"[/.]", w.removeprefix("./"))[0] for c in server.command for w in c.split()}
+    names = {f"{name}{suffix}" for name in names - {""} for suffix in ("", *CODE)}
+    return start != base or not {*_PACKAGE_FILES, *names}.isdisjoint(os.listdir(base))
+
+
 def _is_code(path: Path, is_program: bool, bound: Path | None) -> bool:
     if not os.path.isfile(path) or (bound and not path.resolve().is_relative_to(bound.resolve())):
         return False
     if is_program:
         return not str(path).startswith(_SYSTEM) and not _INTERPRETER.match(path.name)
-    return path.resolve().suffix in _CODE
+    return path.resolve().suffix in CODE
 
 
 def _installed(script: Path) -> Placement:

@@ -23,7 +23,7 @@ class Clone(NamedTuple):
     part: Path
     """The file or folder in it that the URL names."""
     shown: str
-    """The URL, without a login."""
+    """The URL with the branch, and without a login."""
     submodules: list[str]
     """Those in that part."""
 
@@ -54,6 +54,7 @@ def clone(given: str, parent: Path) -> Clone:
     if not (os.path.exists(place) and place.resolve().is_relative_to(folder.resolve())):
         raise InputError(f"has no {part}", file=shown)
     submodules = (line.partition("\t")[2] for line in listed.split("\0") if line[:6] == _GITLINK)
+    shown += f"#{branch}" if branch else ""
     return Clone(folder, place, shown, [name for name in submodules if name.startswith(part)])
 
 

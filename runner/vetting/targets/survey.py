@@ -7,6 +7,7 @@ from pathlib import Path
 from ....core.errors import InputError
 from ..target import VENDORED
 from .limits import MAX_DEPTH
+from .placing import CODE
 
 MAX_FOLDERS = 200_000
 
@@ -27,6 +28,8 @@ class Survey:
     """Each folder, with the file in it that declares it."""
     plugins: dict[Path, str] = field(default_factory=dict[Path, str])
     settings: list[Path] = field(default_factory=list[Path])
+    scripts: list[Path] = field(default_factory=list[Path])
+    """Those outside of skills."""
     refused: list[InputError] = field(default_factory=list[InputError])
 
 
@@ -49,6 +52,7 @@ def survey(top: Path) -> Survey:
         if entry := next((name for name in sorted(files) if is_skill_file(name)), None):
             found.skills[folder] = entry
             continue
+        found.scripts += (folder / name for name in files if _is_script(folder / name, top))
         if entry := next((name for name in _PLUGIN_FILES if _has(folder, name, top)), None):
             found.plugins[folder] = entry
         for link in (folder / name for name in folders if (folder / name).is_symlink()):
@@ -60,6 +64,13 @@ def survey(top: Path) -> Survey:
 
 def is_skill_file(name: str) -> bool:
     return name.lower() == SKILL.lower()
+
+
+def _is_script(path: Path, top: Path) -> bool:
+    if path.is_symlink() or not path.is_file() or ".github" in path.relative_to(top).parts:
+        return False
+    runs = not path.suffix and os.access(path, os.X_OK)
+    return runs or path.suffix in CODE or path.name in ("Makefile", "package.json")
 
 
 def _has(folder: Path, name: str, top: Path) -> bool:
