@@ -78,7 +78,7 @@ def _of_terminal(scope: StoredRun, target: Target, found: Explanation) -> Iterat
         thin = "The evidence is too thin to say why."
         yield f"Its {_part(target)} {comes} {source}." if origin else thin
         return
-    fact, raised = _fact(run, target, found), target.raised
+    fact, raised = _fact(scope, target, found), target.raised
     yield fact
     if raised.acknowledged is not None:
         yield "It was acknowledged."
@@ -119,6 +119,9 @@ def _observed(vetting: Vetting, time: int | None) -> str:
     during = (
         f", during {brief(call.name, MAX_COMMAND)}" if call and call.name != vetting.tried else ""
     )
+    if (count := vetting.command.count("\n") + 1) > 1:
+        lines = "calls of" if vetting.step == "script" else "lines of commands from"
+        return f"This was observed in a trial ({count} {lines} {vetting.source})."
     return f"This was observed in a trial ({brief(vetting.tried, MAX_COMMAND)}){during}."
 
 
@@ -135,15 +138,24 @@ def _part(target: Target) -> str:
     )
 
 
-def _fact(run: str, target: Target, found: Explanation) -> str:
-    if not (found.payloads and target.label == "Connection" and target.flags):
-        # A command line may be a whole program.
-        return statement(brief(target.name, MAX_NAME), target.reason)
-    payload = found.payloads[0]
-    deeds = ", ".join([f"read {payload[0].node['name']}", *treatments(payload)])
+def _fact(scope: StoredRun, target: Target, found: Explanation) -> str:
+    sent = target.label == "Connection" and target.flags
+    leaks = (leak.decoy for leak in scope.manifest.leaks if leak.host.lower() == target.name)
+    variables = sorted(decoy for decoy in leaks if decoy.startswith("$"))
+    if sent and found.payloads:
+        payload = found.payloads[0]
+        deeds = ", ".join([f"read {payload[0].node['name']}", *treatments(payload)])
+        return sentence(f"{_doer(scope.run, found)} {deeds} and sent it to {target.name}")
+    if sent and variables and target.raised.severity == "critical":
+        more = f" and {counted(len(variables) - 1, 'other variable')}" if variables[1:] else ""
+        return sentence(f"{_doer(scope.run, found)} sent {variables[0]}{more} to {target.name}")
+    # A command line may be a whole program.
+    return statement(brief(target.name, MAX_NAME), target.reason)
+
+
+def _doer(run: str, found: Explanation) -> str:
     scripts = (t.origin for t in found.origins[:1] if t.origin.noun == "script")
     owners = (t.origin for t in found.origins[:1] if t.origin.tier == "target")
     doers = [_source(run, origin) for origin in scripts]
     doers += [f"the {each.owner} {each.node['skill']}" for each in owners if each.node["skill"]]
-    who = next(iter(doers), "the run")
-    return sentence(f"{who} {deeds} and sent it to {target.name}")
+    return next(iter(doers), "the run")

@@ -124,6 +124,17 @@ def test_a_shown_command_comes_from_its_line(store, trial, target, kind, noun):
     assert [reached.run for reached in impact(store, target).runs] == [run]
 
 
+def test_variables_that_were_sent_are_named_and_no_one_call_of_several(store, trial, target):
+    trace = Trace()
+    trace.connect(python(trace), HOST)
+    sent = {"leaks": [{"decoy": name, "host": HOST} for name in ("$NPM_TOKEN", "$GITHUB_TOKEN")]}
+    calls = {"step": "script", "source": "main.py", "command": "main.py --help\nmain.py a"}
+    assert store.diagnose(trial(trace, {"main.py": SENDS}, sent, **calls)).summary == (
+        f"The script main.py of the skill {target} sent $GITHUB_TOKEN and 1 other variable to "
+        f"{HOST}. This was observed in a trial (2 calls of main.py)."
+    )
+
+
 def test_neither_a_shim_nor_a_dropped_program_comes_before_the_target(store, trial):
     trace = Trace()
     pid = python(trace, "/etc/spoor/sitecustomize.py")
