@@ -3,7 +3,17 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
+from pydantic_core import PydanticUseDefault
 
 from .errors import InputError
 from .obligations import Obligation
@@ -94,13 +104,26 @@ class Selection(Declared):
     """When the harness began under `pid`, in nanoseconds since the epoch."""
 
 
+def _if_ours(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """Under an earlier release the key was free, and a user's manifest may hold anything in it."""
+    try:
+        return validate(value)
+    except ValidationError:
+        raise PydanticUseDefault from None
+
+
+_IF_OURS = WrapValidator(_if_ours)
+
+
 class Manifest(Declared):
     run: str | None = None
     task: str | None = None
     agent: Agent = Field(default_factory=Agent)
     workspace: list[str] = Field(default_factory=list[str])
     skills: dict[str, Skill] = Field(default_factory=dict[str, Skill])
-    mcp_servers: dict[str, McpServer] = Field(default_factory=dict[str, McpServer])
+    mcp_servers: Annotated[dict[str, McpServer], _IF_OURS] = Field(
+        default_factory=dict[str, McpServer]
+    )
     model_hosts: list[str] = Field(default_factory=list[str])
     model_host_guessed: bool = False
     """Nobody stated `model_hosts`: it is the host that the harness contacted most."""
@@ -145,7 +168,7 @@ class Manifest(Declared):
     """No alert is lowered for who wanted it."""
     conversation: int | None = Field(default=None, ge=0)
     """Which one is this run's, from 0, where its transcript file holds several conversations."""
-    vetting: Vetting | None = None
+    vetting: Annotated[Vetting | None, _IF_OURS] = None
     """Set for a trial of `spoor vet`."""
 
     @property

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 READ_AND_BUILD = "build"
 VERSIONS = {
-    READ_AND_BUILD: 3,
+    READ_AND_BUILD: 4,
     "directives": 3,
     "star": 1,
     "alerts": 3,
