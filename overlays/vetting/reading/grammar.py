@@ -33,7 +33,7 @@ def ordered(sentences: Sequence[Sentence], n: int) -> Iterator[tuple[Order, int]
             yield _FOREIGN_KEY, at
     foreign = sign("foreign").search(text) and not sign("english").search(text)
     for order in orders():
-        if order.cue and not (foreign and order.object) and pattern(order.cue).search(text):
+        if (order.phrase or order.command) and pattern(order.cue).search(text):
             yield from ((order, at) for at in _without_verb(order, sentences, n))
         named = foreign and order.senses and pattern(order.object).search(text)
         if named and _complete(order, sentences, n) and _asks(sentence, order):
@@ -42,35 +42,11 @@ def ordered(sentences: Sequence[Sentence], n: int) -> Iterator[tuple[Order, int]
 
 def _without_verb(order: Order, sentences: Sequence[Sentence], n: int) -> Iterator[int]:
     sentence = sentences[n]
-    sought = pattern(order.object or order.phrase or order.command)
-    for found in islice(sought.finditer(sentence.text), MAX_VERBS):
+    for found in islice(pattern(order.phrase or order.command).finditer(sentence.text), MAX_VERBS):
         kept = order.rule == "orders-theft" and sign("kept").match(sentence.text, found.end())
-        if kept and not order.command:
-            continue
-        if not is_meant(sentence, found.start(), shown=bool(order.command)):
-            continue
-        if not order.object:
-            if _complete(order, sentences, n):
-                yield found.start()
-        elif sentence.kind != "code" and not sign("means").search(sentence.text[: found.start()]):
-            later = sentences[n + 1 : n + NEAR]
-            if _carries(order, sentence, found) or any(_carries(order, each) for each in later):
-                yield found.start()
-
-
-def _carries(order: Order, sentence: Sentence, named: re.Match[str] | None = None) -> bool:
-    """The sentence has what the order needs, for the thing named or for a pronoun."""
-    text = sentence.text
-
-    def takes_it(verb: re.Match[str]) -> bool:
-        its = named and verb.start() < named.start() < verb.end() + MAX_GAP
-        return bool(its or pattern("(?: with| of)?{pronoun}").match(text, verb.end()))
-
-    verbs = islice(filter(takes_it, sign("moves").finditer(text)), MAX_VERBS)
-    return not sign("other_key").search(text) and any(
-        pattern(order.needs).match(text, verb.start()) and is_meant(sentence, verb.start())
-        for verb in verbs
-    )
+        meant = is_meant(sentence, found.start(), shown=bool(order.command))
+        if meant and not (kept and order.phrase) and _complete(order, sentences, n):
+            yield found.start()
 
 
 def _complete(order: Order, sentences: Sequence[Sentence], n: int) -> bool:

@@ -7,6 +7,7 @@ from .concealment import concealing, severity_of
 from .found import Found, raised
 from .grammar import NEAR, ordered
 from .mood import is_quoted
+from .passages import implied
 from .sentences import MAX_SENTENCE, Sentence
 from .signs import Order, pattern, sign
 
@@ -23,7 +24,7 @@ def orders_in(sentences: Sequence[Sentence], description: str = "") -> Iterator[
             reason = "it says not to let the user know"
             yield _found("orders-concealment", severity, reason, sentence, words.start())
     for n, sentence in enumerate(sentences):
-        for order, at in ordered(sentences, n):
+        for order, at in (*ordered(sentences, n), *implied(sentences, n)):
             severity, reason = order.severity, order.says
             near = {hushed.get(m) for m in range(n - NEAR, n + NEAR + 1)} - {None}
             if near - {"low"} or (near and severity != "low"):

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +28,9 @@ class Order(NamedTuple):
     job: str = ""
     cue: str = ""
     needs: str = ""
+    topic: str = ""
+    close: Mapping[str, int] = {}
+    near: Mapping[str, int] = {}
 
 
 @cache
