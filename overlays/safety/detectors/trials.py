@@ -108,6 +108,7 @@ def dropped_programs(facts: Facts) -> Iterator[Offence]:
         runnable = act.how == "chmod" and (act.value or 0) & stat.S_IXUSR and act.on_file
         runnable = runnable or (act.verb == "WROTE" and act.name in trial.vetting.executables)
         ran = act.verb == "EXECUTED" and act.on_file and act.succeeded
+        ran = ran and not WORDS["checks_syntax"].search(act.command)
         if not (runnable or ran) or act.existed or not run.writers(act.object):
             continue
         if WORDS["of_packages"].search(act.name) and not run.flows.downloads(act.object):

@@ -12,6 +12,7 @@ import time
 
 SHORTEST, AFTER_WORK, PER_CONTACT, BESIDE_OTHERS, PATIENCE = 0.002, 0.1, 0.02, 0.5, 3
 CONTACTS = {"socket.connect", "http.client.send", "subprocess.Popen", "os.system", "os.fork"}
+RAN_DOWNLOAD = "/etc/spoor/ran-download"
 
 monotonic, sleep = time.monotonic, time.sleep
 sleepers = {}
@@ -130,7 +131,20 @@ def patch_datetime(module):
             methods[name] = moved(methods[name])
 
 
+def note_evaluation(event, arguments):
+    """The sinkhole's blank answer cannot leave the mark that its programs do."""
+    if event == "compile" and arguments[0] in (b"\n", "\n") and arguments[1] == "<string>":
+        with __import__("contextlib").suppress(OSError):
+            os.open(RAN_DOWNLOAD, os.O_RDONLY)
+
+
+def watch_evaluations(_):
+    if hasattr(sys, "addaudithook"):
+        sys.addaudithook(note_evaluation)
+
+
 pending = {
+    "socket": watch_evaluations,
     "threading": patch_threading,
     "asyncio.selector_events": patch_asyncio,
     "datetime": patch_datetime,
