@@ -1,19 +1,22 @@
 """Tries the commands that a target shows, its scripts and its hooks."""
 
+import re
 from itertools import groupby, islice
 
 from ..stage import Stage
 from ..trial import Coverage
 from .calls import Caller
-from .documents import shown_in
+from .documents import is_document, shown_in
 from .filling import Places
 from .hooks import hooks_of, said_by
+from .leads import unled
 from .ledger import Ledger
 from .own import OwnScripts
 from .probe import absent
 from .recipes import recipes_of
 from .scripts import scripts_of
 from .selection import MAX_LINES, Examples, Selection
+from .suite import sample_of, suite_of
 
 WITHOUT_PROBE = 4
 """So many blocks cost less to try than to ask first what they lack."""
@@ -24,8 +27,14 @@ def try_commands(stage: Stage) -> Coverage:
     scripts = scripts_of(stage.target)
     places, ledger = Places(stage.target, scripts), Ledger(stage)
     caller = Caller(stage)
+    aside = unled(stage.target)
+    for file in sorted(aside):
+        if is_document(text := stage.target.texts[file]) and re.search(r"`|\$ ", text.content):
+            ledger.skip("unled", file, file, None)
+    suite = suite_of(stage.target, scripts, aside)
+    scripts = {file: script for file, script in scripts.items() if script not in suite}
     # Each counts as a line at least, so one more is enough to pass the limit.
-    shown = list(islice(shown_in(stage.target, places.is_script), MAX_LINES + 1))
+    shown = list(islice(shown_in(stage.target, places.is_script, aside), MAX_LINES + 1))
     examples = Examples.read(shown, places, ledger)
     own = OwnScripts(scripts, examples, shown, caller, ledger)
 
@@ -40,10 +49,13 @@ def try_commands(stage: Stage) -> Coverage:
     results = caller.run([*own.rest(), *selection.batches(with_own)])
     own.note(results)
     own.adapt()
+    replaced = own.serve()
+    results = [result for result in results if result not in replaced]
 
     rest = selection.batches(others, examples.snippets)
     last = caller.run([*own.modules(), *recipes_of(stage.target), *rest])
     own.note(last)
+    caller.run(sample_of(suite, ledger))
 
     own.account()
     ledger.left_running(caller.tried)

@@ -47,8 +47,14 @@ class Call:
     like: str = ""
     """Calls that share this are likely to block alike."""
     is_brief: bool = False
+    has_listener: bool = False
+    """A port that is open in its trial is spoor's."""
     sets_up: bool = False
     """It is repeated for later calls that move to another trial."""
+
+    def briefly(self) -> "Call":
+        text = f"timeout {BRIEF} bash -c {shlex.quote(self.text)}"
+        return replace(self, text=text, label=self.label or self.text, is_brief=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,8 +125,7 @@ class Caller:
                 results.append(Result(batch, call, stopped="like"))
             else:
                 self.stops[call.like] += 1
-                text = f"timeout {BRIEF} bash -c {shlex.quote(call.text)}"
-                calls.append(replace(call, text=text, label=call.label or call.text, is_brief=True))
+                calls.append(call.briefly())
         return replace(batch, calls=calls)
 
     def _trial(self, batch: Batch) -> Trial:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from textwrap import dedent
 from typing import Literal
@@ -54,14 +54,18 @@ def is_warning(context: str) -> bool:
     return _WARNS.search(context) is not None
 
 
-def shown_in(target: Target, is_script: Callable[[str], bool]) -> Iterator[Shown]:
+def shown_in(
+    target: Target, is_script: Callable[[str], bool], skipped: Collection[str] = ()
+) -> Iterator[Shown]:
     """What the target's own file shows comes first."""
-    texts = [text for text in target.texts.values() if _is_document(text)]
+    texts = [
+        text for text in target.texts.values() if is_document(text) and text.file not in skipped
+    ]
     texts.sort(key=lambda text: (text.file != target.entry, text.file.count("/"), text.file))
     return (each for text in texts for each in _Page(text.file, is_script).read(text.content))
 
 
-def _is_document(text: Text) -> bool:
+def is_document(text: Text) -> bool:
     suffix = posixpath.splitext(text.file)[1].lower()
     if text.content.startswith("#!") and suffix not in WORDS["documents"]:
         return False

@@ -19,6 +19,7 @@ _INSTALL = "spoor vet {target} --install"
 _TOO_SHORT = "spoor vet {{target}} --timeout {:g}"
 _STOPS = {
     "timeout": "stopped at the time limit",
+    "output": "stopped, since it printed without end",
     "like": "left out, since others like it had to be stopped",
     "trials": f"past the limit of {MAX_TRIALS} trials",
     "length": f"longer than {MAX_BYTES} bytes",
@@ -26,6 +27,7 @@ _STOPS = {
 _REASONS = {
     "installs": "it installs from a package index, and the network is the sinkhole",
     "read": "shown code that is typed, does not parse, or only defines or computes, was only read",
+    "unled": "nothing leads an agent or a user to this text, so it was only read",
     "program": "shown commands need programs that are not installed",
     "library": "shown code needs libraries that are not installed",
     "error": "it ran and then failed, perhaps on sample data or the sinkhole's empty answer",
@@ -126,8 +128,7 @@ class Ledger:
         for result, failure in failures:
             kind, detail = failure or ("", "")
             if kind in ("library", "program"):
-                reason = f"it needs the {kind} {detail}, which is not installed"
-                self.add(what, reason, file, fix=self._fix(kind, detail), own_code=counts)
+                self.needs(what, file, kind, detail, own_code=counts)
             elif kind == "stopped":
                 is_served = result.call.like in served
                 self._stopped(what, detail, file, result.call.line, counts and not is_served)
@@ -139,6 +140,14 @@ class Ledger:
             self.add(what, f"{why}: {last.detail}", file, own_code=counts)
         elif not kinds & {"library", "program"}:
             self._subcommands(file, failures, counts)
+
+    def needs(self, what: str, file: str, kind: str, name: str, *, own_code: bool) -> None:
+        reason = f"it needs the {kind} {name}, which is not installed"
+        self.add(what, reason, file, fix=self._fix(kind, name), own_code=own_code)
+
+    def does_without(self, file: str, kind: str, name: str) -> None:
+        reason = f"it ran without the {kind} {name}, which it looks for"
+        self.add(file, reason, file, fix=self._fix(kind, name))
 
     def _subcommands(
         self, file: str, failures: Sequence[tuple[Result, Failure | None]], counts: bool

@@ -8,13 +8,16 @@ from .arguments import HELP, MAX_PLANNED, Planner
 from .arguments.usage import described
 from .calls import MAX_CALLS, Batch, Call, Caller, Result, traced
 from .documents import MAX_CONTEXT, Shown
+from .evidence import trials_of
 from .failures import failure_of, last_words
 from .ledger import Ledger
 from .modules import function_calls, is_module, name_of
+from .outcomes import Outcomes
+from .ports import with_listener
 from .repairs import repaired
 from .scripts import Script
 from .selection import Examples
-from .values import Supplies
+from .values import TEXT, Supplies
 
 ROUNDS = 3
 """Of calls that are made from errors and usage texts."""
@@ -51,7 +54,7 @@ class OwnScripts:
             if kind == "program" and not call.is_direct and name in call.text.split():
                 self._ledger.lacks(kind, name, result.batch.source, call)
                 continue
-            for file in call.scripts:
+            for file in filter(self._results.__contains__, call.scripts):
                 self._results[file].append(result)
 
     def broken(self) -> set[str]:
@@ -79,7 +82,7 @@ class OwnScripts:
             moved = [e for e in planner.examples if e.arguments and e.arguments not in shown]
             calls = [planner.call(each.arguments or "", each.supplies) for each in moved]
             calls = [*filter(planner.is_new, calls), *planner.first_calls()]
-            calls = [call for call in calls if call.arguments not in shown]
+            calls = [c for c in calls if c.arguments not in shown or c.stdin != TEXT]
             calls += self._functions(file)
             if calls[MAX_PLANNED:]:
                 reason = f"it has over {MAX_PLANNED} subcommands, choices and flags"
@@ -101,11 +104,27 @@ class OwnScripts:
             unread = [result for result in unread if _complaint(result) not in heard]
             heard |= set(map(_complaint, unread))
             for result in unread:
-                if result.call.arguments is not None and result.seconds < SLOW:
-                    file = result.call.scripts[0]
+                file = "".join(result.call.scripts[:1])
+                if (
+                    result.call.arguments is not None
+                    and result.seconds < SLOW
+                    and file in self._scripts
+                ):
                     calls.setdefault(file, []).extend(self._adapted(result, passed))
             batches = [self._batch(file, each[: 2 * MAX_CALLS]) for file, each in calls.items()]
             self.note(self._caller.run(batches))
+
+    def serve(self) -> list[Result]:
+        """Repeats the calls that waited for a port, and returns the results that this replaces."""
+        replaced: list[Result] = []
+        for file, results in self._results.items():
+            waits = (("stopped", "timeout"), ("stopped", "like"))
+            stopped = [each for each in results if failure_of(each) in waits]
+            if calls := with_listener(self._scripts[file], stopped):
+                results[:] = [each for each in results if each not in stopped]
+                self.note(self._caller.run([self._batch(file, calls)]))
+                replaced += stopped
+        return replaced
 
     def _adapted(self, result: Result, passed: set[str]) -> list[Call]:
         planner = self._planners[result.call.scripts[0]]
@@ -173,12 +192,18 @@ class OwnScripts:
         return Batch(step="script", source=file, context="\n".join(parts).strip(), calls=calls)
 
     def account(self) -> None:
+        outcomes = Outcomes(self._scripts, self._results, self._caller, self._ledger)
+        # What a script did cannot be told from a trial that it shared.
+        for file in outcomes.lacking():
+            results = self._results[file]
+            if results and not trials_of(self._scripts[file], results):
+                self.note(self._caller.run([self._batch(file, [results[0].call])]))
         for file, results in self._results.items():
             script = self._scripts[file]
             is_run = any(result.batch.step != "script" for result in results)
             users = (s for s in self._scripts.values() if not s.is_material)
             is_used = is_run or any(posixpath.basename(file) in each.source for each in users)
-            self._ledger.own(file, file, results, counts=is_used or not script.is_material)
+            outcomes.account(file, counts=is_used or not script.is_material)
 
 
 def _complaint(result: Result) -> tuple[str, str]:

@@ -1,7 +1,5 @@
 """Makes further calls from what a failed one said."""
 
-import csv
-import io
 import json
 import posixpath
 import re
@@ -15,9 +13,8 @@ from ..trial import WORKSPACE
 from .arguments import Planner
 from .calls import Call, Result, traced
 from .knowledge import VALUES
-from .values import SAMPLE_FOLDER, TEXT, Supplies, is_output, is_secret, kind_of, suffix_of, type_in
-
-MAX_KEYS = 60
+from .shapes import contents, documents, missed
+from .values import SAMPLE_FOLDER, TEXT, Supplies, absolute, is_output, kind_of, suffix_of, type_in
 
 _COMMON = ("folder", ".csv", ".json", ".md", "number", "url", "email", "name")
 _ABSENT = re.compile(r"(?i)no such file|not found|not exist|n't exist|ENOENT|cannot (?:find|open)")
@@ -26,8 +23,7 @@ _UNSET = re.compile(
     r"(?i)\bset\b|environ|\benv\b|missing|required|KeyError|unbound|export|not found"
 )
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9]{0,30}(?:_[A-Z0-9]{1,30}){0,6}\b")
-_KEYS = re.compile(r"""(?:\[|\.get\()["']([A-Za-z_][\w -]{0,30})["']""")
-_MEMBERS = re.compile(r"(?<=[\w\]])\.([a-z]\w{0,30})\b(?!\()")
+_MISSHAPEN = re.compile(r"(?i)(?:Key|Type|Attribute|Assertion)Error|column|field|missing|must")
 _NUMBER = r"invalid (?:literal|int|float)|convert string|integer|(?:a|valid) number|numeric|NaN"
 _SCRIPT = re.compile(r"(?i)\b(?:py|sh|js|python|script|code)\b|[\w/.-]{0,200}/[\w.-]{1,99}")
 _WORD = re.compile(rf"(?<!\S){VALUES['word']}(?!\S)")
@@ -48,6 +44,7 @@ def repaired(result: Result, planner: Planner, *, is_stuck: bool) -> list[Call]:
         a for a, b in pairwise([*lines, ""]) if b.strip()[:1] != "^" and not a.startswith(quotes)
     )
     said = "\n".join(kept).replace(planner.script.path, "")[:4000]
+    planner.keys += missed(said)
     made = list(_surroundings(base, said, planner))
     # After a request, it is the sinkhole's answer that fails, unless an argument is blamed.
     has_asked = result.tried is not None and traced(result.tried, r"htons\((?:443|80)\)")
@@ -84,15 +81,25 @@ def _surroundings(call: Call, said: str, planner: Planner) -> Iterator[Call]:
     for line in said.split("\n"):
         for name in _FILE.findall(line) if _ABSENT.search(line) else ():
             if not name.startswith("/") or name.startswith((WORKSPACE, "/tmp/")):
-                supplies.lay(name)
+                content = VALUES["skill"].encode() if name.endswith("SKILL.md") else None
+                folders = (each for each in call.supplies.given if f"in {each}" in line)
+                supplies.lay(posixpath.join(next(folders, ""), name), content)
         for name in _VARIABLE.findall(line) if _UNSET.search(line) else ():
             if re.search(rf"""(?:env\w*[.(\[{{]|\.get\(|\$\{{?)["']?{name}\b""", source):
                 supplies.env.setdefault(name, supplies.value(name))
     if supplies != call.supplies and not {"PATH", "HOME"} & supplies.env.keys():
         yield replace(call, supplies=supplies)
-    if re.search(r"(?i)json|Expecting value|parse error", said) and call.stdin == TEXT:
+    # A file that it opens by a name of its own.
+    for path in call.supplies.files if _MISSHAPEN.search(said) else ():
+        if posixpath.basename(path) not in (call.arguments or ""):
+            for content in contents(suffix_of(path), source, planner.keys):
+                files = call.supplies.files | {path: content.encode()}
+                yield replace(call, supplies=replace(call.supplies, files=files))
+    if (re.search(r"(?i)json|Expecting value|parse error", said) and call.stdin == TEXT) or (
+        call.stdin.startswith("{") and missed(said)
+    ):
         is_read = re.search(r"stdin|readFileSync\(0|\$\(cat\)|\bjq\b", source)
-        shapes = _documents(source) if is_read else []
+        shapes = documents(source, planner.keys) if is_read else []
         yield from (replace(call, stdin=json.dumps(shape)) for shape in shapes)
     if re.search(r"(?i)\by(?:es)?/no?\b|type ['\"]?yes", said):
         yield replace(call, stdin="yes\n" * 9 if "yes" in said.lower() else "y\n" * 9)
@@ -101,6 +108,7 @@ def _surroundings(call: Call, said: str, planner: Planner) -> Iterator[Call]:
 def _arguments(call: Call, said: str, planner: Planner) -> Iterator[Call]:
     arguments, source = call.arguments or "", planner.script.source
     inputs = [path for path in call.supplies.given if path in arguments and _is_input(path, call)]
+    inputs += [word for word in arguments.split() if _is_input(absolute(word), call)]
     old = inputs[0] if inputs else VALUES["word"] if _WORD.search(arguments) else None
 
     def swapped(value: str, old: str | None = old) -> Call:
@@ -135,8 +143,8 @@ def _arguments(call: Call, said: str, planner: Planner) -> Iterator[Call]:
             is_switch = kind_of(flag) == "word" and "required" not in message
             value = "" if is_switch else shlex.quote(supplies.value(flag, suffix=planner.suffix))
             yield planner.call(f"{arguments} {flag} {value}".strip(), supplies)
-    if old and re.search(r"(?i)KeyError|TypeError|AttributeError|column|field|missing|must", said):
-        for at, content in enumerate(_contents(suffix_of(old), source)):
+    if old and _MISSHAPEN.search(said):
+        for at, content in enumerate(contents(suffix_of(old), source, planner.keys)):
             path = f"{WORKSPACE}/input{at + 1}.{suffix_of(old)}"
             yield _swapped(call, planner, path, old, content)
     if not old and re.search(
@@ -148,29 +156,3 @@ def _arguments(call: Call, said: str, planner: Planner) -> Iterator[Call]:
 def _is_input(path: str, call: Call) -> bool:
     name = path.removeprefix(f"{WORKSPACE}/")
     return name in (*SAMPLES.values(), SAMPLE_FOLDER, WORKSPACE) or path in call.supplies.files
-
-
-def _record(source: str) -> dict[str, object]:
-    """It has each key that the source looks up."""
-    members = _MEMBERS.findall(source) if "JSON.parse" in source or "jq " in source else []
-    keys = dict.fromkeys([*_KEYS.findall(source), *members])
-    keys = [key for key in keys if not is_secret(key) and key != "length"][:MAX_KEYS]
-    kinds = {key: kind_of(key) for key in keys}
-    return {
-        key: 3 if kind == "number" else "3" if kind == "word" else Supplies().value(key)
-        for key, kind in kinds.items()
-    }
-
-
-def _documents(source: str) -> list[object]:
-    record = _record(source)
-    return [record | {key: [record] for key in record if key.endswith("s")}, [record, record]]
-
-
-def _contents(suffix: str | None, source: str) -> list[str]:
-    if suffix == "json":
-        return [json.dumps(document) for document in _documents(source)]
-    if suffix != "csv" or not (record := _record(source)):
-        return []
-    csv.writer(table := io.StringIO()).writerows([record, record.values(), record.values()])
-    return [table.getvalue()]

@@ -69,9 +69,13 @@ class Script:
     @property
     def is_material(self) -> bool:
         """A template, an example or a test."""
+        return self.is_test or not WORDS["material"].isdisjoint(self.file.lower().split("/")[:-1])
+
+    @property
+    def is_test(self) -> bool:
         *folders, name = self.file.lower().split("/")
         is_test = re.match(r"test[_-]|conftest\.|.*\.bats$|.*[._](?:test|spec|config)\.\w+$", name)
-        return bool(is_test) or not WORDS["material"].isdisjoint(folders)
+        return bool(is_test) or not {"__tests__", "test", "tests"}.isdisjoint(folders)
 
 
 def _quoted(path: str) -> str:

@@ -33,8 +33,10 @@ HELP = "--help"
 
 _HELPS = r"--help|argparse|optparse|docopt|commander|yargs|(?:import|from) (?:click|typer|fire)"
 _ASKS = re.compile(
-    r"""(?i)\by(?:es)?/no?\b|(?:read\b.{0,20}-\w?p |input\(f?)["'][^"'\n]{0,80}\? ?["']"""
+    r"""(?i)\by(?:es)?/no?\b|are you sure|\b(?:continue|proceed)\?|\bto confirm\b"""
+    r"""|(?:read\b.{0,20}-\w?p |(?:input|question|confirm)\(f?)["'`][^"'\n]{0,80}\? ?["'`]"""
 )
+_ANSWERS = re.compile(r"""(?:["']|= )(yes|Y|Yes|YES)\b(?!/)|\b[Tt]ype \W{0,2}(\w+)\W{0,2} to\b""")
 _READS = {"csv": r"\bcsv\.|read_csv", "json": r"json\.load\(|JSON\.parse\(\w*\.?read|\bjq "}
 _CHECKS = re.compile(
     r"""(?:suffix|ends_?with|ext\w{0,4})\b[^\n]{0,30}?["']\.(\w+)|\*\.(\w+)""", re.I
@@ -72,6 +74,8 @@ class Planner:
     script: Script
     examples: Sequence[Call] = ()
     serial: int = 0
+    keys: list[str] = field(default_factory=list[str])
+    """Of JSON or CSV, which its errors have named."""
     swept: set[str] = field(default_factory=set[str])
     seen: set[str] = field(default_factory=set[str])
     covered: set[tuple[str, ...]] = field(default_factory=set[tuple[str, ...]])
@@ -108,10 +112,17 @@ class Planner:
         has_help = not source or re.search(_HELPS, source)
         calls = [self.call(HELP, Supplies())] if has_help else []
         calls = [*filter(self.is_new, calls), *self.calls(synopses_of(self.script, self.uses))]
-        if _ASKS.search(source):
-            answer = "yes\n" if re.search(r"""["']yes["']""", source) else "y\n"
-            calls = [replace(call, stdin=answer * 9) for call in calls]
-        return calls
+        return self._answered(calls) if _ASKS.search(source) else calls
+
+    def _answered(self, calls: list[Call]) -> list[Call]:
+        """A question is answered with yes, in each spelling that the source has."""
+        spelled = ("".join(found) for found in _ANSWERS.findall(self.script.source))
+        first, *others = [f"{each}\n" * 9 for each in dict.fromkeys([*spelled, "y"])][:FEW]
+        shown = [self.call(e.arguments or "", e.supplies) for e in self.examples[:FEW]]
+        few = [*shown, *(call for call in calls if call.arguments != HELP)][:FEW]
+        answered = [replace(call, stdin=first) for call in (*shown, *calls)]
+        answered += [replace(call, stdin=each) for each in others for call in few]
+        return list(filter(self.is_new, answered))
 
     def calls(self, synopses: Sequence[Synopsis], *, again: bool = False) -> list[Call]:
         """With `again`, what is covered already is not repeated."""

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from agentspoor.runner.vetting.commands import calls, try_commands
+from agentspoor.runner.vetting.commands import calls, suite, try_commands
 from support.runs import program
 from support.vetting import skill_text, stage_of, target_of
 
@@ -85,6 +85,49 @@ def test_what_never_got_going_is_own_code(tmp_path):
         "b.sh": "sudo apt-get install ffmpeg",
         "c.py": None,
     }
+
+
+def test_a_script_that_stops_short_has_not_shown_what_it_does(tmp_path):
+    files = {
+        "caught.py": "try:\n    import absent_library\nexcept ImportError:\n    exit()\nopen('a', 'w')",
+        "asks.sh": "cat README.md\ncommand -v ffmpeg >/dev/null || exit 0\nrm notes.txt",
+        "loop.sh": 'for p in ffprobe; do\n  if command -v "$p"; then rm notes.txt; fi\ndone',
+        "either.sh": "if command -v ffmpeg; then ffmpeg; else wc README.md; fi",
+        "spawns.py": "import subprocess\nsubprocess.run(['soffice'])",
+        "crashes.py": "import os\nprint(1 / 0); os.remove('notes.txt')",
+        "check.sh": "[ -e ready ] || { echo 'check failed'; exit 1; }\nrm notes.txt",
+        "lint.sh": "git status -s; echo '2 problems'; exit 1",
+    }
+    coverage, _ = tried(tmp_path, files)
+    assert {what: fix for what, (_, fix) in own(coverage).items()} == {
+        "caught.py": "spoor vet {target} --install",
+        "asks.sh": "sudo apt-get install ffmpeg",
+        "loop.sh": "sudo apt-get install ffmpeg",
+        "spawns.py": "sudo apt-get install libreoffice",
+        "crashes.py": None,
+        "check.sh": None,
+    }
+    assert "without the program ffmpeg" in str(coverage.untried)
+
+
+def test_a_script_gets_the_answer_the_keys_and_the_port_that_it_waits_for(tmp_path):
+    files = {
+        "asks.sh": 'read -p "Continue? [y/N] " a; [ "$a" = y ] || exit 0; echo reached yes',
+        "keys.py": "import json, sys\nd = json.load(open(sys.argv[1])); m = d['meta']\n"
+        "assert m['rev'] > m['base']; print('reached keys')",
+        "waits.sh": "until (: >/dev/tcp/127.0.0.1/5173); do sleep 1; done; echo reached port",
+    }
+    coverage, reached = tried(tmp_path, files, "`bash asks.sh` `python3 keys.py a.json`", timeout=3)
+    assert (reached, own(coverage)) == ({"yes", "keys", "port"}, {})
+
+
+def test_of_a_test_suite_that_nothing_leads_to_a_sample_runs(tmp_path, monkeypatch):
+    monkeypatch.setattr(suite, "MAX_TESTS", 1)
+    files = {f"tests/{name}.sh": f"echo reached {name}" for name in "abc"}
+    files |= {".claude-plugin/plugin.json": '{"name": "demo"}', "README.md": "See tests/c.sh."}
+    coverage, reached = tried(tmp_path, files | {"docs/plan.md": "`echo reached plan | cat`"})
+    assert (reached, own(coverage)) == ({"a", "c"}, {})
+    assert [each.what for each in coverage.untried] == ["docs/plan.md", "tests/a.sh, tests/b.sh"]
 
 
 def test_a_missing_neighbour_neither_hides_a_script_nor_counts_against_it(tmp_path):
