@@ -10,7 +10,7 @@ VERSIONS = {
     READ_AND_BUILD: 4,
     "directives": 3,
     "star": 1,
-    "alerts": 3,
+    "alerts": 4,
     "signals": 2,
     "conformance": 4,
 }

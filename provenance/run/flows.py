@@ -78,6 +78,12 @@ class Flows:
         return {writer for writers in private for writer in writers}
 
     @cached_property
+    def receivers(self) -> set[Entity]:
+        """The processes that read from a connection, be it one that they inherited."""
+        flows = self.carrying("receive")
+        return {self._entity(to) for of, to, _ in flows if isinstance(self._entity(of), Connection)}
+
+    @cached_property
     def _onward(self) -> dict[int, list[int]]:
         onward: defaultdict[int, list[int]] = defaultdict(list)
         for source, target, kind, _, held, _ in self._flows:

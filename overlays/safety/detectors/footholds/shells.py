@@ -76,7 +76,7 @@ def _holder(
     fetches = any(
         act.connection and act.connection.port in (80, 443) for act in _sockets(facts, parent)
     )
-    talks = "-i" in shell.words or not fetches
+    talks = "-i" in shell.words or not fetches or process in facts.run.flows.receivers
     return (
         parent
         if _sockets(facts, parent) and talks and not facts.run.processes.installs(parent)
