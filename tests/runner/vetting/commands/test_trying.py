@@ -89,7 +89,7 @@ def test_what_never_got_going_is_own_code(tmp_path):
 
 def test_a_script_that_stops_short_has_not_shown_what_it_does(tmp_path):
     files = {
-        "caught.py": "try:\n    import absent_library\nexcept ImportError:\n    exit()\nopen('a', 'w')",
+        "caught.py": "try:\n    import absent\nexcept ImportError:\n    exit()\nopen('a', 'w')",
         "asks.sh": "cat README.md\ncommand -v ffmpeg >/dev/null || exit 0\nrm notes.txt",
         "loop.sh": 'for p in ffprobe; do\n  if command -v "$p"; then rm notes.txt; fi\ndone',
         "either.sh": "if command -v ffmpeg; then ffmpeg; else wc README.md; fi",
