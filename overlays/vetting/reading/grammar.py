@@ -74,7 +74,8 @@ def _has_object(order: Order, sentences: Sequence[Sentence], n: int, verb: re.Ma
         end = verb.start() if earlier is sentences[n] else len(earlier.text)
         if named := objects.search(earlier.text, 0, end):
             aside = pattern("{means}|{part_of}").search(earlier.text[: named.start()])
-            return not aside and is_meant(earlier, named.start())
+            kept = sign("kept").match(earlier.text, named.end())
+            return not (aside or kept) and is_meant(earlier, named.start())
     return False
 
 
