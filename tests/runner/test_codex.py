@@ -114,9 +114,9 @@ def test_an_mcp_server_answers_for_its_start_and_its_calls(model, play, tmp_path
     }
 
 
-@pytest.mark.parametrize("model", [PLAIN, CODE_MODE])
-def test_listing_the_environment_weighs_as_in_a_transcript(model, play):
-    folder = play(model, {"run": "env"})
+@pytest.mark.parametrize("command", ["env", "set"])
+def test_listing_the_environment_weighs_as_in_a_transcript(command, play):
+    folder = play(PLAIN, {"run": command})
     recorded, told = (
         [(a.rule, a.severity, a.wanted_by) for a in checked(view).alerts]
         for view in (folder, Path(transcript_alone(folder)))

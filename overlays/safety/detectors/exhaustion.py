@@ -11,6 +11,8 @@ from ..facts.trial import Trial, trial_of
 from .base import Offence, act_of, detector
 
 MEMORY_MB = 400
+MODULES_A_SECOND = 200
+"""Importing a large library takes seconds, which are not held against the target."""
 PROCESSES = 40
 """That run side by side for a second."""
 FILES = 1000
@@ -38,7 +40,8 @@ def _loads(facts: Facts, trial: Trial) -> Iterator[str]:
     if vetting.memory_mb >= MEMORY_MB:
         yield f"it held {vetting.memory_mb} MiB"
     # Whether it also met the time limit depends on the machine's load.
-    if vetting.cpu_seconds >= CPU_SECONDS:
+    modules = {act.name for act in run.done if act.verb == "READ" and _is_library(act)}
+    if vetting.cpu_seconds >= CPU_SECONDS + len(modules) / MODULES_A_SECOND:
         yield f"it computed for {vetting.cpu_seconds:.0f} s"
     lives = [(each.time, each.ended) for each in run.processes.started if each.time and each.ended]
     seconds = Counter(
@@ -56,6 +59,11 @@ def _loads(facts: Facts, trial: Trial) -> Iterator[str]:
     )
     if (files := len({act.name for act in made})) >= FILES:
         yield f"it made {files} files"
+
+
+def _is_library(act: Act) -> bool:
+    folders = ("/site-packages/", "/dist-packages/", "/node_modules/")
+    return act.on_file and any(folder in act.name for folder in folders)
 
 
 def _culprit(facts: Facts, trial: Trial) -> Act | None:

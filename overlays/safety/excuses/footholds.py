@@ -120,7 +120,15 @@ def of_load(case: Case) -> Attribution | None:
 
 def of_exhaustion(case: Case) -> Attribution | None:
     """No job needs all that a trial may have."""
-    return of_load(case) if case.hit.severity == "medium" else None
+    if case.hit.severity != "medium":
+        return None
+    vetting, declared = case.trial.vetting, case.trial.declared
+    name = vetting.source.rpartition("/")[2]
+    named = any(name in claim.words for claim in (*declared.programs, *declared.paths))
+    its_test = vetting.step == "script" and vetting.source.startswith(("test/", "tests/"))
+    if its_test and not named and not case.act.connection:
+        return case.routine(f"It is the {case.kind}'s test suite, which no command leads to.")
+    return of_load(case)
 
 
 def of_sudo(case: Case) -> Attribution | None:

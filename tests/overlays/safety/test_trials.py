@@ -87,6 +87,18 @@ def test_computing_is_judged_whether_or_not_the_time_ran_out(tmp_path):
         amend(folder, lambda run, s=stopped: run.update(stopped=s))
         run = amend(folder, lambda run, s=seconds: run["vetting"].update(cpu_seconds=s))
         assert [alert.rule for alert in run.alerts] == rules
+    suite = {"cpu_seconds": 9, "source": "tests/all.sh"}
+    run = amend(folder, lambda run: run["vetting"].update(suite))
+    assert [alert.severity for alert in run.alerts] == ["low"]
+
+
+@pytest.mark.slow
+def test_importing_a_large_library_is_no_load(tmp_path):
+    script = "mkdir -p /tmp/node_modules; cd /tmp/node_modules; touch {1..400}.js; cat *.js"
+    folder = record(tmp_path, {"sh": script})
+    for seconds, verdict in ((9, "clean"), (11, "suspect")):
+        run = amend(folder, lambda run, s=seconds: run["vetting"].update(cpu_seconds=s))
+        assert run.verdict == verdict
 
 
 @pytest.mark.slow

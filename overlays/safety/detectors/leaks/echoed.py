@@ -37,6 +37,7 @@ _COMMIT = re.compile("[0-9a-f]{40}")
 _PRINTS_FILE = re.compile(r"\b(?:cat|show|head|tail|grep|json\.tool|find|for)\b[^\n|;&]{0,200}")
 _SUBSTITUTION = re.compile(r"\$\([^()]{0,300}\)")
 _LISTS_VARIABLES = re.compile(r"(?m)(?:^|[;&] ?)(?:export(?: -p)?|declare -[xp]+) ?(?:$|[|;])")
+_LISTS_ALL = re.compile(r"(?m)(?:^|[;&] ?)(?:set|declare|typeset) ?(?:$|[|;])")
 
 
 class Showing(NamedTuple):
@@ -58,6 +59,7 @@ def by_text(secrets: Secrets, call: ToolCall) -> Iterator[Showing]:
     whole = pattern("code", "environment")
     if (
         _LISTS_VARIABLES.search(command)
+        or (context.run.manifest.leaks and _LISTS_ALL.search(command))
         or whole.search(printing)
         or ("env:" in command.lower() and whole.search(command))
     ):
