@@ -120,6 +120,9 @@ class OwnScripts:
         for file, results in self._results.items():
             waits = (("stopped", "timeout"), ("stopped", "like"))
             stopped = [each for each in results if failure_of(each) in waits]
+            if not any(map(_has_passed, results)):
+                # It may have given up waiting.
+                stopped += [r for r in results if (failure_of(r) or [""])[0] == "error"][:MAX_CALLS]
             if calls := with_listener(self._scripts[file], stopped):
                 results[:] = [each for each in results if each not in stopped]
                 self.note(self._caller.run([self._batch(file, calls)]))

@@ -24,7 +24,7 @@ sys.stdin.read()"""
 
 
 def with_listener(script: Script, stopped: Sequence[Result]) -> list[Call]:
-    """The same calls again, if one was stopped while it asked for a port that it names."""
+    """The same calls again, if one of them asked for a local port that it names."""
     polled = [
         port
         for result in stopped[:MAX_CALLS]
