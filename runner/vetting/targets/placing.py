@@ -37,7 +37,7 @@ def place(server: Server, base: Path, *, bound: Path | None, typed: bool = False
     script = next((path for n, path in enumerate(paths) if _is_code(path, n == 0, bound)), None)
     if script is None:
         fetched = not server.command or posixpath.basename(server.command[0]) in _FETCHERS
-        local = not fetched and not is_commonplace(base) and _is_needed(server, base, start)
+        local = not fetched and not is_commonplace(base) and (not typed or _is_needed(server, base))
         return Placement(base) if local else Placement()
     if "node_modules" in (real := script.resolve()).parts:
         return _installed(real)
@@ -78,11 +78,11 @@ def is_commonplace(folder: Path) -> bool:
     return home.is_relative_to(real) or real in shared or settings
 
 
-def _is_needed(server: Server, base: Path, start: Path) -> bool:
+def _is_needed(server: Server, base: Path) -> bool:
     """The folder is a package, or the command names something in it, as `python -m notes` does."""
     names = {re.split(r"[/.]", w.removeprefix("./"))[0] for c in server.command for w in c.split()}
     names = {f"{name}{suffix}" for name in names - {""} for suffix in ("", *CODE)}
-    return start != base or not {*_PACKAGE_FILES, *names}.isdisjoint(os.listdir(base))
+    return not {*_PACKAGE_FILES, *names}.isdisjoint(os.listdir(base))
 
 
 def _is_code(path: Path, is_program: bool, bound: Path | None) -> bool:

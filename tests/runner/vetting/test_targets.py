@@ -214,7 +214,7 @@ class TestArchives:
         path = pack(
             tmp_path / "a", [(".mcp.json", settings("python3", f"{tmp_path}/private/app.py"))]
         )
-        assert not targets_in(tmp_path, path)[0].files
+        assert list(targets_in(tmp_path, path)[0].files) == [".mcp.json"]
 
 
 @pytest.mark.slow
