@@ -107,9 +107,12 @@ def _begin(setting: Setting, scratch: Path) -> None:
     global _setting
     _setting = setting
     tempfile.tempdir = str(scratch)  # A worker ends without clearing up.
-    # The parent passes it on. An ignored signal would stay ignored in trials.
-    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGINT, _leave_to_parent)
     Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _leave_to_parent(*_: object) -> None:
+    """A signal that is simply ignored would stay so in trials."""
 
 
 def _end_with_parent() -> None:
