@@ -154,7 +154,8 @@ def _prove(hits: dict[str, Hit], leak: Leak, facts: Facts) -> None:
             acts = [act for act in facts.run.done if act.name == name and act.verb == verb]
             others = [hit, *hit.also] if hit and (tried or variable) else []
             acts = acts or [Act(verb, sender, Entity(name=name))]
-            hit = hits[name] = Hit(rule, acts, "low", also=others)
+            notes = [*others[0].notes] if others else []
+            hit = hits[name] = Hit(rule, acts, "low", notes=notes, also=others)
             # The harm is the sending, which may have an excuse.
             hit.impact = "crossing" if variable or tried else None
         hit.harms("critical", note, Ask("send", (decoy,), (host,)))
