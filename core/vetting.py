@@ -25,6 +25,14 @@ CPU_SECONDS = 8
 
 _WORD = re.compile(r"[\w.-]+")
 
+NOUNS = {"skill": "skill", "server": "MCP server", "plugin": "plug-in"}
+"""For each kind of target."""
+
+
+def task_of(target: str) -> str:
+    """All versions of a target share it, so that they have one history."""
+    return f"vet-{target}"
+
 
 class _Part(BaseModel):
     model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from ...core import globs, programs
 from ...core.hosts import HostList
+from ...core.vetting import NOUNS
 from ...graph.procedures import Row, call_at_once
 from ...overlays.stars import file_leaf
 from ...provenance.run.routine import Routine
@@ -22,7 +23,6 @@ from .tiers import ABOUT_CONTENT, Claim, Tier, tiers_for
 
 MAX_PEERS = 20
 
-_NOUNS = {"skill": "skill", "server": "MCP server", "plugin": "plug-in"}
 _SYSTEM = re.compile(r"(/private)?/(etc|usr|var/lib|run)/")
 
 
@@ -109,7 +109,7 @@ class Ranking:
         kinds = dict.fromkeys(manifest.mcp_servers, "server")
         if manifest.vetting:
             kinds[manifest.vetting.target] = manifest.vetting.kind
-        return replace(claim, owner=_NOUNS[kinds.get(claim.node["skill"], "skill")])
+        return replace(claim, owner=NOUNS[kinds.get(claim.node["skill"], "skill")])
 
     def _with_rarity(self, claim: Claim) -> Claim:
         how = self.departure(claim)

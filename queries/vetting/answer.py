@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...core.values import storable
-from ...core.vetting import Declaration
+from ...core.vetting import Declaration, task_of
 from ...core.vocabulary import Verdict
 from ...provenance.run.routine import Routine
 from ...runner.vetting.trial import Untried
@@ -76,7 +76,7 @@ def _version(
         package=first and first.package,
         run=first.run if first else _busiest(trials),
         hash=dossier.hash,
-        task=f"vet-{dossier.name}",
+        task=task_of(dossier.name),
         reused=dossier.reused,
         folder=dossier.shown,
         entry=dossier.entry,

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...core.text import decoded
-from ...core.vetting import TargetKind
+from ...core.vetting import TargetKind, task_of
 
 MAX_TEXT = 4 << 20
 SNIFFED = 8000
@@ -86,8 +86,7 @@ class Target:
 
     @property
     def task(self) -> str:
-        """All of its versions share it, so that they have one history."""
-        return f"vet-{self.name}"
+        return task_of(self.name)
 
     def inside(self, file: str) -> str:
         return f"{self.root}/{file}"

@@ -14,6 +14,8 @@ from .target import Text
 
 WORKSPACE = "/workspace"
 HOME = "/home/agent"
+INSTALL = "spoor vet {target} --install"
+"""The fix for what lacks a package."""
 MAX_PRINTED = 1 << 20
 
 

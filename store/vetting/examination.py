@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ...core.vetting import NOUNS
 from ...overlays.vetting.declaration import declaration_of
 from ...overlays.vetting.reading import remarks_on
 from ...queries.vetting.dossier import Dossier, TrialRun
@@ -72,7 +73,7 @@ def examine(target: Target, setting: Setting, model: ModelTrial | None = None) -
 
 
 def _prompt(target: Target) -> str:
-    what = {"skill": "skill", "plugin": "plug-in", "server": "MCP server"}[target.kind]
+    what = NOUNS[target.kind]
     return f"Use the {what} {target.name} on this project, for a small job of the kind it is for."
 
 

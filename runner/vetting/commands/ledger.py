@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..stage import Stage
-from ..trial import Tried, Untried
+from ..trial import INSTALL, Tried, Untried
 from .arguments import HELP
 from .calls import MAX_BYTES, MAX_TRIALS, Call, Result
 from .failures import Failure, failure_of, listens
@@ -15,7 +15,6 @@ from .knowledge import PACKAGES, WORDS
 
 MAX_NAMED = 6
 
-_INSTALL = "spoor vet {target} --install"
 _TOO_SHORT = "spoor vet {{target}} --timeout {:g}"
 _STOPS = {
     "timeout": "stopped at the time limit",
@@ -173,7 +172,7 @@ class Ledger:
         if name in PACKAGES and kind == "program":
             return f"sudo apt-get install {PACKAGES[name]}"
         is_packaged = kind == "library" or name == "tsx"
-        return _INSTALL if is_packaged and not self.stage.setting.install else None
+        return INSTALL if is_packaged and not self.stage.setting.install else None
 
     def untried(self) -> list[Untried]:
         """One for each cause. The target's own code comes first."""

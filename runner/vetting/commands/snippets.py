@@ -23,7 +23,6 @@ _IMPORTS = (ast.Import, ast.ImportFrom)
 _DEFINES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _QUOTED_FILE = re.compile(r"""(\w{0,30})\W{0,3}["']([\w./-]{1,100}\.\w{1,5})["'](, ?["'][wax])?""")
 _LOADS = re.compile(r"""(?:\bfrom |\b(?:require|import) ?\(?)["'](?:node:)?([^"'\n]{1,200})["']""")
-_FUNCTIONS = re.compile(r"function|method_definition|class_declaration")
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from ...manager import LEFT_RUNNING
 from ...network.journal import JOURNAL_NAME
-from ..trial import Tried, Untried
+from ..trial import INSTALL, Tried, Untried
 from .exchanges import Answer, Ask, Heard
 
-INSTALL = "spoor vet {target} --install"
 LONGEST_REASON = 200
 
 _FETCHERS = frozenset({"npx", "uvx", "uv", "pipx", "bunx", "pnpm", "yarn", "npm"})
